@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(ml_task VERSION 0.1.0 LANGUAGES CXX)
+
+option(ML_TASK_STATIC "Link statically; needs the libcurl of packaging/static_curl.sh" OFF)
+option(ML_TASK_WERROR "Treat compiler warnings as errors" OFF)
+option(ML_TASK_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Designated initialisers leave out the members that keep their defaults, on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+if(ML_TASK_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(ML_TASK_STATIC)
+  add_compile_options(-ffunction-sections -fdata-sections)
+  add_link_options(-static -s LINKER:--gc-sections)
+endif()
+
+include(cmake/dependencies.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(cli)
+if(ML_TASK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+# layer(NAME [USES layer...] [LIBRARIES target...]) makes the folder NAME the library ml_task::NAME.
+# .ci/check_layers.sh checks that a folder includes only from those beneath it.
+function(layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(TRANSFORM arg_USES PREPEND ml_task::)
+  add_library(ml_task_${name} STATIC ${sources})
+  add_library(ml_task::${name} ALIAS ml_task_${name})
+  target_include_directories(ml_task_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(ml_task_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+layer(util LIBRARIES deps::crypto)
+target_link_libraries(ml_task_util PUBLIC deps::fmt deps::json)
+set_source_files_properties(util/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS ML_TASK_VERSION="${PROJECT_VERSION}")
+
+layer(document USES util LIBRARIES deps::yaml)
+layer(http USES util LIBRARIES deps::curl)
+layer(task USES document)
+layer(config USES document)
+layer(resources USES task)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+namespace ml_task {
+
+/// One of the vendor's INI files. Other programs share it, so saving keeps every other line.
+/// Keys match in any letter case, and sections exactly.
+class IniFile {
+ public:
+  IniFile() = default;
+  /// A missing file is empty.
+  explicit IniFile(Path path);
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] Strings sections() const;
+  [[nodiscard]] bool has_section(const std::string& section) const;
+  /// Empty if absent.
+  [[nodiscard]] std::string get(const std::string& section, const std::string& key) const;
+
+  void set(const std::string& section, const std::string& key, const std::string& value);
+  void erase(const std::string& section, const std::string& key);
+  void save() const;
+
+ private:
+  struct Line {
+    std::string text;
+    std::string section;
+    std::string key;  ///< empty for a heading, a comment or a blank line
+    std::string value;
+  };
+
+  Path path_;
+  std::vector<Line> lines_;
+};
+
+}  // namespace ml_task

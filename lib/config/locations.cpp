@@ -1,0 +1,35 @@
+#include "config/locations.hpp"
+
+#include "util/error.hpp"
+
+namespace ml_task {
+namespace {
+
+/// Not from the password database: a static binary cannot see a cluster's LDAP users.
+Path home(const Variables& environment) {
+  if (const std::optional<std::string> path = find_variable(environment, "HOME")) {
+    return std::filesystem::absolute(*path);
+  }
+  throw Error(ErrorKind::Configuration, "HOME is not set", "set it to a folder that you can write");
+}
+
+Path xdg_directory(const Variables& environment, const char* variable, const char* under_home) {
+  const Path chosen = find_variable(environment, variable).value_or("");
+  return (chosen.is_absolute() ? chosen : home(environment) / under_home) / "ml_task";
+}
+
+}  // namespace
+
+Path config_file(const Variables& environment) {
+  return xdg_directory(environment, "XDG_CONFIG_HOME", ".config") / "config.yaml";
+}
+
+Path state_directory(const Variables& environment) {
+  return xdg_directory(environment, "XDG_STATE_HOME", ".local/state");
+}
+
+Path volc_directory(const Variables& environment) {
+  return home(environment) / ".volc";
+}
+
+}  // namespace ml_task

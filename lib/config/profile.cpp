@@ -1,0 +1,167 @@
+#include "config/profile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/credentials.hpp"
+#include "config/locations.hpp"
+#include "document/conform.hpp"
+#include "document/parse.hpp"
+#include "document/render.hpp"
+#include "util/error.hpp"
+
+namespace ml_task {
+namespace {
+
+constexpr std::int64_t config_version = 1;
+
+// clang-format off
+Key make_config_keys() {
+  using enum ValueType;
+  return {.name = "config file", .type = Mapping, .help = "Settings for ml_task", .members = {
+      {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1},
+      {.name = "DefaultProfile", .help = "The profile to use when none is named."},
+      {.name = "Profiles", .type = Mapping, .help = "The profiles, by name.", .is_named = true, .members = {
+          {.name = "Backend", .type = Choice, .help = "Where tasks run; `volc` if absent.", .choices = {"volc", "slurm"}},
+          {.name = "Credentials", .help = "The section of `~/.volc/credentials` to use; if absent, the one with the profile's name, else `default`."},
+          {.name = "Region", .help = "Such as `cn-beijing`."},
+          {.name = "Endpoint", .help = "One base URL for the API and the log service, in place of the vendor's hosts."},
+          {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
+          {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
+          {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request; 30 seconds if absent."},
+          {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
+          {.name = "NoConvert", .type = Boolean, .help = "As `submit --no-convert`."},
+          {.name = "IgnoreAccessType", .type = Boolean, .help = "As `submit --ignore-access-type`."},
+          {.name = "CodeBucket", .help = "Reserved for code upload."},
+          {.name = "Host", .help = "Reserved for Slurm."},
+          {.name = "SshOptions", .help = "Reserved for Slurm.", .is_list = true},
+          {.name = "WorkDir", .help = "Reserved for Slurm."},
+          {.name = "Setup", .help = "Reserved for Slurm."},
+      }},
+  }};
+}
+// clang-format on
+
+Node read_config(const Variables& environment, Diagnostics& diagnostics) {
+  const bool has_place =
+      find_variable(environment, "HOME") || find_variable(environment, "XDG_CONFIG_HOME");
+  if (!has_place || !path_exists(config_file(environment))) {
+    return {};
+  }
+  SourcePtr source;
+  try {
+    source = read_source(config_file(environment));
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Configuration, error.what(), error.hint());
+  }
+  Node document = parse_yaml(source, diagnostics).value_or(Node{});
+  if (const auto version = document["Version"].integer(); version > config_version) {
+    throw Error(ErrorKind::Configuration,
+                fmt::format("{} has version {}, and this ml_task reads up to {}", source->name,
+                            *version, config_version),
+                "upgrade ml_task");
+  }
+  conform(document, config_keys(), diagnostics);
+  throw_if_errors(diagnostics, ErrorKind::Configuration, *source);
+  return document;
+}
+
+void require_known(const std::string& name, const Node& config, const Variables& environment) {
+  Strings known{default_profile, local_profile};
+  for (const Entry& entry : config["Profiles"].entries) {
+    known.push_back(entry.key);
+  }
+  if (std::ranges::find(known, name) != known.end()) {
+    return;
+  }
+  for (const std::string& section : credential_sections(environment)) {
+    if (section == name) {
+      return;
+    }
+    if (std::ranges::find(known, section) == known.end()) {
+      known.push_back(section);
+    }
+  }
+  throw Error(ErrorKind::Configuration, fmt::format("there is no profile `{}`", name),
+              fmt::format("use {}, or make it with `ml_task configure --profile {}`",
+                          list_choices(known), shell_quote(name)));
+}
+
+/// A profile's settings, with the environment over them.
+class Settings {
+ public:
+  Settings(const Node& profile, const Variables& environment)
+      : profile_(profile), environment_(environment) {}
+
+  [[nodiscard]] std::string text(const char* variable, const char* key) const {
+    return std::string(trim(find_variable(environment_, variable).value_or(profile_[key].text)));
+  }
+
+  [[nodiscard]] bool flag(const char* variable, const char* key) const {
+    const std::string value = text(variable, key);
+    if (!value.empty() && !parse_boolean(value)) {
+      throw Error(ErrorKind::Configuration, fmt::format("{} is `{}`", variable, value),
+                  "set it to 1 or 0");
+    }
+    return parse_boolean(value).value_or(false);
+  }
+
+  [[nodiscard]] std::optional<Duration> duration(const char* variable, const char* key) const {
+    const std::string value = text(variable, key);
+    if (!value.empty() && parse_duration(value).value_or(Duration::zero()) <= Duration::zero()) {
+      throw Error(ErrorKind::Configuration, fmt::format("{} or `{}` is `{}`", variable, key, value),
+                  "give a duration above zero, such as 30s");
+    }
+    return parse_duration(value);
+  }
+
+ private:
+  const Node& profile_;
+  const Variables& environment_;
+};
+
+}  // namespace
+
+const Key& config_keys() {
+  static const Key table = make_config_keys();
+  return table;
+}
+
+Profile load_profile(const std::optional<std::string>& flag, const Variables& environment,
+                     Diagnostics& warnings) {
+  const Node config = read_config(environment, warnings);
+  Profile profile{.name = flag.value_or(""), .named_by_flag = flag.has_value()};
+  if (!flag) {
+    profile.name = Settings(config, environment).text("ML_TASK_PROFILE", "DefaultProfile");
+  }
+  if (profile.name.empty()) {
+    profile.name = default_profile;
+  }
+  require_known(profile.name, config, environment);
+
+  const Node& entry = config["Profiles"][profile.name];
+  const Settings settings(entry, environment);
+  profile.default_queue = entry["DefaultQueue"].text;
+  profile.request_timeout = settings.duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout")
+                                .value_or(profile.request_timeout);
+  profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");
+  profile.no_convert = settings.flag("ML_TASK_NO_CONVERT", "NoConvert");
+  profile.ignore_access_type = settings.flag("ML_TASK_IGNORE_ACCESS_TYPE", "IgnoreAccessType");
+  if (profile.name == local_profile) {
+    profile.backend = BackendKind::Local;
+    return profile;
+  }
+  profile.backend = entry["Backend"].text == "slurm" ? BackendKind::Slurm : BackendKind::Volc;
+  profile.credentials = entry["Credentials"].text;
+  profile.endpoint = settings.text("ML_TASK_ENDPOINT", "Endpoint");
+  profile.log_topic = settings.text("ML_TASK_LOG_TOPIC", "LogTopic");
+  profile.region = settings.text("VOLC_REGION", "Region");
+  if (profile.region.empty()) {
+    profile.region =
+        saved_region(profile.credentials.empty() ? profile.name : profile.credentials, environment);
+  }
+  return profile;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "document/diagnostic.hpp"
+#include "document/key.hpp"
+#include "util/environment.hpp"
+#include "util/time.hpp"
+
+namespace ml_task {
+
+enum class BackendKind { Volc, Slurm, Local };
+
+inline constexpr const char* local_profile = "local";
+inline constexpr const char* default_profile = "default";
+inline constexpr const char* default_region = "cn-beijing";
+
+/// Where tasks go, and how. The environment has already been applied over the files.
+struct Profile {
+  std::string name;
+  bool named_by_flag = false;
+  BackendKind backend = BackendKind::Volc;
+  std::string credentials;  ///< a section of ~/.volc/credentials, if the profile names one
+  std::string region;
+  std::string endpoint;  ///< empty: the vendor's hosts
+  std::string default_queue;
+  std::string log_topic;
+  Duration request_timeout{30'000};
+  bool no_check = false;
+  bool no_convert = false;
+  bool ignore_access_type = false;
+};
+
+/// The key table of config.yaml.
+const Key& config_keys();
+
+/// The profile named by the flag, ML_TASK_PROFILE or `DefaultProfile`. A section of
+/// ~/.volc/credentials is a profile too. Throws Error if there is no such profile or the config
+/// file is wrong; lesser faults go to `warnings`.
+Profile load_profile(const std::optional<std::string>& flag, const Variables& environment,
+                     Diagnostics& warnings);
+
+}  // namespace ml_task

@@ -1,0 +1,154 @@
+#include "document/emit.hpp"
+
+#include <fmt/core.h>
+
+#include "util/json.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task {
+namespace {
+
+constexpr std::size_t indent_step = 4;
+
+/// Some readers refuse these, or take them for line ends.
+bool needs_escape(char32_t code) {
+  return is_control(code) || code == 0x2028 || code == 0x2029 || code == 0xFEFF || code == 0xFFFE ||
+         code == 0xFFFF;
+}
+
+std::string double_quoted(std::string_view text) {
+  std::string result = "\"";
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    if (character.code == '"' || character.code == '\\') {
+      result.append("\\").append(text.substr(0, 1));
+    } else if (character.code == '\n') {
+      result += "\\n";
+    } else if (needs_escape(character.code)) {
+      result += fmt::format("\\u{:04x}", static_cast<unsigned>(character.code));
+    } else {
+      append_utf8(result, character.code);
+    }
+    text.remove_prefix(character.size);
+  }
+  return result + '"';
+}
+
+/// Scripts read best as blocks, but white space at a block's edges is read in different ways.
+bool suits_block(std::string_view text) {
+  const std::string_view body = text.ends_with('\n') ? text.substr(0, text.size() - 1) : text;
+  if (!contains(text, "\n") || body.empty() || trim(body) != body) {
+    return false;
+  }
+  for (std::string_view rest = text; !rest.empty();) {
+    const Character character = first_character(rest);
+    if (!character.valid ||
+        (needs_escape(character.code) && character.code != '\n' && character.code != '\t')) {
+      return false;
+    }
+    rest.remove_prefix(character.size);
+  }
+  return true;
+}
+
+void write_block(std::string_view text, std::size_t indent, std::string& out) {
+  out += text.ends_with('\n') ? " |\n" : " |-\n";
+  for (const std::string& line : split(trim(text), '\n')) {
+    out.append(line.empty() ? 0 : indent, ' ').append(line) += '\n';
+  }
+}
+
+void write_entries(const Node& mapping, std::size_t indent, bool after_dash, std::string& out);
+
+/// Continues a line that ends with `Key:` or `-`, and that is indented by `indent`.
+void write_value(const Node& node, std::size_t indent, std::string& out) {
+  const std::size_t inner = indent + indent_step;
+  if (node.kind == Node::Kind::Scalar) {
+    if (node.quoted && suits_block(node.text)) {
+      write_block(node.text, inner, out);
+    } else {
+      out += fmt::format(" {}\n", node.quoted ? double_quoted(node.text) : node.text);
+    }
+  } else if (node.is_empty()) {
+    out += node.kind == Node::Kind::List ? " []" : "";
+    out += node.kind == Node::Kind::Mapping ? " {}\n" : "\n";
+  } else {
+    out += '\n';
+    write_entries(node, inner, false, out);
+    for (const Node& item : node.items) {
+      out.append(inner, ' ') += '-';
+      if (item.entries.empty()) {
+        write_value(item, inner, out);
+      } else {
+        write_entries(item, inner + 2, true, out);
+      }
+    }
+  }
+}
+
+void write_entries(const Node& mapping, std::size_t indent, bool after_dash, std::string& out) {
+  for (const Entry& entry : mapping.entries) {
+    out.append(std::exchange(after_dash, false) ? 1 : indent, ' ');
+    out += (is_identifier(entry.key) ? entry.key : double_quoted(entry.key)) + ':';
+    write_value(entry.value, indent, out);
+  }
+}
+
+}  // namespace
+
+std::string to_yaml(const Node& mapping) {
+  std::string out;
+  write_entries(mapping, 0, false, out);
+  return out;
+}
+
+Json to_json(const Node& node) {
+  if (node.kind == Node::Kind::List) {
+    Json items = Json::array();
+    for (const Node& item : node.items) {
+      items.push_back(to_json(item));
+    }
+    return items;
+  }
+  if (node.kind == Node::Kind::Mapping) {
+    Json members = Json::object();
+    for (const Entry& entry : node.entries) {
+      members[entry.key] = to_json(entry.value);
+    }
+    return members;
+  }
+  if (node.kind != Node::Kind::Scalar) {
+    return nullptr;
+  }
+  if (const std::optional<double> number = node.number(); number && !node.quoted) {
+    return json_number(*number);
+  }
+  if (!node.quoted && (node.text == "true" || node.text == "false")) {
+    return node.flag();
+  }
+  return node.text;
+}
+
+Node from_json(const Json& value) {
+  if (value.is_array()) {
+    Node list = Node::of_list();
+    for (const Json& item : value) {
+      list.items.push_back(from_json(item));
+    }
+    return list;
+  }
+  if (value.is_object()) {
+    Node mapping = Node::of_mapping();
+    for (const auto& member : value.items()) {
+      mapping.add(member.key(), from_json(member.value()));
+    }
+    return mapping;
+  }
+  if (value.is_null()) {
+    return {};
+  }
+  return value.is_string() ? Node::of_text(value.get<std::string>())
+                           : Node::of_literal(to_compact_json(value));
+}
+
+}  // namespace ml_task

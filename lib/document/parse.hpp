@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "document/diagnostic.hpp"
+#include "document/node.hpp"
+
+namespace ml_task {
+
+/// Reads one YAML document, or reports why the source is not one. An empty source is a null node.
+std::optional<Node> parse_yaml(const SourcePtr& source, Diagnostics& diagnostics);
+
+}  // namespace ml_task

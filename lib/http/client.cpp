@@ -1,0 +1,140 @@
+#include "http/client.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "http/transfer.hpp"
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task::http {
+
+class Client::Engine {
+ public:
+  explicit Engine(ClientOptions options) : options_(std::move(options)) {
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK) {
+      multi_.reset(curl_multi_init());
+    }
+    if (!multi_) {
+      throw Error(ErrorKind::Other, "cannot start libcurl");
+    }
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS,
+                      static_cast<long>(options_.most_parallel));
+  }
+
+  void queue(Request request, Handler handler) {
+    waiting_.push_back({std::move(request), std::move(handler)});
+  }
+
+  void run() {
+    try {
+      while (!waiting_.empty() || !active_.empty()) {
+        step();
+      }
+    } catch (...) {
+      drop_all();
+      throw;
+    }
+  }
+
+ private:
+  struct Waiting {
+    Request request;
+    Handler handler;
+  };
+  struct Active {
+    std::unique_ptr<Transfer> transfer;
+    Handler handler;
+  };
+
+  void step() {
+    constexpr int longest_poll_ms = 200;
+    if (std::ranges::none_of(active_,
+                             [](auto& one) { return one.second.transfer->must_finish(); })) {
+      throw_if_interrupted();
+    }
+    start_waiting();
+    int running = 0;
+    check(curl_multi_perform(multi_.get(), &running));
+    if (!deliver_finished()) {
+      check(curl_multi_poll(multi_.get(), nullptr, 0, longest_poll_ms, nullptr));
+    }
+  }
+
+  /// Requests wait here and not in libcurl, where the wait would count against their timeout.
+  void start_waiting() {
+    while (!waiting_.empty() && active_.size() < options_.most_parallel) {
+      Waiting next = std::move(waiting_.front());
+      waiting_.pop_front();
+      if (next.request.endpoint.secure && !trust_) {
+        trust_ = find_trust_store(options_.environment);
+      }
+      auto transfer = std::make_unique<Transfer>(std::move(next.request), options_.timeout,
+                                                 trust_.value_or(TrustStore{}));
+      CURL* const handle = transfer->handle();
+      active_[handle] = {std::move(transfer), std::move(next.handler)};
+      check(curl_multi_add_handle(multi_.get(), handle));
+    }
+  }
+
+  bool deliver_finished() {
+    bool delivered = false;
+    int left = 0;
+    while (const CURLMsg* const message = curl_multi_info_read(multi_.get(), &left)) {
+      const CURLcode result = message->data.result;
+      const auto finished = active_.extract(message->easy_handle);
+      curl_multi_remove_handle(multi_.get(), finished.key());
+      finished.mapped().handler(finished.mapped().transfer->finish(result));
+      delivered = true;
+    }
+    return delivered;
+  }
+
+  void drop_all() {
+    for (const auto& [handle, active] : active_) {
+      curl_multi_remove_handle(multi_.get(), handle);
+    }
+    active_.clear();
+    waiting_.clear();
+  }
+
+  static void check(CURLMcode result) {
+    if (result != CURLM_OK) {
+      throw Error(ErrorKind::Other, fmt::format("libcurl failed: {}", curl_multi_strerror(result)));
+    }
+  }
+
+  ClientOptions options_;
+  std::optional<TrustStore> trust_;
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
+  std::deque<Waiting> waiting_;
+  std::map<CURL*, Active> active_;
+};
+
+Client::Client(ClientOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}
+
+Client::~Client() = default;
+
+void Client::queue(Request request, Handler handler) {
+  engine_->queue(std::move(request), std::move(handler));
+}
+
+void Client::run() {
+  engine_->run();
+}
+
+Response Client::send(Request request) {
+  Response result;
+  queue(std::move(request), [&](Response response) { result = std::move(response); });
+  run();
+  return result;
+}
+
+std::string library_versions() {
+  return curl_version();
+}
+
+}  // namespace ml_task::http

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "http/message.hpp"
+#include "util/environment.hpp"
+#include "util/time.hpp"
+
+namespace ml_task::http {
+
+struct ClientOptions {
+  Duration timeout{30'000};  ///< for one whole request
+  std::size_t most_parallel = 8;
+  Variables environment;  ///< says which certificates to trust
+};
+
+/// Sends requests, several at once, over connections that it keeps open. It always verifies TLS,
+/// follows no redirect and retries nothing. For one thread.
+class Client {
+ public:
+  /// May queue further requests.
+  using Handler = std::function<void(Response)>;
+
+  explicit Client(ClientOptions options);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
+
+  void queue(Request request, Handler handler);
+  /// Runs until every queued request's handler has been called. If a handler throws, or on
+  /// Interrupted, the rest are dropped.
+  void run();
+
+  /// Queues one request and runs.
+  Response send(Request request);
+
+ private:
+  class Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+/// Such as "libcurl/7.88.1 OpenSSL/3.0.11".
+std::string library_versions();
+
+}  // namespace ml_task::http

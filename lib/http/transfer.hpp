@@ -1,0 +1,43 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <array>
+#include <memory>
+
+#include "http/message.hpp"
+#include "http/trust.hpp"
+#include "util/time.hpp"
+
+namespace ml_task::http {
+
+/// One request as a libcurl handle, and the reply as it comes in. For Client's use only.
+class Transfer {
+ public:
+  Transfer(Request request, Duration timeout, TrustStore trust);
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+
+  [[nodiscard]] CURL* handle() const { return handle_.get(); }
+  /// Whether dropping it now would leave the caller unsure what the server did.
+  [[nodiscard]] bool must_finish() const { return request_.at_most_once && connected_; }
+  Response finish(CURLcode result);
+
+ private:
+  template <typename Value>
+  void set(CURLoption option, Value value);
+  void set_request();
+  void set_callbacks();
+  [[nodiscard]] TransportFailure explain(CURLcode result) const;
+
+  Request request_;
+  TrustStore trust_;
+  Response response_;
+  bool connected_ = false;  ///< set just before the first byte of the request goes out
+  std::array<char, CURL_ERROR_SIZE> error_text_{};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
+                                                                       curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
+};
+
+}  // namespace ml_task::http

@@ -1,0 +1,111 @@
+#include "resources/offers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace ml_task {
+namespace {
+
+constexpr std::size_t most_suggestions = 3;
+/// Files give three decimals, and the platform gives memory in MiB.
+constexpr double tolerance = 0.001;
+
+bool is_cpu_server(const Shape& shape, const QueueFacts& queue) {
+  return shape.size.gpus == 0 && queue.gpu_type_of(shape.size.family).empty();
+}
+
+bool is_of_family(const Shape& shape, const std::string& family, const QueueFacts& queue) {
+  return family.empty() ? is_cpu_server(shape, queue) : shape.size.family == family;
+}
+
+bool covers(const ResourceSpec& large, const ResourceSpec& small) {
+  return large.cpu + tolerance > small.cpu && large.memory_gib + tolerance > small.memory_gib &&
+         large.gpus >= small.gpus;
+}
+
+/// Ratios, so that a core out of 4 counts for more than a GiB out of 1,000.
+double distance(const ResourceSpec& from, const ResourceSpec& to) {
+  const auto ratio = [](double one, double other) {
+    return std::abs(std::log(std::max(one, tolerance) / std::max(other, tolerance)));
+  };
+  return ratio(from.cpu, to.cpu) + ratio(from.memory_gib, to.memory_gib);
+}
+
+const Shapes& or_none(const std::optional<Shapes>& shapes) {
+  static const Shapes none;
+  return shapes ? *shapes : none;
+}
+
+}  // namespace
+
+const Shape* find_offer(const ResourceSpec& spec, const QueueFacts& queue) {
+  for (const Shape& offer : or_none(queue.offers)) {
+    if (covers(offer.size, spec) && covers(spec, offer.size) &&
+        is_of_family(offer, spec.family, queue)) {
+      return &offer;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<ResourceSpec> nearest_offers(const ResourceSpec& spec, const QueueFacts& queue) {
+  std::vector<ResourceSpec> specs;
+  for (const Shape& offer : or_none(queue.offers)) {
+    ResourceSpec size = offer.size;
+    if (spec.family.empty() && is_cpu_server(offer, queue)) {
+      size.family.clear();
+    }
+    if ((size.gpus > 0) == (spec.gpus > 0) && std::ranges::find(specs, size) == specs.end()) {
+      specs.push_back(std::move(size));
+    }
+  }
+  const auto kinship = [&](const ResourceSpec& size) {
+    return std::tuple(size.family != spec.family, std::abs(size.gpus - spec.gpus));
+  };
+  std::ranges::stable_sort(specs, {}, [&](const ResourceSpec& size) {
+    return std::tuple(kinship(size), distance(spec, size));
+  });
+  if (!specs.empty()) {
+    const auto closest = kinship(specs.front());
+    std::erase_if(specs, [&](const ResourceSpec& size) { return kinship(size) != closest; });
+  }
+  specs.resize(std::min(specs.size(), most_suggestions));
+  return specs;
+}
+
+std::optional<ResourceSpec> convert_flavor(const Shape& flavor, const QueueFacts& queue) {
+  const ResourceSpec& whole = flavor.size;
+  const ResourceSpec half{
+      .cpu = whole.cpu / 2, .memory_gib = whole.memory_gib / 2, .gpus = whole.gpus};
+  const auto rank = [&](const ResourceSpec& size) {
+    return std::tuple(size.family != whole.family, distance(whole, size));
+  };
+  std::optional<ResourceSpec> best;
+  for (const Shape& offer : or_none(queue.offers)) {
+    const bool is_kin = offer.size.family == whole.family ||
+                        (is_cpu_server(flavor, queue) && is_cpu_server(offer, queue));
+    if (is_kin && covers(whole, offer.size) && covers(offer.size, half) &&
+        (!best || rank(offer.size) < rank(*best))) {
+      best = offer.size;
+    }
+  }
+  return best;
+}
+
+Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue) {
+  Shapes flavors = or_none(queue.flavors);
+  std::erase_if(flavors, [&](const Shape& flavor) {
+    const bool over_quota = queue.quota && static_cast<double>(flavor.size.gpus) >
+                                               queue.quota->total.gpus_of(flavor.gpu_type);
+    return over_quota || !covers(flavor.size, spec) ||
+           !is_of_family(flavor, spec.gpus > 0 ? spec.family : "", queue);
+  });
+  std::ranges::stable_sort(flavors, {}, [&](const Shape& flavor) {
+    return std::tuple(flavor.size.gpus, distance(spec, flavor.size));
+  });
+  flavors.resize(std::min(flavors.size(), most_suggestions));
+  return flavors;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,50 @@
+#include "resources/queue_facts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ml_task {
+
+double Amounts::gpus_of(const std::string& type) const {
+  const auto found = gpus.find(type);
+  return found == gpus.end() ? 0 : found->second;
+}
+
+double Amounts::all_gpus() const {
+  double sum = 0;
+  for (const auto& [type, count] : gpus) {
+    sum += count;
+  }
+  return sum;
+}
+
+const Shape* QueueFacts::find_flavor(const std::string& flavor_id) const {
+  if (!flavors) {
+    return nullptr;
+  }
+  const auto found = std::ranges::find(*flavors, flavor_id, &Shape::id);
+  return found == flavors->end() ? nullptr : &*found;
+}
+
+std::string QueueFacts::gpu_type_of(const std::string& family) const {
+  for (const std::optional<Shapes>* shapes : {&offers, &flavors}) {
+    if (!*shapes) {
+      continue;
+    }
+    for (const Shape& shape : **shapes) {
+      if (shape.size.family == family && !shape.gpu_type.empty()) {
+        return shape.gpu_type;
+      }
+    }
+  }
+  return {};
+}
+
+std::string describe(const ResourceSpec& size) {
+  return fmt::format("{}{}, {} GiB",
+                     size.gpus > 0 ? count_of(static_cast<double>(size.gpus), "GPU") + ", " : "",
+                     count_of(size.cpu, "core"), format_number(size.memory_gib));
+}
+
+}  // namespace ml_task

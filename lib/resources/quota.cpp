@@ -1,0 +1,68 @@
+#include "resources/quota.hpp"
+
+#include <fmt/core.h>
+
+namespace ml_task {
+namespace {
+
+Amounts demand_of(const Task& task, const QueueFacts& queue) {
+  Amounts demand;
+  for (const Role& role : task.roles) {
+    const Shape* const flavor =
+        role.flavor() == nullptr ? nullptr : queue.find_flavor(role.flavor()->id);
+    const ResourceSpec* const size = flavor == nullptr ? role.spec() : &flavor->size;
+    if (size == nullptr) {
+      continue;
+    }
+    const auto replicas = static_cast<double>(role.replicas);
+    demand.cpu += size->cpu * replicas;
+    demand.memory_gib += size->memory_gib * replicas;
+    const std::string type = flavor == nullptr ? queue.gpu_type_of(size->family) : flavor->gpu_type;
+    if (size->gpus > 0 && !type.empty()) {
+      demand.gpus[type] += static_cast<double>(size->gpus) * replicas;
+    }
+  }
+  return demand;
+}
+
+/// One phrase for each resource of which there is too little.
+Strings shortfalls(const Amounts& demand, const Amounts& total, const Amounts& used,
+                   std::string_view held) {
+  constexpr double rounding = 1e-6;
+  Strings phrases;
+  const auto compare = [&](std::string_view what, double needed, double available) {
+    available = std::max(available, 0.0);
+    if (needed > available + rounding) {
+      phrases.push_back(fmt::format("{}: needs {}, {} {}, short by {}", what, format_number(needed),
+                                    format_number(available), held,
+                                    format_number(needed - available)));
+    }
+  };
+  for (const auto& [type, count] : demand.gpus) {
+    compare(type + " GPUs", count, total.gpus_of(type) - used.gpus_of(type));
+  }
+  compare("cores", demand.cpu, total.cpu - used.cpu);
+  compare("memory in GiB", demand.memory_gib, total.memory_gib - used.memory_gib);
+  return phrases;
+}
+
+}  // namespace
+
+Findings check_quota(const Task& task, const QueueFacts& queue, const Quota& quota) {
+  const Amounts demand = demand_of(task, queue);
+  if (const Strings never = shortfalls(demand, quota.total, {}, "in the quota"); !never.empty()) {
+    return {
+        {Severity::Error, "over-quota", "TaskRoleSpecs",
+         fmt::format("the task could never start: it is above the whole quota of queue `{}`\n  {}",
+                     queue.label(), join(never, "\n  ")),
+         "ask for less, use a larger queue, or set `Preemptible: true` to run on idle resources"}};
+  }
+  if (const Strings busy = shortfalls(demand, quota.total, quota.used, "free"); !busy.empty()) {
+    return {{Severity::Note, "will-wait", "TaskRoleSpecs",
+             fmt::format("the task will wait until queue `{}` has enough free quota\n  {}",
+                         queue.label(), join(busy, "\n  "))}};
+  }
+  return {};
+}
+
+}  // namespace ml_task

@@ -1,0 +1,225 @@
+#include "resources/rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "resources/offers.hpp"
+#include "resources/quota.hpp"
+#include "task/writer.hpp"
+
+namespace ml_task {
+namespace {
+
+constexpr std::int64_t most_gpus = 8;
+
+std::string role_key(std::size_t index, const char* member) {
+  return item_key("TaskRoleSpecs", index, member);
+}
+
+/// The GPU families seen so far. One that is missing is recognised once the queue has been read.
+bool is_well_known_gpu_family(std::string_view family) {
+  return std::ranges::any_of(
+      std::to_array({"ml.pni", "ml.gni", "ml.xni", "ml.g1v", "ml.hpcpni", "ml.hpcg1v"}),
+      [&](const char* start) { return family.starts_with(start); });
+}
+
+Finding stranded_gpus(std::size_t index, const ResourceSpec& spec, bool preemptible) {
+  return {Severity::Warning, "stranded-gpus", role_key(index, "ResourceSpec.GPUNum"),
+          fmt::format("no GPUs on the GPU family `{}` takes cores and memory that its cards need, "
+                      "and strands them",
+                      spec.family),
+          preemptible ? "remove `Family` if a CPU server will do"
+                      : "set `Preemptible: true`, so that GPU tasks can take the machine back; or "
+                        "remove `Family` for a CPU server"};
+}
+
+std::string as_yaml_to_paste(const std::vector<ResourceSpec>& specs) {
+  Strings lines;
+  for (const ResourceSpec& spec : specs) {
+    Strings members;
+    for (const Entry& entry : to_document(spec).entries) {
+      members.push_back(fmt::format("{}: {}", entry.key, entry.value.text));
+    }
+    lines.push_back(fmt::format("ResourceSpec: {{{}}}", join(members, ", ")));
+  }
+  return join(lines, "\n");
+}
+
+class RoleChecker {
+ public:
+  RoleChecker(const QueueFacts& queue, bool preemptible, Findings& findings)
+      : queue_(queue), preemptible_(preemptible), findings_(findings) {}
+
+  void check_spec(std::size_t index, const ResourceSpec& spec) {
+    const std::string gpu_type = queue_.gpu_type_of(spec.family);
+    if (!gpu_type.empty() && spec.gpus == 0 && !is_well_known_gpu_family(spec.family)) {
+      findings_.push_back(stranded_gpus(index, spec, preemptible_));
+    }
+    if (queue_.allowlist == Allowlist::NotListed) {
+      refuse_unlisted(index, spec);
+    } else if (has_gpu_quota(index, spec, gpu_type) && queue_.offers &&
+               find_offer(spec, queue_) == nullptr) {
+      refuse_combination(index, spec);
+    }
+  }
+
+  void check_flavor(std::size_t index, Role& role, bool convert) {
+    const std::string id = role.flavor()->id;
+    const Shape* const flavor = queue_.find_flavor(id);
+    if (flavor == nullptr) {
+      warn_unknown_flavor(index, id);
+      return;
+    }
+    if (!convert || queue_.allowlist == Allowlist::NotListed) {
+      return;
+    }
+    const bool can_convert = queue_.allowlist == Allowlist::Listed && queue_.offers;
+    const std::optional<ResourceSpec> spec =
+        can_convert ? convert_flavor(*flavor, queue_) : std::nullopt;
+    if (!spec) {
+      add(Severity::Warning, "not-converted", role_key(index, "Flavor"),
+          fmt::format("`{}` is sent unconverted, because {}", id,
+                      can_convert
+                          ? fmt::format("queue `{}` offers no combination that keeps half its "
+                                        "cores and memory",
+                                        queue_.label())
+                          : "it is not known which flexible resources this account may use"),
+          "the platform may shrink or refuse it; `--no-convert` sends it without this warning");
+      return;
+    }
+    add(Severity::Note, "converted", role_key(index, "Flavor"),
+        fmt::format("role `{}`: the flavor is converted to a flexible request{}\n"
+                    "  before: {} ({})\n  after:  {} ({})",
+                    role.name, *spec == flavor->size ? "" : ", which is smaller", id,
+                    describe(flavor->size), spec->family, describe(*spec)),
+        "`--no-convert` sends the named flavor");
+    role.resources = *spec;
+  }
+
+ private:
+  void add(Severity severity, const char* code, std::string key, std::string message,
+           std::string help) {
+    findings_.push_back({severity, code, std::move(key), std::move(message), std::move(help)});
+  }
+
+  void refuse_unlisted(std::size_t index, const ResourceSpec& spec) {
+    Strings lines;
+    for (const Shape& flavor : covering_flavors(spec, queue_)) {
+      lines.push_back(fmt::format("Flavor: {}  # {}", flavor.id, describe(flavor.size)));
+    }
+    add(Severity::Error, "not-allowlisted", role_key(index, "Flavor"),
+        "this account is not on the allowlist for flexible resources, so it cannot use `custom`",
+        lines.empty() ? "ask Volcengine to add it, or use a named `Flavor`; none was found that "
+                        "covers this request"
+                      : "ask Volcengine to add it, or replace `Flavor` and `ResourceSpec` with a "
+                        "named flavor that covers the request:\n" +
+                            join(lines, "\n"));
+  }
+
+  /// Reports it if not.
+  bool has_gpu_quota(std::size_t index, const ResourceSpec& spec, const std::string& gpu_type) {
+    if (preemptible_ || !queue_.quota || (gpu_type.empty() && spec.gpus == 0)) {
+      return true;
+    }
+    const Amounts& total = queue_.quota->total;
+    if (total.all_gpus() == 0) {
+      add(Severity::Error, "no-gpu-quota", role_key(index, "ResourceSpec.Family"),
+          fmt::format("queue `{}` has no GPU quota, so it offers no GPU combination",
+                      queue_.label()),
+          "use a queue that has GPUs, or remove `Family` and `GPUNum` for a CPU server");
+      return false;
+    }
+    const double quota = total.gpus_of(gpu_type);
+    if (quota > 0 && static_cast<double>(spec.gpus) > quota) {
+      add(Severity::Error, "over-quota", role_key(index, "ResourceSpec.GPUNum"),
+          fmt::format("`GPUNum` is {}, but the quota of queue `{}` is {} of type {}, short by {}",
+                      spec.gpus, queue_.label(), count_of(quota, "GPU"), gpu_type,
+                      format_number(static_cast<double>(spec.gpus) - quota)),
+          nearest_help(spec));
+      return false;
+    }
+    return true;
+  }
+
+  void refuse_combination(std::size_t index, const ResourceSpec& spec) {
+    add(Severity::Error, "combination-not-offered", role_key(index, "ResourceSpec"),
+        fmt::format("queue `{}` does not offer {} on {}", queue_.label(), describe(spec),
+                    spec.family.empty() ? "a CPU server" : "`" + spec.family + "`"),
+        nearest_help(spec));
+  }
+
+  [[nodiscard]] std::string nearest_help(const ResourceSpec& spec) const {
+    const std::vector<ResourceSpec> nearest = nearest_offers(spec, queue_);
+    if (nearest.empty()) {
+      return fmt::format("it offers no combination {} GPUs; use another queue",
+                         spec.gpus > 0 ? "with" : "without");
+    }
+    return "the nearest that it offers:\n" + as_yaml_to_paste(nearest);
+  }
+
+  /// The platform's list is not known to be complete, so this does not refuse.
+  void warn_unknown_flavor(std::size_t index, const std::string& id) {
+    if (!queue_.flavors) {
+      return;
+    }
+    Strings ids;
+    for (const Shape& flavor : *queue_.flavors) {
+      ids.push_back(flavor.id);
+    }
+    const std::optional<std::string> closest = closest_match(id, ids);
+    add(Severity::Warning, "unknown-flavor", role_key(index, "Flavor"),
+        fmt::format("the platform does not list the flavor `{}`, so it is sent unchecked", id),
+        closest ? fmt::format("the closest that it lists is `{}`", *closest) : "");
+  }
+
+  const QueueFacts& queue_;
+  bool preemptible_;
+  Findings& findings_;
+};
+
+}  // namespace
+
+Findings check_resources(const Task& task) {
+  Findings findings;
+  for (std::size_t i = 0; i < task.roles.size(); ++i) {
+    const ResourceSpec* const spec = task.roles[i].spec();
+    if (spec == nullptr || spec->family.empty()) {
+      continue;
+    }
+    if (spec->gpus > most_gpus) {
+      findings.push_back(
+          {Severity::Error, "too-many-gpus", role_key(i, "ResourceSpec.GPUNum"),
+           fmt::format("`GPUNum` is for one instance, and must be 0 to {}", most_gpus),
+           "for more GPUs, raise `RoleReplicas`"});
+    } else if (spec->gpus == 0 && is_well_known_gpu_family(spec->family)) {
+      findings.push_back(stranded_gpus(i, *spec, task.preemptible));
+    }
+  }
+  return findings;
+}
+
+Verdict check_resources(Task task, const QueueFacts& queue, bool convert) {
+  Findings findings;
+  RoleChecker checker(queue, task.preemptible, findings);
+  for (std::size_t i = 0; i < task.roles.size(); ++i) {
+    if (const ResourceSpec* const spec = task.roles[i].spec()) {
+      checker.check_spec(i, *spec);
+    } else {
+      checker.check_flavor(i, task.roles[i], convert);
+    }
+  }
+  if (!has_errors(findings) && !task.preemptible && queue.quota) {
+    append(findings, check_quota(task, queue, *queue.quota));
+  }
+  if (!queue.accepts_tasks) {
+    findings.push_back({Severity::Warning, "queue-paused", "",
+                        fmt::format("queue `{}` is paused or closed, so the task will not start "
+                                    "until it is opened",
+                                    queue.label()),
+                        "ask the queue's administrator, or use another queue"});
+  }
+  return {.task = std::move(task), .findings = std::move(findings)};
+}
+
+}  // namespace ml_task

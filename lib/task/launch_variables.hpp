@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "task/framework.hpp"
+#include "util/environment.hpp"
+
+// The variables that the platform gives each instance, for everything that starts a task itself.
+
+namespace ml_task {
+
+struct InstanceAddress {
+  std::string host;
+  int port = 0;
+};
+
+struct LaunchRole {
+  std::string name;
+  double cpu = 0;
+  double memory_gib = 0;
+  std::int64_t gpus = 0;
+  std::vector<InstanceAddress> instances;
+};
+
+/// A task whose instances have been placed.
+struct Launch {
+  std::string id;
+  std::string name;
+  std::string owner;
+  std::string image;
+  std::string command;
+  Framework framework = Framework::Custom;
+  std::vector<LaunchRole> roles;
+  std::string network_interface;
+  std::string hostfile_path;  ///< where the caller writes mpi_hostfile()
+};
+
+/// `role` is one of `launch.roles`.
+Variables launch_variables(const Launch& launch, const LaunchRole& role, std::size_t index);
+
+/// One `HOST slots=N` line for each worker.
+std::string mpi_hostfile(const Launch& launch);
+
+/// Under MPI and Ray one instance runs the command, and the others only stand by.
+bool runs_command(Framework framework, const std::string& role, std::size_t index);
+/// Whether the task waits for this instance to finish. A parameter server, say, never does.
+bool decides_success(Framework framework, const std::string& role, std::size_t index);
+
+}  // namespace ml_task

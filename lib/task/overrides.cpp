@@ -1,0 +1,94 @@
+#include "task/overrides.hpp"
+
+#include <fmt/core.h>
+
+#include "task/task_keys.hpp"
+#include "util/error.hpp"
+
+namespace ml_task {
+namespace {
+
+Node scalar_at(const Span& span) {
+  return {.kind = Node::Kind::Scalar, .text = std::string(span.text()), .span = span};
+}
+
+Node list_at(const Span& span) {
+  std::string_view text = span.text();
+  if ((text.starts_with('{') && text.ends_with('}')) ||
+      (text.starts_with('[') && text.ends_with(']'))) {
+    text = text.substr(1, text.size() - 2);
+  }
+  Node list{.kind = Node::Kind::List, .span = span};
+  for (const std::string& item : split(text, ',')) {
+    if (!trim(item).empty()) {
+      list.items.push_back(
+          {.kind = Node::Kind::Scalar, .text = std::string(trim(item)), .span = span});
+    }
+  }
+  return list;
+}
+
+Override make_override(KeyPath path, const Span& value) {
+  const bool is_list = key_at(task_keys(), path).is_list && !path.back().index;
+  const Key* key = &task_keys();
+  for (PathStep& step : path) {
+    key = key->member(step.key);
+    step.key = key->name;
+  }
+  return {std::move(path), is_list ? list_at(value) : scalar_at(value)};
+}
+
+/// Whether `text` starts with a key of the task file, in its exact spelling, and `=`.
+bool starts_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const std::optional<KeyPath> path = parse_key_path(text.substr(0, equals));
+  if (equals == std::string_view::npos || !path) {
+    return false;
+  }
+  const Key* const key = task_keys().member(path->front().key);
+  return key != nullptr && key->name == path->front().key;
+}
+
+}  // namespace
+
+void Overrides::add_set(const std::string& argument) {
+  const std::string_view flag = "--set ";
+  for (std::string_view rest = argument; true;) {
+    const std::size_t equals = rest.find('=');
+    const std::optional<KeyPath> path = parse_key_path(rest.substr(0, equals));
+    if (equals == std::string_view::npos || !path) {
+      throw Error(ErrorKind::Invalid, "`--set` takes KEY=VALUE",
+                  "for example: --set Priority=6 --set 'TaskRoleSpecs[0].RoleReplicas=2'");
+    }
+    std::size_t end = rest.find(',', equals);
+    while (end != std::string_view::npos && !starts_assignment(rest.substr(end + 1))) {
+      end = rest.find(',', end + 1);
+    }
+    const SourcePtr source = argument_source(fmt::format("{}{}", flag, rest.substr(0, end)));
+    values.push_back(make_override(*path, {source, flag.size() + equals + 1, source->text.size()}));
+    if (end == std::string_view::npos) {
+      return;
+    }
+    rest.remove_prefix(end + 1);
+  }
+}
+
+void Overrides::add_flag(const std::string& flag, const std::string& key,
+                         const std::string& value) {
+  const SourcePtr source = argument_source(flag + ' ' + value);
+  values.push_back(make_override({{.key = key}}, {source, flag.size() + 1, source->text.size()}));
+}
+
+void apply_overrides(const Overrides& overrides, Node& document) {
+  // In a file the queue's name wins over its id, but an id on the command line must beat the file.
+  for (const Override& change : overrides.values) {
+    if (change.path.front().key == "ResourceQueueID" && !change.value.is_empty()) {
+      set_at(document, {{.key = "ResourceQueueName"}}, {.span = change.value.span});
+    }
+  }
+  for (const Override& change : overrides.values) {
+    set_at(document, change.path, change.value);
+  }
+}
+
+}  // namespace ml_task

@@ -1,0 +1,125 @@
+#include "task/secrets.hpp"
+
+#include <fmt/core.h>
+
+namespace ml_task {
+namespace {
+
+constexpr std::string_view placeholder_start = "<secret:";
+constexpr const char* registry_token_name = "REGISTRY_TOKEN";
+
+std::string placeholder(std::string_view name) {
+  return fmt::format("{}{}>", placeholder_start, name);
+}
+
+std::optional<std::string> placeholder_name(std::string_view value) {
+  if (!value.starts_with(placeholder_start) || !value.ends_with('>')) {
+    return std::nullopt;
+  }
+  value.remove_prefix(placeholder_start.size());
+  value.remove_suffix(1);
+  return is_identifier(value) ? std::optional(std::string(value)) : std::nullopt;
+}
+
+void conceal_values(const Node& node, Diagnostics& diagnostics) {
+  if (node.kind == Node::Kind::Scalar && !placeholder_name(node.text)) {
+    diagnostics.conceal(node.span);
+  }
+  for (const Node& item : node.items) {
+    conceal_values(item, diagnostics);
+  }
+  for (const Entry& entry : node.entries) {
+    if (!is_identifier(entry.key)) {
+      diagnostics.conceal(entry.key_span);  // `{Value:abc}` is all key
+    }
+    if (entry.key != "Name" && entry.key != "IsPrivate") {
+      conceal_values(entry.value, diagnostics);
+    }
+  }
+}
+
+}  // namespace
+
+Task without_secrets(Task task) {
+  for (EnvVar& variable : task.envs) {
+    if (variable.is_private) {
+      variable.value = placeholder(variable.name);
+    }
+  }
+  if (!task.registry_token.empty()) {
+    task.registry_token = placeholder(registry_token_name);
+  }
+  return task;
+}
+
+void supply_secret(Task& task, const EnvVar& secret) {
+  bool used = false;
+  if (task.registry_token == placeholder(secret.name)) {
+    task.registry_token = secret.value;
+    used = true;
+  }
+  for (EnvVar& variable : task.envs) {
+    if (variable.value == placeholder(secret.name)) {
+      variable = {.name = variable.name, .value = secret.value, .is_private = true};
+      used = true;
+    }
+  }
+  if (!used) {
+    set_variable(task, {.name = secret.name, .value = secret.value, .is_private = true});
+  }
+}
+
+void set_variable(Task& task, const EnvVar& variable) {
+  bool found = false;
+  for (EnvVar& existing : task.envs) {
+    if (existing.name == variable.name) {
+      existing.value = variable.value;
+      existing.is_private = existing.is_private || variable.is_private;
+      found = true;
+    }
+  }
+  if (!found) {
+    task.envs.push_back(variable);
+  }
+}
+
+Findings find_placeholders(const Task& task, Severity severity) {
+  Findings findings;
+  const auto check = [&](const std::string& value, std::string key) {
+    if (const std::optional<std::string> name = placeholder_name(value)) {
+      findings.push_back(
+          {severity, "secret-placeholder", std::move(key),
+           fmt::format("the secret `{}` is only a placeholder", *name),
+           fmt::format("set {0} in your environment, and submit with `--secret-env {0}`", *name)});
+    }
+  };
+  for (std::size_t i = 0; i < task.envs.size(); ++i) {
+    check(task.envs[i].value, item_key("Envs", i, "Value"));
+  }
+  check(task.registry_token, "ImageCredential.RegistryToken");
+  return findings;
+}
+
+void conceal_secrets(const Node& document, Diagnostics& diagnostics) {
+  for (const Entry& entry : document.entries) {
+    const std::string key = to_lower(entry.key);
+    if (key.starts_with("env") || key == "value" || contains(key, "credential") ||
+        contains(key, "token")) {
+      conceal_values(entry.value, diagnostics);
+    }
+  }
+}
+
+void conceal_secrets(const SourcePtr& source, Diagnostics& diagnostics) {
+  const std::string text = to_lower(source->text);
+  for (const std::string_view key : {"value", "token"}) {
+    for (std::size_t at = text.find(key); at != std::string::npos;) {
+      const std::size_t line_end = std::min(text.find('\n', at), text.size());
+      const std::size_t value = text.find_first_not_of(": ", at + key.size());
+      diagnostics.conceal({source, std::min(value, line_end), line_end});
+      at = text.find(key, line_end);
+    }
+  }
+}
+
+}  // namespace ml_task

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "task/framework.hpp"
+#include "task/storage.hpp"
+#include "util/names.hpp"
+#include "util/text.hpp"
+
+// The task model. task_keys.cpp says what each setting means.
+
+namespace ml_task {
+
+using Seconds = std::chrono::seconds;
+
+/// A size that the platform has a name for, such as ml.pni2.3xlarge.
+struct NamedFlavor {
+  std::string id;
+
+  bool operator==(const NamedFlavor&) const = default;
+};
+
+/// A flexible request, for one instance.
+struct ResourceSpec {
+  std::string family;  ///< empty: any CPU server
+  double cpu = 0;
+  double memory_gib = 0;
+  std::int64_t gpus = 0;
+
+  bool operator==(const ResourceSpec&) const = default;
+};
+
+struct Role {
+  std::string name;
+  std::int64_t replicas = 1;
+  std::variant<NamedFlavor, ResourceSpec> resources;
+  std::optional<double> gpu_rate;
+
+  /// Exactly one of these two is not null.
+  [[nodiscard]] const NamedFlavor* flavor() const { return std::get_if<NamedFlavor>(&resources); }
+  [[nodiscard]] const ResourceSpec* spec() const { return std::get_if<ResourceSpec>(&resources); }
+
+  bool operator==(const Role&) const = default;
+};
+
+struct EnvVar {
+  std::string name;
+  std::string value;
+  bool is_private = false;
+
+  bool operator==(const EnvVar&) const = default;
+};
+
+enum class AccessType { Queue, Public, Private };
+
+inline constexpr auto access_type_names = std::to_array<Named<AccessType>>({
+    {AccessType::Queue, "Queue"},
+    {AccessType::Public, "Public"},
+    {AccessType::Private, "Private"},
+});
+
+enum class CacheType { Cloudfs, Gpfs };
+
+inline constexpr auto cache_type_names =
+    std::to_array<Named<CacheType>>({{CacheType::Cloudfs, "Cloudfs"}, {CacheType::Gpfs, "Gpfs"}});
+
+struct RetryOptions {
+  bool enabled = false;
+  bool reserve_resources = false;
+  std::optional<std::int64_t> most_retries;
+  std::optional<Seconds> interval;
+  Strings policies;  ///< the platform keeps adding to these, so they are not an enum
+
+  bool operator==(const RetryOptions&) const = default;
+};
+
+struct Diagnosis {
+  std::string name;
+  bool enabled = false;
+  std::optional<Seconds> python_interval;
+  std::optional<Seconds> log_interval;
+
+  bool operator==(const Diagnosis&) const = default;
+};
+
+struct PrivateNetwork {
+  std::string vpc_id;
+  std::string subnet_id;
+  Strings security_group_ids;
+
+  bool operator==(const PrivateNetwork&) const = default;
+};
+
+struct MetricsService {
+  std::int64_t port = 0;
+  std::string path;
+
+  bool operator==(const MetricsService&) const = default;
+};
+
+struct Task {
+  std::string name;
+  std::string description;
+  std::string entrypoint;
+  std::string args;
+  Strings tags;
+  std::string code_path;
+  std::string code_mount_path;
+  std::vector<EnvVar> envs;
+
+  std::string image_url;
+  std::string image_id;
+  std::string registry_username;
+  std::string registry_token;
+
+  std::string queue_id;
+  std::string queue_name;
+  std::string resource_group_id;
+  Framework framework = Framework::Custom;
+  std::vector<Role> roles;
+  std::optional<Seconds> deadline;
+  std::optional<Seconds> exit_delay;
+  bool preemptible = false;
+  std::optional<std::int64_t> priority;
+  RetryOptions retry;
+
+  std::optional<AccessType> access_type;
+  Strings access_users;
+
+  std::vector<Diagnosis> diagnoses;
+  PrivateNetwork network;
+  std::vector<MetricsService> services;
+  bool tensorboard = false;
+  std::optional<Storage> tensorboard_storage;
+
+  std::vector<Storage> storages;
+  std::optional<double> sidecar_memory_ratio;
+  std::string sidecar_image;
+  std::optional<CacheType> cache_type;
+
+  /// The shell text that each instance runs.
+  [[nodiscard]] std::string command() const {
+    return args.empty() ? entrypoint
+                        : entrypoint.substr(0, entrypoint.find_last_not_of('\n') + 1) + ' ' + args;
+  }
+  [[nodiscard]] const std::string& image() const {
+    return image_url.empty() ? image_id : image_url;
+  }
+
+  bool operator==(const Task&) const = default;
+};
+
+/// The platform's limits, in characters.
+inline constexpr std::size_t longest_task_name = 200;
+inline constexpr std::size_t longest_description = 500;
+
+/// The variable in which a back end may keep settings that it has no field for.
+inline constexpr const char* reserved_variable = "ML_TASK_SETTINGS";
+
+}  // namespace ml_task

@@ -1,0 +1,69 @@
+#include "task/task_file.hpp"
+
+#include "document/conform.hpp"
+#include "document/parse.hpp"
+#include "task/bind.hpp"
+#include "task/checks.hpp"
+#include "task/secrets.hpp"
+#include "task/task_keys.hpp"
+
+namespace ml_task {
+
+TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::move(source)) {
+  std::optional<Node> parsed = parse_yaml(source_, diagnostics_);
+  if (!parsed) {
+    conceal_secrets(source_, diagnostics_);
+    return;
+  }
+  document_ = std::move(*parsed);
+  if (document_.is_empty() && overrides.values.empty()) {
+    diagnostics_.add({.code = "empty-file",
+                      .message = "the task file is empty",
+                      .span = {source_},
+                      .help = "`ml_task submit --help` shows a small one to start from"});
+    document_ = {};
+    return;
+  }
+  conceal_secrets(document_, diagnostics_);
+  if (document_.is_empty() || is_readable()) {
+    document_.span.source = source_;
+    apply_overrides(overrides, document_);
+    conceal_secrets(document_, diagnostics_);
+  }
+  conform(document_, task_keys(), diagnostics_);
+  if (!is_readable()) {
+    return;
+  }
+  task_ = bind_task(document_);
+  for (const EnvVar& variable : overrides.variables) {
+    set_variable(task_, variable);
+  }
+  for (const EnvVar& secret : overrides.secrets) {
+    supply_secret(task_, secret);
+  }
+  report(check_task(task_, document_));
+}
+
+Diagnostics TaskFile::locate(const Findings& findings) const {
+  Diagnostics diagnostics;
+  for (const Span& secret : diagnostics_.concealed()) {
+    diagnostics.conceal(secret);
+  }
+  place(findings, diagnostics);
+  return diagnostics;
+}
+
+void TaskFile::place(const Findings& findings, Diagnostics& diagnostics) const {
+  for (const Finding& finding : findings) {
+    const KeyPath path = parse_key_path(finding.key).value_or(KeyPath{});
+    if (nearest_node(document_, path).kind != Node::Kind::Rejected) {
+      diagnostics.add({.severity = finding.severity,
+                       .code = finding.code,
+                       .message = finding.message,
+                       .span = span_at(document_, path),
+                       .help = finding.help});
+    }
+  }
+}
+
+}  // namespace ml_task

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "document/diagnostic.hpp"
+#include "document/node.hpp"
+#include "task/finding.hpp"
+#include "task/overrides.hpp"
+#include "task/task.hpp"
+
+namespace ml_task {
+
+/// A task, and where each of its settings was written.
+class TaskFile {
+ public:
+  /// Reads as much as can be read, and collects every problem in diagnostics().
+  explicit TaskFile(SourcePtr source, const Overrides& overrides = {});
+
+  [[nodiscard]] const Source& source() const { return *source_; }
+  /// False if the source is not even a YAML mapping, and so task() says nothing.
+  [[nodiscard]] bool is_readable() const { return document_.kind == Node::Kind::Mapping; }
+  /// To be trusted only if diagnostics() has no errors.
+  [[nodiscard]] const Task& task() const { return task_; }
+  [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
+
+  /// Adds findings to diagnostics(), each at the place of its key. A finding about a value that
+  /// has already been rejected is dropped, so that one mistake draws one message.
+  void report(const Findings& findings) { place(findings, diagnostics_); }
+  /// As report(), but into a collection of their own.
+  [[nodiscard]] Diagnostics locate(const Findings& findings) const;
+
+ private:
+  void place(const Findings& findings, Diagnostics& diagnostics) const;
+
+  SourcePtr source_;
+  Node document_;
+  Task task_;
+  Diagnostics diagnostics_;
+};
+
+}  // namespace ml_task

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace ml_task {
+
+/// What requests are signed with. Never printed.
+struct AccessKeys {
+  std::string id;
+  std::string secret;
+  std::string session_token;  ///< only temporary keys have one
+};
+
+}  // namespace ml_task

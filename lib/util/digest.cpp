@@ -1,0 +1,64 @@
+#include "util/digest.hpp"
+
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+
+#include <array>
+
+#include "util/error.hpp"
+
+namespace ml_task {
+namespace {
+
+using Digest = std::array<unsigned char, EVP_MAX_MD_SIZE>;
+
+std::string digest_hex(const EVP_MD* kind, std::string_view data) {
+  Digest digest{};
+  unsigned size = 0;
+  if (EVP_Digest(data.data(), data.size(), digest.data(), &size, kind, nullptr) != 1) {
+    throw Error(ErrorKind::Other, "OpenSSL cannot compute a hash");
+  }
+  return to_hex(std::string(digest.begin(), digest.begin() + size));
+}
+
+}  // namespace
+
+void initialise_openssl() {
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  for (const char byte : bytes) {
+    hex += digits[static_cast<unsigned char>(byte) / 16];
+    hex += digits[static_cast<unsigned char>(byte) % 16];
+  }
+  return hex;
+}
+
+std::string sha256_hex(std::string_view data) {
+  return digest_hex(EVP_sha256(), data);
+}
+
+std::string md5_hex(std::string_view data) {
+  return digest_hex(EVP_md5(), data);
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view data) {
+  Digest digest{};
+  unsigned size = 0;
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+           reinterpret_cast<const unsigned char*>(data.data()), data.size(), digest.data(),
+           &size) == nullptr) {
+    throw Error(ErrorKind::Other, "OpenSSL cannot compute an HMAC");
+  }
+  return {digest.begin(), digest.begin() + size};
+}
+
+bool secrets_equal(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,120 @@
+#include "util/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+#include "util/random.hpp"
+
+namespace ml_task {
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  const Descriptor previous(std::exchange(number_, std::exchange(other.number_, -1)));
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (is_open()) {
+    close(number_);
+  }
+}
+
+Descriptor open_file(const Path& path, int flags) {
+  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file.is_open()) {
+    throw errno_error("open " + path.string());
+  }
+  return file;
+}
+
+std::string read_up_to(int descriptor, std::size_t limit, std::string_view name) {
+  std::string content;
+  std::array<char, 16384> block{};
+  while (content.size() < limit) {
+    const ssize_t size =
+        read(descriptor, block.data(), std::min(block.size(), limit - content.size()));
+    if (size == 0) {
+      break;
+    }
+    if (size > 0) {
+      content.append(block.data(), size);
+    } else if (errno == EINTR) {
+      throw_if_interrupted();
+    } else {
+      throw errno_error(fmt::format("read {}", name));
+    }
+  }
+  return content;
+}
+
+std::optional<std::string> read_file(const Path& path, std::size_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.is_open()) {
+    return read_up_to(file.get(), limit, path.native());
+  }
+  if (errno == ENOENT || errno == ENOTDIR) {
+    return std::nullopt;
+  }
+  throw errno_error("read " + path.string());
+}
+
+void write_all(int descriptor, std::string_view data, std::string_view name) {
+  while (!data.empty()) {
+    const ssize_t size = write(descriptor, data.data(), data.size());
+    if (size >= 0) {
+      data.remove_prefix(size);
+    } else if (errno == EINTR) {
+      throw_if_interrupted();
+    } else {
+      throw errno_error(fmt::format("write {}", name));
+    }
+  }
+}
+
+void replace_file(const Path& path, std::string_view content) {
+  std::error_code ignored;
+  const Path resolved = std::filesystem::canonical(path, ignored);
+  const Path& target = resolved.empty() ? path : resolved;
+  if (path_exists(path) && !std::filesystem::is_regular_file(path, ignored)) {
+    write_all(open_file(path, O_WRONLY).get(), content, path.native());  // such as /dev/stdout
+    return;
+  }
+  const Path temporary = fmt::format("{}.{}.tmp", target.native(), random_word(8));
+  const Descriptor file(
+      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file.is_open()) {
+    throw errno_error("write " + path.string());
+  }
+  try {
+    write_all(file.get(), content, path.native());
+    if (fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
+      throw errno_error("write " + path.string());
+    }
+  } catch (...) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
+void make_directories(const Path& path) {
+  if (path.empty() || path_exists(path)) {
+    return;
+  }
+  make_directories(path.parent_path());
+  if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    throw errno_error("create " + path.string());
+  }
+}
+
+bool path_exists(const Path& path) {
+  return access(path.c_str(), F_OK) == 0;
+}
+
+}  // namespace ml_task

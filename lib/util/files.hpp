@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace ml_task {
+
+using Path = std::filesystem::path;
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+
+ private:
+  int number_ = -1;
+};
+
+// Whatever these functions create is private to the user. They throw Error on failure.
+
+/// Takes the flags of open(2); the descriptor is not inherited by other programs.
+Descriptor open_file(const Path& path, int flags);
+/// Reads to the end, or until `limit` bytes have come. `name` is for error messages.
+std::string read_up_to(int descriptor, std::size_t limit, std::string_view name);
+/// Nothing if there is no such file.
+std::optional<std::string> read_file(const Path& path, std::size_t limit = std::string::npos);
+void write_all(int descriptor, std::string_view data, std::string_view name);
+/// Readers see the old content or the new, even after a crash. A symbolic link is followed.
+void replace_file(const Path& path, std::string_view content);
+void make_directories(const Path& path);
+/// False also when the path cannot be examined.
+bool path_exists(const Path& path);
+
+}  // namespace ml_task

@@ -1,0 +1,48 @@
+#include "util/interrupt.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace ml_task {
+namespace {
+
+volatile std::sig_atomic_t received_signal = 0;
+
+}  // namespace
+
+void catch_interrupts() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) {
+      continue;  // as under nohup
+    }
+    action.sa_handler = [](int signal) { received_signal = signal; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    sigaction(number, &action, nullptr);
+  }
+}
+
+void throw_if_interrupted() {
+  if (received_signal != 0) {
+    throw Interrupted(received_signal);
+  }
+}
+
+void pause_for(Duration duration) {
+  // Short naps bound the delay when a signal lands between the check and the sleep.
+  constexpr Duration longest_nap{200};
+  const auto end = std::chrono::steady_clock::now() + duration;
+  while (true) {
+    throw_if_interrupted();
+    const auto left = std::chrono::ceil<Duration>(end - std::chrono::steady_clock::now());
+    if (left <= Duration::zero()) {
+      return;
+    }
+    poll(nullptr, 0, static_cast<int>(std::min(left, longest_nap).count()));
+  }
+}
+
+}  // namespace ml_task

@@ -1,0 +1,134 @@
+#include "util/json.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ml_task {
+namespace {
+
+/// Beyond this a double no longer holds every whole number.
+constexpr double largest_exact_integer = 9e15;
+
+/// Checked before parsing, because copying and printing a value recurse.
+bool is_too_deep(std::string_view text) {
+  constexpr int deepest = 64;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size() && depth <= deepest; ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      at += letter == '\\' ? 1 : 0;
+    } else if (letter == '[' || letter == '{') {
+      ++depth;
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    }
+  }
+  return depth > deepest;
+}
+
+bool is_whole(double value) {
+  return std::abs(value) < largest_exact_integer && value == std::floor(value);
+}
+
+}  // namespace
+
+std::optional<Json> parse_json(std::string_view text) {
+  if (is_too_deep(text)) {
+    return std::nullopt;
+  }
+  Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (value.is_discarded()) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+std::string to_compact_json(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_indented_json(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+Json json_number(double value) {
+  return is_whole(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
+const Json& JsonView::json() const {
+  static const Json null;
+  return value_ == nullptr ? null : *value_;
+}
+
+JsonView JsonView::operator[](std::string_view key) const {
+  const auto member = json().find(std::string(key));
+  return member == json().end() ? JsonView() : JsonView(*member);
+}
+
+bool JsonView::is_set() const {
+  return !json().is_null();
+}
+
+bool JsonView::has_content() const {
+  if (json().is_structured()) {
+    return std::any_of(json().begin(), json().end(),
+                       [](const Json& child) { return JsonView(child).has_content(); });
+  }
+  return json().is_number() ? number() != 0.0 : flag() || !text().empty();
+}
+
+std::string JsonView::text() const {
+  if (json().is_string()) {
+    return json().get<std::string>();
+  }
+  return json().is_number() ? to_compact_json(json()) : "";
+}
+
+std::optional<double> JsonView::number() const {
+  return json().is_number() ? json().get<double>() : parse_number(text());
+}
+
+std::optional<std::int64_t> JsonView::integer() const {
+  const std::optional<double> value = number();
+  if (!value || !is_whole(*value)) {
+    return std::nullopt;
+  }
+  return static_cast<std::int64_t>(*value);
+}
+
+bool JsonView::flag() const {
+  return json().is_boolean() && json().get<bool>();
+}
+
+std::vector<JsonView> JsonView::items() const {
+  std::vector<JsonView> views;
+  if (json().is_array()) {
+    for (const Json& item : json()) {
+      views.emplace_back(item);
+    }
+  }
+  return views;
+}
+
+Strings JsonView::texts() const {
+  Strings result;
+  for (const JsonView item : items()) {
+    result.push_back(item.text());
+  }
+  return result;
+}
+
+Strings JsonView::keys() const {
+  Strings result;
+  if (json().is_object()) {
+    for (const auto& member : json().items()) {
+      result.push_back(member.key());
+    }
+  }
+  return result;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,166 @@
+#include "util/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <map>
+
+#include "util/error.hpp"
+
+namespace ml_task {
+namespace {
+
+std::vector<char*> null_terminated(Strings& strings) {
+  std::vector<char*> pointers;
+  for (std::string& text : strings) {
+    pointers.push_back(text.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Copies of the child's descriptors, numbered so high that placing one cannot overwrite another.
+std::vector<Descriptor> stage_descriptors(std::vector<int> wanted) {
+  wanted.resize(std::max<std::size_t>(wanted.size(), 3), -1);
+  const Descriptor null = open_file("/dev/null", O_RDWR);
+  std::vector<Descriptor> staged;
+  staged.reserve(wanted.size());
+  for (const int descriptor : wanted) {
+    staged.emplace_back(fcntl(descriptor < 0 ? null.get() : descriptor, F_DUPFD_CLOEXEC,
+                              static_cast<int>(wanted.size())));
+  }
+  return staged;
+}
+
+/// The content of /proc/PID/`name`, for every process that lets us read it.
+std::map<pid_t, std::string> read_process_files(const char* name) {
+  std::map<pid_t, std::string> files;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    if (const auto pid = parse_integer(entry.path().filename().native())) {
+      try {
+        files[static_cast<pid_t>(*pid)] = read_file(entry.path() / name).value_or("");
+      } catch (const Error&) {
+        continue;  // somebody else's process, or one that has just ended
+      }
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+pid_t start_process(const Program& program) {
+  Strings arguments = program.arguments;
+  Strings environment;
+  for (const auto& [name, value] : program.environment) {
+    environment.push_back(fmt::format("{}={}", name, value));
+  }
+  const std::string executable = arguments.at(0);
+  if (executable == own_executable) {
+    arguments[0] = program_invocation_short_name;  // what `ps` shows
+  }
+
+  const std::vector<Descriptor> staged = stage_descriptors(program.descriptors);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  int next = 0;
+  for (const Descriptor& descriptor : staged) {
+    posix_spawn_file_actions_adddup2(&actions, descriptor.get(), next++);
+  }
+  posix_spawn_file_actions_addclosefrom_np(&actions, next);
+  posix_spawn_file_actions_addchdir_np(&actions, program.directory.c_str());
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  pid_t child = 0;
+  const int failure =
+      posix_spawn(&child, executable.c_str(), &actions, &attributes,
+                  null_terminated(arguments).data(), null_terminated(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) {
+    errno = failure;
+    throw errno_error("run " + executable);
+  }
+  return child;
+}
+
+int wait_for_exit(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) {
+      throw errno_error("wait for a child process");
+    }
+  }
+  return shell_status(status);
+}
+
+int shell_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+std::optional<Path> find_program(const std::string& name, const Variables& environment) {
+  const std::string search_path = find_variable(environment, "PATH").value_or("/usr/bin:/bin");
+  for (const std::string& directory : split(search_path, ':')) {
+    const Path candidate = Path(directory) / name;
+    if (candidate.is_absolute() && access(candidate.c_str(), X_OK) == 0) {
+      return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw errno_error("create a pipe");
+  }
+  return {.reader = Descriptor(ends[0]), .writer = Descriptor(ends[1])};
+}
+
+std::vector<pid_t> descendants_of(pid_t ancestor) {
+  std::multimap<std::int64_t, pid_t> children;
+  for (const auto& [pid, stat] : read_process_files("stat")) {
+    // "pid (name) state parent ...", where the name may hold any character.
+    const Strings fields = split(trim(stat.substr(stat.rfind(')') + 1)), ' ');
+    if (fields.size() > 1) {
+      children.emplace(parse_integer(fields[1]).value_or(0), pid);
+    }
+  }
+  std::vector<pid_t> family{ancestor};
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    while (const auto child = children.extract(family[i])) {
+      family.push_back(child.mapped());
+    }
+  }
+  family.erase(family.begin());
+  return family;
+}
+
+std::vector<pid_t> processes_with_variable(const std::string& assignment) {
+  std::vector<pid_t> found;
+  for (const auto& [pid, environment] : read_process_files("environ")) {
+    if (contains('\0' + environment, '\0' + assignment + '\0')) {
+      found.push_back(pid);
+    }
+  }
+  return found;
+}
+
+}  // namespace ml_task

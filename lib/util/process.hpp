@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <vector>
+
+#include "util/environment.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+namespace ml_task {
+
+/// A program to start. No shell is involved, and the child gets a session of its own, default
+/// signal handling and no descriptors but those given here.
+struct Program {
+  Strings arguments;  ///< the first is the executable's path
+  Variables environment;
+  Path directory = "/";
+  /// What becomes the child's descriptor 0, 1, 2 and so on; -1 or absent is /dev/null.
+  std::vector<int> descriptors;
+};
+
+/// Throws Error if the program cannot be run.
+pid_t start_process(const Program& program);
+/// Waits for a child, and returns its status as a shell would.
+int wait_for_exit(pid_t child);
+/// The exit code in a status from waitpid, or 128 plus the signal.
+int shell_status(int wait_status);
+
+/// A path that starts this very program, even after its file has been replaced.
+inline constexpr const char* own_executable = "/proc/self/exe";
+std::optional<Path> find_program(const std::string& name, const Variables& environment);
+
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+};
+Pipe make_pipe();
+
+/// The processes below `ancestor`, however many sessions they have started.
+std::vector<pid_t> descendants_of(pid_t ancestor);
+/// The caller's processes that were started with the variable `NAME=value`.
+std::vector<pid_t> processes_with_variable(const std::string& assignment);
+
+}  // namespace ml_task

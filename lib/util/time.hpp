@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ml_task {
+
+using Duration = std::chrono::milliseconds;
+using Time = std::chrono::time_point<std::chrono::system_clock, Duration>;
+
+Time now();
+
+inline std::int64_t to_unix_ms(Time time) {
+  return time.time_since_epoch().count();
+}
+inline Time from_unix_ms(std::int64_t milliseconds) {
+  return Time(Duration(milliseconds));
+}
+
+/// Both take a strftime pattern.
+std::string format_utc(Time time, const char* pattern);
+std::string format_local(Time time, const char* pattern);
+/// 2025-01-02T03:04:05Z
+std::string format_rfc3339(Time time);
+/// Takes `Z` or an offset, with or without a fraction of a second.
+std::optional<Time> parse_rfc3339(std::string_view text);
+
+/// Reads seconds (`90`), or numbers with the units ms, s, m, h and d (`1h30m`, `1.5h`).
+std::optional<Duration> parse_duration(std::string_view text);
+/// The two largest units, as in `2h05m`; for people, since it rounds down.
+std::string format_duration(Duration duration);
+
+}  // namespace ml_task

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ml_task {
+
+/// One character of UTF-8 text. A byte that is not part of valid UTF-8 is a character of its own.
+struct Character {
+  char32_t code = 0;
+  std::size_t size = 1;
+  bool valid = true;
+};
+
+/// `text` must not be empty.
+Character first_character(std::string_view text);
+void append_utf8(std::string& text, char32_t code);
+
+/// The offset of the first byte that is not valid UTF-8.
+std::optional<std::size_t> find_invalid_utf8(std::string_view text);
+std::size_t count_characters(std::string_view text);
+std::string_view first_characters(std::string_view text, std::size_t count);
+
+/// Drops a byte order mark, and converts UTF-16 to UTF-8. Other bytes pass through.
+std::string decode_text_file(std::string bytes);
+
+/// The terminal columns that `text` takes: two for a Chinese character.
+std::size_t display_width(std::string_view text);
+/// Cuts `text` to `width` columns, ending it with an ellipsis if anything was lost.
+std::string fit_width(std::string_view text, std::size_t width);
+
+bool is_control(char32_t code);
+/// Makes text from a file or a server safe to show: a tab becomes a space, and every other
+/// control character except a line feed becomes U+FFFD.
+std::string printable(std::string_view text);
+
+}  // namespace ml_task
