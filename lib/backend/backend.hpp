@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backend/capacity.hpp"
+#include "backend/jobs.hpp"
+#include "backend/logs.hpp"
+
+namespace ml_task {
+
+/// Somewhere that tasks run. Making one costs nothing: it connects when first asked something.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Jobs& jobs() = 0;
+  virtual Logs& logs() = 0;
+  virtual Capacity& capacity() = 0;
+};
+
+}  // namespace ml_task

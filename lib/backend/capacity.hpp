@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "resources/queue_facts.hpp"
+#include "task/finding.hpp"
+
+namespace ml_task {
+
+/// How much to find out about a queue. Each includes those before it.
+enum class Detail : std::uint8_t {
+  Identity,   ///< what a request needs: id and zones
+  Resources,  ///< quota, offers and flavors
+  Allowlist,
+};
+
+struct QueueReading {
+  QueueFacts facts;
+  Findings findings;  ///< what could not be found out, and what follows from that
+};
+
+class Capacity {
+ public:
+  virtual ~Capacity() = default;
+
+  /// The queue that the task would run in: its own, else `default_queue` (a name or an id), else
+  /// the back end's choice. Throws Error if there is no such queue. A fact that the account may not
+  /// read is left empty.
+  virtual QueueReading read_queue(const Task& task, const std::string& default_queue,
+                                  Detail detail) = 0;
+};
+
+}  // namespace ml_task

@@ -1,0 +1,58 @@
+#include "backend/job.hpp"
+
+#include <fmt/core.h>
+
+namespace ml_task {
+
+bool Progress::has_ended() const {
+  return status >= Status::SuccessHolding && status != Status::Unknown;
+}
+
+bool Progress::has_succeeded() const {
+  return status == Status::Success || status == Status::SuccessHolding;
+}
+
+std::string Progress::status_word() const {
+  return status == Status::Unknown ? native_status : name_of(status_names, status);
+}
+
+std::string InstanceName::text() const {
+  return fmt::format("{}_{}", role, index);
+}
+
+std::optional<InstanceName> parse_instance_name(std::string_view text, std::string_view job_id) {
+  if (text.starts_with(std::string(job_id) + '-')) {
+    text.remove_prefix(job_id.size() + 1);
+  }
+  const std::size_t separator = text.find_last_of("-_");
+  if (separator == std::string_view::npos || separator == 0) {
+    return std::nullopt;
+  }
+  const std::optional<std::int64_t> index = parse_integer(text.substr(separator + 1));
+  if (!index) {
+    return std::nullopt;
+  }
+  return InstanceName{.role = std::string(text.substr(0, separator)), .index = *index};
+}
+
+std::optional<std::int64_t> exit_code_of(const Job& job, const std::vector<Instance>& instances) {
+  if (job.progress.has_succeeded()) {
+    return 0;
+  }
+  const Instance* first = nullptr;
+  for (const Instance& instance : instances) {
+    if (instance.exit_code.value_or(0) == 0) {
+      continue;
+    }
+    // Those that were stopped because another failed may share its second.
+    const auto rank = [](const Instance& one) {
+      return std::pair(one.progress.status == Status::Killed, one.progress.finished);
+    };
+    if (first == nullptr || rank(instance) < rank(*first)) {
+      first = &instance;
+    }
+  }
+  return first == nullptr || !job.progress.has_ended() ? std::nullopt : first->exit_code;
+}
+
+}  // namespace ml_task

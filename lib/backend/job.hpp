@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/submit_key.hpp"
+#include "task/task.hpp"
+#include "util/names.hpp"
+#include "util/time.hpp"
+
+// A job is a task that a back end has accepted.
+
+namespace ml_task {
+
+/// In the order of a job's life.
+enum class Status : std::uint8_t {
+  Initialized,
+  Queue,
+  Staging,
+  Running,
+  Killing,
+  SuccessHolding,
+  FailedHolding,
+  Success,
+  Failed,
+  Killed,
+  Unknown,  ///< the back end used a word that we do not know; never taken for an end
+};
+
+/// The vendor CLI's words, which scripts match.
+inline constexpr auto status_names = std::to_array<Named<Status>>({
+    {Status::Initialized, "Initialized"},
+    {Status::Queue, "Queue"},
+    {Status::Staging, "Staging"},
+    {Status::Running, "Running"},
+    {Status::Killing, "Killing"},
+    {Status::SuccessHolding, "SuccessHolding"},
+    {Status::FailedHolding, "FailedHolding"},
+    {Status::Success, "Success"},
+    {Status::Failed, "Failed"},
+    {Status::Killed, "Killed"},
+    {Status::Failed, "Exception"},
+    {Status::Killed, "Cancelled"},
+});
+
+/// How far a job or an instance has come.
+struct Progress {
+  Status status = Status::Unknown;
+  std::string native_status;  ///< the back end's own word
+  std::string reason;         ///< why it waits or has ended, as the back end put it
+  std::optional<Time> launched;
+  std::optional<Time> finished;
+
+  /// Holding counts: the command is over, and only its containers are kept.
+  [[nodiscard]] bool has_ended() const;
+  [[nodiscard]] bool has_succeeded() const;
+  [[nodiscard]] std::string status_word() const;
+};
+
+/// What a listing tells of a job.
+struct Job {
+  std::string id;
+  std::string name;
+  std::string description;
+  std::string queue_id;
+  std::string creator;
+  std::optional<Time> created;
+  Progress progress;
+  std::vector<Role> roles;
+  bool preemptible = false;
+  std::optional<std::int64_t> priority;
+  std::optional<SubmitKey> key;  ///< only if ml_task submitted it
+  std::string retry_of;          ///< the first job of the chain, if this one is a retry
+  std::string latest_retry;      ///< the newest job of the chain, if that is another
+};
+
+struct JobDetails {
+  Job job;
+  Task task;         ///< with placeholders for its secrets
+  Strings left_out;  ///< settings of the job that a task file has no key for
+};
+
+/// One replica of a role.
+struct InstanceName {
+  std::string role;
+  std::int64_t index = 0;
+
+  /// `worker_0`
+  [[nodiscard]] std::string text() const;
+  bool operator==(const InstanceName&) const = default;
+};
+
+/// Reads `worker_0`, `worker-0`, and `JOB-worker-0`.
+std::optional<InstanceName> parse_instance_name(std::string_view text, std::string_view job_id);
+
+struct Instance {
+  InstanceName name;
+  std::string pod_name;
+  std::string flavor;
+  Progress progress;
+  std::optional<std::int64_t> exit_code;  ///< only once it has ended
+};
+
+/// The code of the instance that failed first, else 0 if the job succeeded, else nothing.
+std::optional<std::int64_t> exit_code_of(const Job& job, const std::vector<Instance>& instances);
+
+}  // namespace ml_task

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "backend/job.hpp"
+#include "resources/queue_facts.hpp"
+#include "task/finding.hpp"
+#include "util/error.hpp"
+
+namespace ml_task {
+
+/// Everything that a submit will do, decided before any of it is done.
+struct Plan {
+  Task task;
+  SubmitKey key;
+  std::string request;  ///< what goes out; holds secrets
+  std::string preview;  ///< the same request for showing, with placeholders for them
+};
+
+struct Created {
+  std::string id;
+};
+/// The back end answered, and made nothing.
+struct Refused {
+  Error error;
+};
+/// The back end cannot have acted on the request.
+struct NotSent {
+  Error error;
+};
+/// The job may or may not exist.
+struct MaybeCreated {
+  Error error;
+};
+using SendOutcome = std::variant<Created, Refused, NotSent, MaybeCreated>;
+
+struct JobFilter {
+  std::vector<Status> statuses;  ///< empty: any
+  std::string name_part;
+  std::size_t offset = 0;
+  std::optional<std::size_t> limit;
+};
+
+/// Creates, reads and ends jobs. Ids are opaque. Unless it says otherwise, a call throws Error, of
+/// the kind NotFound for an id that does not exist. tests/end_to_end/contract_test.cpp holds what
+/// every back end must do.
+class Jobs {
+ public:
+  virtual ~Jobs() = default;
+
+  /// Names each setting that this back end will not honour: an error if the task must not run
+  /// without it. Needs no network and no credentials.
+  [[nodiscard]] virtual Findings review(const Task& task) const = 0;
+  /// For a task whose review has no errors. Changes nothing.
+  [[nodiscard]] virtual Plan plan(const Task& task, const QueueFacts& queue,
+                                  const SubmitKey& key) const = 0;
+  /// Creates at most one job. A failure is an outcome, not an exception.
+  virtual SendOutcome send(const Plan& plan) = 0;
+  /// The jobs that were sent with the key since then, earliest first, retries left out. A job that
+  /// was only just created may be missing.
+  virtual std::vector<Job> find(const std::string& task_name, const SubmitKey& key, Time since) = 0;
+
+  /// In the order of `ids`.
+  virtual std::vector<Job> status(const Strings& ids) = 0;
+  /// Newest first.
+  virtual std::vector<Job> list(const JobFilter& filter) = 0;
+  /// In the order of `ids`.
+  virtual std::vector<JobDetails> describe(const Strings& ids) = 0;
+  /// May be empty until the job starts.
+  virtual std::vector<Instance> instances(const std::string& id) = 0;
+
+  /// Asks the job and its retries to stop. Harmless if they have ended.
+  virtual void cancel(const std::string& id) = 0;
+  /// Deletes the record of a job that has ended.
+  virtual void remove(const std::string& id) = 0;
+};
+
+}  // namespace ml_task

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/job.hpp"
+
+namespace ml_task {
+
+struct LogLine {
+  Time time;
+  std::string text;  ///< raw, without its line feed
+};
+
+struct LogQuery {
+  InstanceName instance;
+  std::optional<std::size_t> newest;  ///< start this many lines before the end
+  std::optional<Time> from;
+  std::optional<Time> until;
+  std::string search;  ///< in the back end's own syntax
+};
+
+struct LogPage {
+  std::vector<LogLine> lines;
+  bool drained = false;  ///< nothing more for now; a later read may have more
+};
+
+/// A place in one instance's log.
+class LogCursor {
+ public:
+  virtual ~LogCursor() = default;
+
+  /// The lines after those already returned, oldest first, each once. If it throws, the cursor has
+  /// not moved.
+  virtual LogPage read() = 0;
+};
+
+class Logs {
+ public:
+  virtual ~Logs() = default;
+
+  /// Throws Error, saying what to set up, if logs cannot be read.
+  virtual void check_access() = 0;
+  /// The cursor must not outlive this object.
+  virtual std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) = 0;
+  /// How long after it was written a line may take to become readable.
+  virtual Duration lag() = 0;
+};
+
+}  // namespace ml_task

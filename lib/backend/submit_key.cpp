@@ -1,0 +1,17 @@
+#include "backend/submit_key.hpp"
+
+#include "document/emit.hpp"
+#include "task/secrets.hpp"
+#include "task/writer.hpp"
+#include "util/digest.hpp"
+#include "util/json.hpp"
+
+namespace ml_task {
+
+SubmitKey SubmitKey::of(std::string_view key, const Task& task) {
+  const std::string settings = to_compact_json(to_json(to_sparse_document(without_secrets(task))));
+  return {.key_hash = sha256_hex(key).substr(0, hash_length),
+          .task_hash = sha256_hex(settings).substr(0, hash_length)};
+}
+
+}  // namespace ml_task

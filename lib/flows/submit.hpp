@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "flows/events.hpp"
+
+namespace ml_task {
+
+struct SubmitOptions {
+  bool check = true;
+  bool convert = true;
+  std::string default_queue;
+};
+
+/// What can be said of a task with no network: the back end's review, and the resource rules that
+/// need no queue.
+Findings check_offline(const Task& task, const Jobs& jobs, const SubmitOptions& options);
+
+struct Preparation {
+  Findings findings;
+  std::optional<Plan> plan;  ///< absent if the findings refuse the task
+};
+
+/// Checks a task that has passed check_offline() against its queue, and plans it. Creates nothing.
+Preparation prepare_submit(const Task& task, Backend& backend, const SubmitOptions& options);
+
+/// Returns the id of the one job that it created. Throws Error otherwise, of the kind
+/// OutcomeUnknown if a job may exist all the same.
+std::string send_once(const Plan& plan, Jobs& jobs, Events& events);
+
+}  // namespace ml_task

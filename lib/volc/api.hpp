@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "util/json.hpp"
+#include "volc/backend.hpp"
+#include "volc/failure.hpp"
+
+namespace ml_task::volc {
+
+enum class Service : std::uint8_t { Platform, Logs };
+
+struct Call {
+  std::string action;
+  Json body = Json::object();
+  Service service = Service::Platform;
+  /// Doing it twice would do harm, so it is sent again only if it certainly had no effect.
+  bool at_most_once = false;
+};
+
+struct Reply {
+  Json result;
+  std::optional<Failure> failure;
+
+  /// Throws the failure as an Error.
+  [[nodiscard]] JsonView value() const&;
+  [[nodiscard]] JsonView value() const&& = delete;
+};
+
+/// Signs and sends calls, opens their envelopes, and retries what is safe to retry.
+class Api {
+ public:
+  explicit Api(const Settings& settings) : settings_(settings) {}
+
+  const Connection& connection();
+
+  Reply call(Call call);
+  /// Sends them at the same time. The replies are in the same order.
+  std::vector<Reply> call_all(const std::vector<Call>& calls);
+  /// Hands each item of a paged listing to `take`, until that returns false. Items that shift
+  /// between pages while it reads come once.
+  std::optional<Failure> list(Call call, const std::function<bool(JsonView)>& take);
+
+ private:
+  http::Request make_request(const Call& call);
+
+  const Settings& settings_;
+  std::optional<Connection> connection_;
+  std::optional<http::Client> client_;
+};
+
+}  // namespace ml_task::volc

@@ -1,0 +1,62 @@
+#include "volc/backend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "volc/api.hpp"
+#include "volc/services.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+/// The regions that the common host does not serve, going by the vendor's SDKs.
+bool has_own_host(std::string_view region) {
+  return std::ranges::count(std::to_array<std::string_view>(
+                                {"ap-southeast-2", "ap-southeast-3", "cn-beijing-autodriving",
+                                 "cn-shanghai-autodriving", "cn-beijing-selfdrive"}),
+                            region) > 0;
+}
+
+class VolcBackend final : public Backend {
+ public:
+  explicit VolcBackend(Settings settings) : settings_(std::move(settings)) {}
+
+  Jobs& jobs() override { return *jobs_; }
+  Logs& logs() override { return *logs_; }
+  Capacity& capacity() override { return *capacity_; }
+
+ private:
+  Settings settings_;
+  Api api_{settings_};
+  std::unique_ptr<Jobs> jobs_ = make_jobs(api_, settings_);
+  std::unique_ptr<Logs> logs_ = make_logs(api_);
+  std::unique_ptr<Capacity> capacity_ = make_capacity(api_, settings_);
+};
+
+}  // namespace
+
+Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys) {
+  // The region becomes part of a host name and of a header.
+  if (region.empty() ||
+      region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    throw Error(
+        ErrorKind::Configuration, fmt::format("`{}` is not a region", region),
+        "give one such as `cn-beijing`, in VOLC_REGION, the profile or `ml_task configure`");
+  }
+  const auto choose = [&](const std::string& host) {
+    return http::Endpoint::parse(endpoint.empty() ? host : endpoint);
+  };
+  return {
+      .api = choose(has_own_host(region) ? fmt::format("ml-platform.{}.volcengineapi.com", region)
+                                         : "open.volcengineapi.com"),
+      .log_service = choose(fmt::format("tls-{}.volces.com", region)),
+      .region = region,
+      .keys = std::move(keys)};
+}
+
+std::unique_ptr<Backend> make_backend(Settings settings) {
+  return std::make_unique<VolcBackend>(std::move(settings));
+}
+
+}  // namespace ml_task::volc

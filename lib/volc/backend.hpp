@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "http/client.hpp"
+#include "util/access_keys.hpp"
+
+namespace ml_task::volc {
+
+/// Whom to talk to, and as whom.
+struct Connection {
+  http::Endpoint api;
+  http::Endpoint log_service;
+  std::string region;
+  AccessKeys keys;
+  std::string log_topic;
+  http::Fields extra_headers;
+};
+
+/// The vendor's hosts for the region or, if `endpoint` is not empty, that one URL for everything.
+/// Throws Error if either is malformed.
+Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys);
+
+struct Settings {
+  /// Called before the first request, and again after the server could not be reached.
+  std::function<Connection()> connect;
+  http::ClientOptions client;
+  bool ignore_access_type = false;
+  /// The server is the built-in one, and runs tasks on this machine whatever queue they name.
+  bool rehearsal = false;
+};
+
+/// Volcengine ML Platform, through its API of 2024-07-01.
+std::unique_ptr<Backend> make_backend(Settings settings);
+
+}  // namespace ml_task::volc

@@ -1,0 +1,245 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "task/secrets.hpp"
+#include "volc/api.hpp"
+#include "volc/reserved_entry.hpp"
+#include "volc/review.hpp"
+#include "volc/services.hpp"
+#include "volc/wire_job.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+/// For a call whose only argument is the id, so that an invalid argument can only be that.
+JsonView result_about(const std::string& id, const Reply& reply) {
+  if (reply.failure &&
+      (reply.failure->is_not_found() || reply.failure->code.starts_with("InvalidParameter"))) {
+    throw Error(ErrorKind::NotFound,
+                fmt::format("there is no task `{}`\n  {}", id, reply.failure->describe()),
+                "`ml_task list --all` shows the tasks; check the profile and the region too");
+  }
+  return reply.value();
+}
+
+Error explain_refusal(const Failure& failure) {
+  if (failure.is_allowlist_refusal()) {
+    return {ErrorKind::Refused,
+            "this account is not on the allowlist for flexible resources\n  " + failure.describe(),
+            "ask Volcengine to add it, or use a named `Flavor` with `--no-convert`"};
+  }
+  const Error error = failure.to_error();
+  if (error.kind() != ErrorKind::Other) {
+    return error;
+  }
+  return {ErrorKind::Refused, error.what(),
+          "nothing was created; `--dry-run` shows the request that the platform refused"};
+}
+
+Call listing(const std::string& name_part) {
+  Call call{"ListJobs", {{"SortBy", "CreateTime"}, {"SortOrder", "Descend"}}};
+  if (!name_part.empty()) {
+    call.body["NameContains"] = name_part;
+  }
+  return call;
+}
+
+class VolcJobs final : public Jobs {
+ public:
+  VolcJobs(Api& api, const Settings& settings) : api_(api), settings_(settings) {}
+
+  [[nodiscard]] Findings review(const Task& task) const override {
+    return review_task(task, settings_);
+  }
+
+  [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
+                          const SubmitKey& key) const override {
+    Task placed = task;
+    placed.queue_id = queue.id;
+    if (!queue.id.empty()) {
+      placed.queue_name.clear();
+    }
+    return {.task = placed,
+            .key = key,
+            .request = to_compact_json(make_create_request(placed, queue, key)),
+            .preview = to_indented_json(make_create_request(without_secrets(placed), queue, key))};
+  }
+
+  SendOutcome send(const Plan& plan) override {
+    try {
+      api_.connection();
+    } catch (const Error& error) {
+      return NotSent{error};
+    }
+    Reply reply;
+    try {
+      reply = api_.call(
+          {.action = "CreateJob", .body = Json::parse(plan.request), .at_most_once = true});
+    } catch (const Error& error) {
+      return MaybeCreated{error};  // nothing says how far it had come
+    }
+    if (!reply.failure) {
+      const std::string id = reply.value()["Id"].text();
+      if (id.empty()) {
+        return MaybeCreated{Error(ErrorKind::Unavailable, "the reply to CreateJob has no id")};
+      }
+      return Created{id};
+    }
+    if (reply.failure->is_refusal()) {
+      return Refused{explain_refusal(*reply.failure)};
+    }
+    if (reply.failure->may_have_acted()) {
+      return MaybeCreated{reply.failure->to_error()};
+    }
+    return NotSent{reply.failure->to_error()};
+  }
+
+  std::vector<Job> find(const std::string& task_name, const SubmitKey& key, Time since) override {
+    // The platform would have refused our signature if the clocks were further apart.
+    constexpr std::chrono::minutes clock_error{15};
+    Call call = listing(task_name);
+    call.body["CreateTimeAfter"] = format_rfc3339(since - clock_error);
+    std::vector<Job> found;
+    each_job(std::move(call), [&](Job job) {
+      if (job.name == task_name && job.key && job.key->key_hash == key.key_hash &&
+          job.retry_of.empty()) {
+        found.push_back(std::move(job));
+      }
+      return true;
+    });
+    std::ranges::sort(found, {}, [](const Job& job) { return std::tie(job.created, job.id); });
+    return found;
+  }
+
+  std::vector<Job> status(const Strings& ids) override {
+    std::vector<Job> jobs;
+    each_result(ids, [&](JsonView wire) { jobs.push_back(job_from_wire(wire)); });
+    return jobs;
+  }
+
+  /// The platform filters by one state at a time. Asking in the order of a job's life means that a
+  /// job which moves on meanwhile is met again, not missed.
+  std::vector<Job> list(const JobFilter& filter) override {
+    const std::size_t wanted =
+        filter.limit ? filter.offset + *filter.limit : std::numeric_limits<std::size_t>::max();
+    std::vector<Job> jobs;
+    std::map<std::string, std::size_t> places;
+    for (const std::string& state :
+         filter.statuses.empty() ? Strings{""} : wire_states(filter.statuses)) {
+      Call call = listing(filter.name_part);
+      if (!state.empty()) {
+        call.body["State"] = state;
+      }
+      std::size_t taken = 0;
+      each_job(std::move(call), [&](Job job) {
+        if (filter.statuses.empty() || is_wanted(job.progress.status, filter.statuses)) {
+          const std::size_t place = places.try_emplace(job.id, jobs.size()).first->second;
+          jobs.resize(places.size());
+          jobs[place] = std::move(job);
+          ++taken;
+        }
+        return taken < wanted;
+      });
+    }
+    std::ranges::stable_sort(jobs, std::greater(), &Job::created);
+    jobs.resize(std::min(jobs.size(), wanted));
+    jobs.erase(jobs.begin(),
+               jobs.begin() + static_cast<std::ptrdiff_t>(std::min(jobs.size(), filter.offset)));
+    return jobs;
+  }
+
+  std::vector<JobDetails> describe(const Strings& ids) override {
+    std::vector<JobDetails> all;
+    each_result(ids, [&](JsonView wire) {
+      JobDetails details{.job = job_from_wire(wire)};
+      Task task = read_task(wire, details.left_out);
+      if (!task.registry_username.empty()) {
+        task.registry_token = "withheld";  // the platform may leave it out altogether
+      }
+      details.task = without_secrets(std::move(task));
+      details.job.description = details.task.description;
+      all.push_back(std::move(details));
+    });
+    return all;
+  }
+
+  std::vector<Instance> instances(const std::string& id) override {
+    std::vector<Instance> found;
+    const Reply reply{.failure =
+                          api_.list({"ListJobInstances", {{"JobId", id}}}, [&](JsonView item) {
+                            found.push_back(instance_from_wire(item, id));
+                            return true;
+                          })};
+    result_about(id, reply);
+    std::ranges::sort(found, {},
+                      [](const Instance& one) { return std::tie(one.name.role, one.name.index); });
+    return found;
+  }
+
+  void cancel(const std::string& id) override {
+    // Reading after each stop finds a retry that began just before it.
+    std::set<std::string> stopped;
+    for (std::string next = id; !next.empty() && stopped.insert(next).second;) {
+      const Reply reply = api_.call({"StopJob", {{"Id", next}}});
+      const Job job = status({next}).front();
+      if (reply.failure &&
+          !(reply.failure->is_refusal() && !reply.failure->is_denial() &&
+            (job.progress.has_ended() || job.progress.status == Status::Killing))) {
+        throw reply.failure->to_error();
+      }
+      next = job.latest_retry;
+    }
+  }
+
+  void remove(const std::string& id) override {
+    const Reply reply = api_.call({"DeleteJob", {{"Id", id}}});
+    result_about(id, reply);
+  }
+
+ private:
+  /// `Success` includes `SuccessHolding`, or a script that waits for it would wait for days.
+  static bool is_wanted(Status status, const std::vector<Status>& wanted) {
+    const Status plain = status == Status::SuccessHolding  ? Status::Success
+                         : status == Status::FailedHolding ? Status::Failed
+                                                           : status;
+    return std::ranges::count(wanted, status) + std::ranges::count(wanted, plain) > 0;
+  }
+
+  void each_job(Call call, const std::function<bool(Job)>& take) {
+    if (const auto failure =
+            api_.list(std::move(call), [&](JsonView item) { return take(job_from_wire(item)); })) {
+      throw failure->to_error();
+    }
+  }
+
+  void each_result(const Strings& ids, const std::function<void(JsonView)>& take) {
+    std::vector<Call> calls;
+    for (const std::string& id : ids) {
+      calls.push_back({"GetJob", {{"Id", id}}});
+    }
+    const std::vector<Reply> replies = api_.call_all(calls);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const JsonView wire = result_about(ids[i], replies[i]);
+      if (!wire["Id"].has_content()) {
+        throw Error(ErrorKind::Unavailable, "the reply to GetJob holds no job", "try again later");
+      }
+      take(wire);
+    }
+  }
+
+  Api& api_;
+  const Settings& settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Jobs> make_jobs(Api& api, const Settings& settings) {
+  return std::make_unique<VolcJobs>(api, settings);
+}
+
+}  // namespace ml_task::volc

@@ -1,0 +1,103 @@
+#include "volc/wire_job.hpp"
+
+#include <algorithm>
+
+#include "task/task_keys.hpp"
+#include "volc/marker.hpp"
+#include "volc/wire_task.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+constexpr auto job_states = std::to_array<Named<Status>>({
+    {Status::Initialized, "Creating"},
+    {Status::Queue, "Waiting"},
+    {Status::Queue, "Queueing"},
+    {Status::Staging, "Deploying"},
+    {Status::Running, "Running"},
+    {Status::Killing, "Stopping"},
+    {Status::Success, "Completed"},
+    {Status::SuccessHolding, "Completed"},
+    {Status::Failed, "Failed"},
+    {Status::FailedHolding, "Failed"},
+    {Status::Killed, "Stopped"},
+});
+
+Progress progress_from_wire(JsonView wire) {
+  const JsonView status = wire["Status"];
+  const std::string state = status["State"].text();
+  const std::string detail = status["SecondaryState"].text();
+  // Instances' states are unpublished, and have been seen in the older words.
+  Progress progress{
+      .status = value_named(job_states, state)
+                    .value_or(value_named(status_names, state).value_or(Status::Unknown)),
+      .native_status = state,
+      .launched = parse_rfc3339(status["StartTime"].text()),
+      .finished = parse_rfc3339(status["EndTime"].text())};
+  if (detail == "CompletedHolding") {
+    progress.status = Status::SuccessHolding;
+  } else if (detail == "FailedHolding") {
+    progress.status = Status::FailedHolding;
+  }
+  Strings reasons;
+  for (const std::string& reason : {detail.ends_with("Holding") ? "" : detail,
+                                    wire["StopReason"].text(), status["Message"].text()}) {
+    if (!reason.empty() && std::ranges::find(reasons, reason) == reasons.end()) {
+      reasons.push_back(reason);
+    }
+  }
+  progress.reason = join(reasons, ": ");
+  return progress;
+}
+
+}  // namespace
+
+Job job_from_wire(JsonView wire) {
+  const JsonView resources = wire["ResourceConfig"];
+  const std::string id = wire["Id"].text();
+  const auto other_job = [&](const char* key) {
+    return wire[key].text() == id ? "" : wire[key].text();
+  };
+  MarkedDescription description = split_marker(wire["Description"].text());
+  return {.id = id,
+          .name = wire["Name"].text(),
+          .description = std::move(description.text),
+          .queue_id = resources["ResourceQueueId"].text(),
+          .creator = wire["CreatedBy"].text(),
+          .created = parse_rfc3339(wire["CreateTime"].text()),
+          .progress = progress_from_wire(wire),
+          .roles = roles_from_wire(resources),
+          .preemptible = resources["Preemptible"].flag(),
+          .priority = resources["Priority"].integer(),
+          .key = std::move(description.key),
+          .retry_of = other_job("InitialId"),
+          .latest_retry = other_job("LatestRetriedId")};
+}
+
+Instance instance_from_wire(JsonView wire, const std::string& job_id) {
+  const std::string name = wire["Name"].text();
+  const JsonView claim = wire["ResourceClaim"];
+  Instance instance{.name = parse_instance_name(name, job_id)
+                                .value_or(InstanceName{
+                                    .role = name, .index = wire["Index"].integer().value_or(0)}),
+                    .flavor = claim["InstanceTypeId"].has_content() ? claim["InstanceTypeId"].text()
+                                                                    : custom_flavor,
+                    .progress = progress_from_wire(wire)};
+  instance.pod_name = job_id + '-' + instance.name.role + '-' + std::to_string(instance.name.index);
+  if (instance.progress.has_ended()) {
+    instance.exit_code = wire["Status"]["ExitCode"].integer();
+  }
+  return instance;
+}
+
+Strings wire_states(const std::vector<Status>& statuses) {
+  Strings states;
+  for (const auto& [status, state] : job_states) {
+    if (std::ranges::count(statuses, status) > 0 && std::ranges::count(states, state) == 0) {
+      states.emplace_back(state);
+    }
+  }
+  return states;
+}
+
+}  // namespace ml_task::volc

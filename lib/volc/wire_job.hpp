@@ -1,0 +1,17 @@
+#pragma once
+
+#include "backend/job.hpp"
+#include "util/json.hpp"
+
+// What the platform says about jobs and their instances.
+
+namespace ml_task::volc {
+
+/// From GetJob, or an item of ListJobs.
+Job job_from_wire(JsonView wire);
+Instance instance_from_wire(JsonView wire, const std::string& job_id);
+
+/// The platform's states in which jobs with those statuses are, in the order of a job's life.
+Strings wire_states(const std::vector<Status>& statuses);
+
+}  // namespace ml_task::volc
