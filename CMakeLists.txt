@@ -21,6 +21,7 @@ endif()
 # Designated initialisers leave out the members that keep their defaults, on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
+add_link_options(LINKER:--build-id)
 if(ML_TASK_WERROR)
   add_compile_options(-Werror)
 endif()

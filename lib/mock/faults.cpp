@@ -1,0 +1,29 @@
+#include "mock/faults.hpp"
+
+namespace ml_task::mock {
+
+Faults::Faults(const Scenario& scenario) : random_(scenario.seed) {
+  for (const Fault& fault : scenario.faults) {
+    tallies_.push_back({&fault});
+  }
+}
+
+Strike Faults::draw(const std::string& action) {
+  Strike strike;
+  for (Tally& tally : tallies_) {
+    const Fault& fault = *tally.fault;
+    if ((!fault.action.empty() && fault.action != action) || ++tally.matches <= fault.after ||
+        tally.strikes == fault.times || !std::bernoulli_distribution(fault.rate)(random_)) {
+      continue;
+    }
+    ++tally.strikes;
+    strike.delay += fault.kind == FaultKind::Throttle ? Duration() : fault.delay;
+    if (fault.kind != FaultKind::Delay) {
+      strike.fault = &fault;
+      break;
+    }
+  }
+  return strike;
+}
+
+}  // namespace ml_task::mock

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "mock/scenario.hpp"
+
+namespace ml_task::mock {
+
+/// What goes wrong with one request.
+struct Strike {
+  Duration delay{};
+  const Fault* fault = nullptr;  ///< other than a delay
+};
+
+/// Deals out a scenario's faults. The same seed and requests give the same strikes.
+class Faults {
+ public:
+  explicit Faults(const Scenario& scenario);
+
+  Strike draw(const std::string& action);
+
+ private:
+  struct Tally {
+    const Fault* fault;
+    std::int64_t matches = 0;
+    std::int64_t strikes = 0;
+  };
+
+  std::vector<Tally> tallies_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace ml_task::mock

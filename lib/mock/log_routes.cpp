@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "mock/api_error.hpp"
+#include "mock/log_search.hpp"
+#include "mock/routes.hpp"
+#include "mock/state_directory.hpp"
+
+namespace ml_task::mock {
+namespace {
+
+constexpr std::int64_t most_rows = 100;
+
+/// The pod name's tag is our invention: the platform's own tags for a role are unpublished.
+Json row_view(const LogRow& row) {
+  const std::string pod = fmt::format("{}-{}-{}", row.job_id, row.role, row.index);
+  return {{"__time__", to_unix_ms(row.time)},
+          {"__content__", row.text},
+          {"__source__", pod},
+          {"__package_offset__", std::to_string(row.serial)},
+          {"__tag__mlp_customtask__", row.job_id},
+          {"__tag__role_index__", std::to_string(row.index)},
+          {"__tag__pod_name__", pod}};
+}
+
+LogSpan span_of(JsonView request, const LogSearch& search) {
+  LogSpan span{.job_id = search.job_id(),
+               .after = {request["StartTime"].integer().value_or(0), 0},
+               .before = {request["EndTime"].integer().value_or(0),
+                          std::numeric_limits<std::int64_t>::max()},
+               .newest_first = request["Sort"].text() != "asc"};
+  if (span.job_id.empty()) {
+    throw ApiError(
+        400, "InvalidArgument",
+        "The built-in server searches one job at a time: add __tag__mlp_customtask__:ID.");
+  }
+  if (const Strings context = split(request["Context"].text(), ':'); context.size() == 2) {
+    (span.newest_first ? span.before : span.after) = {parse_integer(context[0]).value_or(0),
+                                                      parse_integer(context[1]).value_or(0)};
+  }
+  return span;
+}
+
+}  // namespace
+
+Json search_logs(Platform& platform, const Call& call) {
+  if (call.body["TopicId"].text() != server_log_topic) {
+    throw ApiError(404, "TopicNotExists", "The log topic does not exist.");
+  }
+  const std::int64_t limit = call.body["Limit"].integer().value_or(most_rows);
+  if (limit < 1 || limit > most_rows || !call.body["StartTime"].integer() ||
+      !call.body["EndTime"].integer()) {
+    throw ApiError(400, "InvalidArgument",
+                   "StartTime and EndTime are required, and Limit is 1 to 100.");
+  }
+  const LogSearch search = LogSearch::parse(call.body["Query"].text());
+  Json rows = Json::array();
+  std::string context;
+  bool is_over = true;
+  platform.store.read_log(span_of(call.body, search), [&](const LogRow& row) {
+    if (!search.matches(row)) {
+      return true;
+    }
+    is_over = std::ssize(rows) < limit;
+    if (is_over) {
+      rows.push_back(row_view(row));
+      context = fmt::format("{}:{}", to_unix_ms(row.time), row.serial);
+    }
+    return is_over;
+  });
+  return {{"ResultStatus", "complete"},
+          {"Count", rows.size()},
+          {"ListOver", is_over},
+          {"Context", is_over ? "" : context},
+          {"Logs", std::move(rows)}};
+}
+
+}  // namespace ml_task::mock

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "util/files.hpp"
+
+namespace ml_task::mock {
+
+inline constexpr const char* loopback_address = "127.0.0.1";
+
+struct Listener {
+  Descriptor socket;  ///< non-blocking
+  int port = 0;
+};
+
+/// Port 0 is any free one. Throws Error if the port is taken.
+Listener listen_on_loopback(int port);
+
+}  // namespace ml_task::mock

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "document/diagnostic.hpp"
+#include "document/key.hpp"
+#include "util/time.hpp"
+
+// What the built-in server pretends to be. scenario_keys.cpp says what each setting means.
+
+namespace ml_task::mock {
+
+/// One instance's resources: a named flavor, or a combination that a queue offers.
+struct Size {
+  std::string id;
+  std::string family;
+  double cpu = 0;
+  double memory_gib = 0;
+  std::int64_t gpus = 0;
+  std::string gpu_type;
+  std::int64_t rdma_interfaces = 0;
+};
+
+/// Quota, or a claim on it.
+struct Totals {
+  double cpu = 0;
+  double memory_gib = 0;
+  std::map<std::string, double> gpus;  ///< by type
+
+  Totals& operator+=(const Totals& more);
+  [[nodiscard]] bool fits_in(const Totals& limit) const;
+};
+
+struct Queue {
+  std::string id;
+  std::string name;
+  std::string zone;
+  std::string state;
+  std::optional<Totals> quota;
+  Totals used;  ///< by workloads that the server knows nothing else of
+  std::vector<Size> offers;
+};
+
+/// What ended an instance, if not its own command.
+enum class Cause : std::uint8_t { None, Stopped, Deadline, OutOfMemory, Reclaimed, MachineFailure };
+
+struct Outcome {
+  std::string name_part;
+  std::string command_part;
+  std::optional<std::int64_t> tries;
+  Duration start_after{300};
+  Duration run_for{3000};
+  bool forever = false;
+  std::int64_t exit_code = 0;
+  Cause cause = Cause::None;
+  Strings log;
+  std::int64_t numbered_lines = 0;
+};
+
+enum class FaultKind : std::uint8_t {
+  Delay,
+  // The work is not done.
+  Throttle,
+  Deny,
+  ServerError,
+  LoseRequest,
+  // The work is done.
+  LateError,
+  LoseReply,
+  CutReply,
+  Garbage,
+};
+
+struct Fault {
+  std::string action;  ///< empty: any
+  FaultKind kind = FaultKind::Delay;
+  std::int64_t after = 0;
+  std::optional<std::int64_t> times;
+  double rate = 1;
+  Duration delay{};
+};
+
+struct Scenario {
+  bool allowlisted = true;
+  bool enforce_offers = false;
+  std::vector<Size> flavors;
+  std::vector<Queue> queues;
+  std::vector<Outcome> outcomes;
+  std::vector<Fault> faults;
+  std::int64_t seed = 0;
+  Duration listing_lag{};
+
+  [[nodiscard]] const Queue* find_queue(const std::string& id) const;
+  [[nodiscard]] const Size* find_flavor(const std::string& id) const;
+};
+
+/// The key table of the scenario file.
+const Key& scenario_keys();
+/// The default scenario, as a scenario file.
+std::string_view default_scenario_text();
+
+/// The default scenario, with each top-level key of the file in place of its own. Throws Error if
+/// the file is wrong in any way, since a misspelt fault would quietly test nothing.
+Scenario load_scenario(const std::optional<Path>& file);
+
+}  // namespace ml_task::mock

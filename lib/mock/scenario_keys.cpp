@@ -1,0 +1,78 @@
+#include "mock/scenario.hpp"
+
+namespace ml_task::mock {
+namespace {
+
+using enum ValueType;
+
+// clang-format off
+Key totals_key(const char* name, const char* help) {
+  return {.name = name, .type = Mapping, .help = help, .members = {
+      {.name = "CPU", .type = Number, .help = "Cores.", .minimum = 0},
+      {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .minimum = 0},
+      {.name = "GPUs", .type = Number, .help = "Cards, by type.", .is_named = true, .minimum = 0},
+  }};
+}
+
+Key sizes_key(const char* name, const char* help, bool needs_id) {
+  return {.name = name, .type = Mapping, .help = help, .is_list = true, .members = {
+      {.name = "Id", .help = "Its name.", .required = needs_id},
+      {.name = "Family", .help = "The kind of machine.", .required = true},
+      {.name = "CPU", .type = Number, .help = "Cores.", .required = true, .minimum = 0},
+      {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .required = true, .minimum = 0},
+      {.name = "GPUNum", .type = Integer, .help = "Cards.", .minimum = 0},
+      {.name = "GpuType", .help = "The type of card; if absent, that of the family's flavors."},
+      {.name = "Rdma", .type = Integer, .help = "RDMA interfaces.", .minimum = 0},
+  }};
+}
+
+Key make_scenario_keys() {
+  return {.name = "scenario file", .type = Mapping, .help = "A scenario for ml_task's built-in server", .members = {
+      {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1, .maximum = 1},
+      {.name = "Allowlisted", .type = Boolean, .help = "Whether the account may use flexible resources."},
+      {.name = "EnforceOffers", .type = Boolean, .help = "Refuses combinations that the queue does not offer. The platform seems not to."},
+      sizes_key("Flavors", "The named flavors.", true),
+      {.name = "Queues", .type = Mapping, .help = "The queues.", .is_list = true, .members = {
+          {.name = "Id", .help = "Such as `q-20240701000000-abcde`.", .required = true},
+          {.name = "Name", .help = "Its name; the id if absent."},
+          {.name = "Zone", .help = "Its zone; `cn-beijing-b` if absent."},
+          {.name = "State", .type = Choice, .help = "Only a `Running` queue starts tasks.", .choices = {"Running", "Paused", "Closing", "Closed"}},
+          totals_key("Quota", "What its tasks may use together; no limit if absent."),
+          totals_key("Used", "The part of that which others hold."),
+          sizes_key("Offers", "The combinations that it offers; the default scenario's if absent.", false),
+      }},
+      {.name = "Outcomes", .type = Mapping, .help = "How simulated tasks go. The first that matches applies.", .is_list = true, .members = {
+          {.name = "Name", .help = "Matches tasks whose name holds this."},
+          {.name = "Command", .help = "Matches tasks whose command holds this."},
+          {.name = "Tries", .type = Integer, .help = "Matches only this many tries of a retry chain.", .minimum = 1},
+          {.name = "StartAfter", .type = TimeSpan, .help = "From getting its quota to running; 0.3 seconds if absent."},
+          {.name = "RunFor", .type = TimeSpan, .help = "How long it runs; 3 seconds if absent."},
+          {.name = "Forever", .type = Boolean, .help = "It runs on, silently, until it is stopped."},
+          {.name = "ExitCode", .type = Integer, .help = "What its instances exit with.", .minimum = 0, .maximum = 255},
+          {.name = "Cause", .type = Choice, .help = "Ends it from outside.", .choices = {"OutOfMemory", "Reclaimed", "MachineFailure"}},
+          {.name = "NumberedLines", .type = Integer, .help = "Each instance prints `line 1`, `line 2` and so on, spread over `RunFor`.", .minimum = 0, .maximum = 100'000'000},
+          {.name = "Log", .help = "The lines that it prints after those.", .is_list = true},
+      }},
+      {.name = "Faults", .type = Mapping, .help = "What goes wrong with requests. The first that strikes applies, with any delays before it.", .is_list = true, .members = {
+          {.name = "Action", .help = "Such as `CreateJob` or `SearchLogs`, or `DryRun` for a create that is one; any if absent."},
+          {.name = "Kind", .type = Choice, .help = "With the last four, the work is done first.", .required = true,
+           .choices = {"Delay", "Throttle", "Deny", "ServerError", "LoseRequest", "LateError", "LoseReply", "CutReply", "Garbage"}},
+          {.name = "After", .type = Integer, .help = "Spares this many matching requests first.", .minimum = 0},
+          {.name = "Times", .type = Integer, .help = "Strikes at most this often.", .minimum = 0},
+          {.name = "Rate", .type = Number, .help = "The share of matching requests that it strikes.", .minimum = 0, .maximum = 1},
+          {.name = "Delay", .type = TimeSpan, .help = "How late the reply is; for `Throttle`, what `Retry-After` says."},
+      }},
+      {.name = "Seed", .type = Integer, .help = "Decides which requests a `Rate` strikes."},
+      {.name = "ListingLag", .type = TimeSpan, .help = "How long a new task stays out of listings."},
+  }};
+}
+// clang-format on
+
+}  // namespace
+
+const Key& scenario_keys() {
+  static const Key table = make_scenario_keys();
+  return table;
+}
+
+}  // namespace ml_task::mock

@@ -1,0 +1,294 @@
+#include "mock/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <set>
+
+#include "mock/state_directory.hpp"
+#include "task/launch_variables.hpp"
+#include "util/error.hpp"
+#include "util/random.hpp"
+
+namespace ml_task::mock {
+namespace {
+
+/// Nothing if the instance did what it should.
+std::optional<Verdict> verdict_on(const InstanceRecord& instance) {
+  const Exit& exit = *instance.exit;
+  switch (exit.cause) {
+    case Cause::Stopped:
+      return Verdict{State::Stopped, exit.cause, "stopped"};
+    case Cause::Deadline:
+      return Verdict{State::Stopped, exit.cause, "the task reached its deadline"};
+    case Cause::Reclaimed:
+      return Verdict{State::Stopped, exit.cause, instance.name() + " was preempted"};
+    case Cause::OutOfMemory:
+      return Verdict{State::Failed, exit.cause, instance.name() + " ran out of memory"};
+    case Cause::MachineFailure:
+      return Verdict{State::Failed, exit.cause,
+                     instance.name() + " lost its machine or its supervisor"};
+    case Cause::None:
+      break;
+  }
+  if (exit.code == 0) {
+    return std::nullopt;
+  }
+  return Verdict{State::Failed, exit.cause,
+                 fmt::format("{} exited with code {}", instance.name(), exit.code)};
+}
+
+/// The first instance to fail decides. Success takes all of those that matter.
+std::optional<Verdict> judge(const JobRecord& job) {
+  const InstanceRecord* first_failure = nullptr;
+  bool is_awaited = false;
+  for (const InstanceRecord& instance : job.instances) {
+    if (!instance.exit) {
+      is_awaited =
+          is_awaited || decides_success(job.spec->framework, instance.role, instance.index);
+    } else if (verdict_on(instance) &&
+               (first_failure == nullptr || instance.exit->time < first_failure->exit->time)) {
+      first_failure = &instance;
+    }
+  }
+  if (first_failure != nullptr) {
+    return verdict_on(*first_failure);
+  }
+  const bool has_any_ended = std::ranges::any_of(
+      job.instances, [](const InstanceRecord& one) { return one.exit.has_value(); });
+  return is_awaited || !has_any_ended ? std::nullopt : std::optional(Verdict{});
+}
+
+/// For a job with a verdict and no instance left.
+void end(JobRecord& job) {
+  const JobSpec& spec = *job.spec;
+  const bool was_cancelled = job.state == State::Stopping;
+  job.state = job.verdict->state;
+  job.ended = job.instances.empty() ? now() : *job.admitted;
+  for (const InstanceRecord& instance : job.instances) {
+    job.ended = std::max(*job.ended, instance.exit->time);
+  }
+  if (was_cancelled) {
+    return;
+  }
+  if (job.earlier_tries < spec.most_retries &&
+      std::ranges::count(spec.retry_triggers, job.retry_trigger()) > 0) {
+    job.retry_at = *job.ended + spec.retry_interval;
+  } else if (spec.holding > Duration() && job.state != State::Stopped) {
+    job.held_until = *job.ended + spec.holding;
+  }
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const Scenario& scenario, Store& store, const StateDirectory& directory,
+                     bool execute)
+    : scenario_(scenario),
+      store_(store),
+      directory_(directory),
+      execute_(execute),
+      simulator_(make_simulator(scenario)),
+      executor_(make_executor(directory)) {
+  for (JobRecord& job : store.live_jobs()) {
+    if (job.executes && !execute && !job.held_until) {
+      throw Error(ErrorKind::Invalid,
+                  fmt::format("{} holds {}, a task that runs real commands",
+                              directory.path().native(), job.id),
+                  "add `--execute`, or choose another `--state`");
+    }
+    live_.push_back(std::move(job));
+  }
+}
+
+void Scheduler::check(const JobSpec& spec) {
+  (execute_ ? executor_ : simulator_)->check(spec);
+}
+
+std::string Scheduler::create(JobSpec spec) {
+  JobRecord job = new_job(std::make_shared<const JobSpec>(std::move(spec)));
+  store_.save({job});
+  return live_.emplace_back(std::move(job)).id;
+}
+
+void Scheduler::stop(const std::string& id, const std::string& reason) {
+  const auto job = std::ranges::find(live_, id, &JobRecord::id);
+  if (job == live_.end()) {
+    return;
+  }
+  JobRecord changed = *job;
+  changed.held_until.reset();
+  changed.retry_at.reset();
+  if (!changed.ended) {
+    changed.state = State::Stopping;
+    changed.verdict = changed.verdict.value_or(
+        Verdict{State::Stopped, Cause::Stopped, reason.empty() ? "cancelled" : reason});
+    if (!changed.admitted) {
+      end(changed);
+    }
+  }
+  commit(*job, std::move(changed));
+  if (!job->is_live()) {
+    live_.erase(job);
+  }
+}
+
+void Scheduler::remove(const std::string& id) {
+  store_.remove(id);
+  std::error_code ignored;
+  std::filesystem::remove_all(directory_.job_folder(id), ignored);
+}
+
+void Scheduler::tick() {
+  std::exception_ptr first_failure;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const Error&) {
+      first_failure = first_failure ? first_failure : std::current_exception();
+    }
+  };
+  attempt([&] { admit_waiting_jobs(); });
+  for (JobRecord& job : live_) {
+    attempt([&] { advance(job); });
+  }
+  live_.remove_if([](const JobRecord& job) { return !job.is_live(); });
+  if (first_failure) {
+    std::rethrow_exception(first_failure);
+  }
+}
+
+bool Scheduler::is_busy() const {
+  return std::ranges::any_of(live_, [](const JobRecord& job) { return !job.held_until; });
+}
+
+Totals Scheduler::allocated(const Queue& queue) const {
+  Totals totals = queue.used;
+  for (const JobRecord& job : live_) {
+    if (job.holds_quota() && !job.spec->preemptible && job.spec->queue_id == queue.id) {
+      totals += job.spec->demand();
+    }
+  }
+  return totals;
+}
+
+JobRecord Scheduler::new_job(std::shared_ptr<const JobSpec> spec) const {
+  constexpr std::chrono::hours beijing_offset{8};
+  JobRecord job{.spec = std::move(spec), .executes = execute_, .created = now(), .updated = now()};
+  while (job.id.empty() || store_.find(job.id)) {
+    job.id = fmt::format("t-{}-{}", format_utc(job.created + beijing_offset, "%Y%m%d%H%M%S"),
+                         random_word(5));
+  }
+  job.initial_id = job.id;
+  return job;
+}
+
+void Scheduler::commit(JobRecord& job, JobRecord changed, const std::vector<LogRow>& rows) {
+  if (changed != job) {
+    changed.updated = changed.state == job.state && !job.ended ? job.updated : now();
+    store_.save({changed}, rows);
+    job = std::move(changed);
+  }
+}
+
+/// A job that does not fit holds up those behind it, so that small jobs cannot starve a large one.
+void Scheduler::admit_waiting_jobs() {
+  std::vector<JobRecord*> waiting;
+  for (JobRecord& job : live_) {
+    if (job.state == State::Queueing) {
+      waiting.push_back(&job);
+    }
+  }
+  std::ranges::stable_sort(waiting, std::greater(),
+                           [](const JobRecord* job) { return job->spec->priority; });
+  std::set<const Queue*> blocked;
+  for (JobRecord* const job : waiting) {
+    const Queue* const queue = scenario_.find_queue(job->spec->queue_id);
+    if (queue != nullptr && queue->state != "Running") {
+      continue;
+    }
+    if (queue != nullptr && queue->quota && !job->spec->preemptible &&
+        (blocked.contains(queue) ||
+         !(allocated(*queue) += job->spec->demand()).fits_in(*queue->quota))) {
+      blocked.insert(queue);
+      continue;
+    }
+    admit(*job);
+  }
+}
+
+void Scheduler::admit(JobRecord& job) {
+  JobRecord changed = job;
+  changed.state = State::Deploying;
+  changed.admitted = now();
+  for (const RoleSpec& role : job.spec->roles) {
+    for (std::int64_t index = 0; index < role.replicas; ++index) {
+      changed.instances.push_back({.role = role.name, .index = index});
+    }
+  }
+  runner_of(job).place(changed);
+  commit(job, std::move(changed));
+}
+
+void Scheduler::advance(JobRecord& job) {
+  if (job.retry_at && now() >= *job.retry_at) {
+    retry(job);
+  }
+  if (job.held_until && now() >= *job.held_until) {
+    JobRecord released = job;
+    released.held_until.reset();
+    commit(job, std::move(released));
+  }
+  if (job.ended || !job.admitted) {
+    return;
+  }
+  Runner& runner = runner_of(job);
+  JobRecord changed = job;
+  if (job.state == State::Deploying) {
+    const Time starting = now();
+    try {
+      if (!runner.start(job)) {
+        return;
+      }
+    } catch (const Error& error) {
+      changed.verdict = {State::Failed, Cause::None, error.what()};
+    }
+    changed.state = State::Running;
+    changed.started = starting;
+  }
+  std::vector<LogRow> rows;
+  bool all_gone = true;
+  for (InstanceRecord& instance : changed.instances) {
+    if (!instance.exit) {
+      runner.poll(changed, instance, rows);
+    }
+    all_gone = all_gone && instance.exit;
+  }
+  changed.verdict = changed.verdict ? changed.verdict : judge(changed);
+  if (all_gone) {
+    end(changed);
+  }
+  commit(job, std::move(changed), rows);
+  if (all_gone) {
+    runner.finish(job);
+  }
+}
+
+void Scheduler::retry(JobRecord& job) {
+  JobRecord next = new_job(job.spec);
+  next.executes = job.executes;
+  next.initial_id = job.initial_id;
+  next.earlier_tries = job.earlier_tries + 1;
+  std::vector<JobRecord> chain = store_.chain(job.initial_id);
+  chain.push_back(next);
+  for (JobRecord& link : chain) {
+    link.retry_at.reset();
+    link.latest_retry = next.id;
+    link.updated = now();
+  }
+  store_.save(chain);
+  job = *std::ranges::find(chain, job.id, &JobRecord::id);
+  live_.push_back(chain.back());
+}
+
+}  // namespace ml_task::mock
