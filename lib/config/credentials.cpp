@@ -135,4 +135,13 @@ void check_key_text(const AccessKeys& keys, const std::string& origin) {
   }
 }
 
+void check_region(const std::string& region) {
+  if (region.empty() ||
+      region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    throw Error(
+        ErrorKind::Configuration, fmt::format("`{}` is not a region", region),
+        "give one such as `cn-beijing`, in VOLC_REGION, the profile or `ml_task configure`");
+  }
+}
+
 }  // namespace ml_task

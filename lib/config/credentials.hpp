@@ -26,5 +26,7 @@ void save_credentials(const std::string& section, const AccessKeys& keys, const 
 
 /// Throws Error unless the keys are printable ASCII without spaces. `origin` is for the message.
 void check_key_text(const AccessKeys& keys, const std::string& origin);
+/// Throws Error unless it is fit for a host name and a header, of which it becomes part.
+void check_region(const std::string& region);
 
 }  // namespace ml_task

@@ -129,7 +129,7 @@ const Key& config_keys() {
 }
 
 Profile load_profile(const std::optional<std::string>& flag, const Variables& environment,
-                     Diagnostics& warnings) {
+                     Diagnostics& warnings, Existence existence) {
   const Node config = read_config(environment, warnings);
   Profile profile{.name = flag.value_or(""), .named_by_flag = flag.has_value()};
   if (!flag) {
@@ -138,7 +138,13 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   if (profile.name.empty()) {
     profile.name = default_profile;
   }
-  require_known(profile.name, config, environment);
+  if (existence == Existence::Required) {
+    require_known(profile.name, config, environment);
+  } else if (profile.name.find_first_of("[]\r\n") != std::string::npos ||
+             trim(profile.name) != profile.name) {
+    throw Error(ErrorKind::Invalid, fmt::format("a profile cannot be named `{}`", profile.name),
+                "use letters, digits, `-` and `_`");
+  }
 
   const Node& entry = config["Profiles"][profile.name];
   const Settings settings(entry, environment);

@@ -35,10 +35,12 @@ struct Profile {
 /// The key table of config.yaml.
 const Key& config_keys();
 
+enum class Existence : std::uint8_t { Required, MayBeNew };
+
 /// The profile named by the flag, ML_TASK_PROFILE or `DefaultProfile`. A section of
 /// ~/.volc/credentials is a profile too. Throws Error if there is no such profile or the config
 /// file is wrong; lesser faults go to `warnings`.
 Profile load_profile(const std::optional<std::string>& flag, const Variables& environment,
-                     Diagnostics& warnings);
+                     Diagnostics& warnings, Existence existence = Existence::Required);
 
 }  // namespace ml_task

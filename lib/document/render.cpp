@@ -101,11 +101,11 @@ std::string render_severity(Severity severity, Palette palette) {
   return palette.paint(style_of(severity), fmt::format("{}:", severity_name(severity)));
 }
 
-std::string render(const Diagnostics& diagnostics, Palette palette) {
+std::string render(const Diagnostics& diagnostics, Palette palette, Severity least) {
   const Renderer renderer(diagnostics.concealed(), palette);
   std::string text;
   for (const Diagnostic& diagnostic : diagnostics.sorted()) {
-    text += renderer.render(diagnostic);
+    text += diagnostic.severity < least ? "" : renderer.render(diagnostic);
   }
   return text;
 }

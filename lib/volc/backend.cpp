@@ -37,13 +37,6 @@ class VolcBackend final : public Backend {
 }  // namespace
 
 Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys) {
-  // The region becomes part of a host name and of a header.
-  if (region.empty() ||
-      region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
-    throw Error(
-        ErrorKind::Configuration, fmt::format("`{}` is not a region", region),
-        "give one such as `cn-beijing`, in VOLC_REGION, the profile or `ml_task configure`");
-  }
   const auto choose = [&](const std::string& host) {
     return http::Endpoint::parse(endpoint.empty() ? host : endpoint);
   };

@@ -21,7 +21,7 @@ struct Connection {
 };
 
 /// The vendor's hosts for the region or, if `endpoint` is not empty, that one URL for everything.
-/// Throws Error if either is malformed.
+/// Throws Error if that is malformed.
 Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys);
 
 struct Settings {

@@ -1,0 +1,73 @@
+#include "cli/backends.hpp"
+
+#include <fmt/core.h>
+
+#include "config/credentials.hpp"
+#include "config/locations.hpp"
+#include "mock/host_options.hpp"
+#include "mock/on_demand.hpp"
+#include "volc/backend.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+using Connector = std::function<volc::Connection()>;
+
+Connector platform_connector(const Profile& profile, const Variables& environment,
+                             const BackendOptions& options) {
+  return [profile, &environment, keys = options.keys] {
+    check_region(profile.region);
+    volc::Connection connection = volc::connection_to(
+        profile.endpoint, profile.region, keys ? *keys : find_keys(profile, environment));
+    connection.log_topic = profile.log_topic;
+    return connection;
+  };
+}
+
+Connector local_connector(const Variables& environment, const BackendOptions& options) {
+  const mock::StateDirectory directory = local_state(environment);
+  // The server lives on, so it gets none of this shell's secrets.
+  Variables inherited = mock::HostOptions::of(environment, false).environment;
+  const std::string idle = find_variable(environment, "ML_TASK_LOCAL_IDLE").value_or("60s");
+  auto server = std::make_shared<mock::OnDemandServer>(
+      directory,
+      Strings{"mock", "serve", "--execute", "--state", directory.path(), "--on-demand", idle},
+      std::move(inherited));
+  return [server, host = mock::HostOptions::of(environment, options.use_host_paths)] {
+    const mock::ServerInfo info = server->connect();
+    volc::Connection connection =
+        volc::connection_to(info.endpoint(), mock::server_region, info.keys);
+    connection.log_topic = mock::server_log_topic;
+    connection.extra_headers = {{mock::HostOptions::header, host.encode()}};
+    return connection;
+  };
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
+                                      const BackendOptions& options) {
+  if (profile.backend == BackendKind::Slurm) {
+    throw Error(
+        ErrorKind::Configuration,
+        fmt::format("profile `{}` is for Slurm, which this version of ml_task does not support",
+                    profile.name),
+        "use another profile");
+  }
+  const bool is_local = profile.backend == BackendKind::Local;
+  if (options.use_host_paths && !is_local) {
+    throw Error(ErrorKind::Invalid, "`--use-host-paths` is only for `--profile local`");
+  }
+  return volc::make_backend(
+      {.connect = is_local ? local_connector(environment, options)
+                           : platform_connector(profile, environment, options),
+       .client = {.timeout = profile.request_timeout, .environment = environment},
+       .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type),
+       .rehearsal = is_local});
+}
+
+mock::StateDirectory local_state(const Variables& environment) {
+  return mock::StateDirectory::of_this_host(state_directory(environment) / "local");
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "cli/command.hpp"
+#include "cli/context.hpp"
+
+// Each is defined in the file of its name.
+
+namespace ml_task::cli {
+
+Command validate_command();
+Command schema_command();
+
+Command submit_command();
+Command get_command();
+Command list_command();
+Command instance_list_command();
+Command logs_command();
+Command cancel_command();
+Command export_command();
+
+Command configure_command();
+Command version_command();
+Command mock_serve_command();
+Command mock_status_command();
+Command mock_stop_command();
+Command supervise_command();
+
+}  // namespace ml_task::cli

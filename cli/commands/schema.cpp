@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "mock/scenario.hpp"
+#include "task/task_keys.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+const Key& table_of(const std::string& kind, const Arguments& arguments) {
+  if (kind == "task") {
+    return task_keys();
+  }
+  if (kind == "config") {
+    return config_keys();
+  }
+  if (kind == "scenario") {
+    return mock::scenario_keys();
+  }
+  throw arguments.usage_error(
+      fmt::format("there are schemas for `task`, `config` and `scenario`, but not for `{}`", kind));
+}
+
+ExitStatus run(const Arguments& arguments, Context& /*context*/) {
+  const Key& table =
+      table_of(arguments.operands().empty() ? "task" : arguments.operands().front(), arguments);
+  Terminal::print(arguments.flag("markdown") ? to_markdown(table) : to_json_schema(table));
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command schema_command() {
+  return {.name = "schema",
+          .summary = "Print the JSON Schema of a kind of file, for editors",
+          .operands = "[task|config|scenario]",
+          .most_operands = 1,
+          .options = {{{"markdown"}, "", "Print a table of the keys instead"}},
+          .examples = {"ml_task schema > task.schema.json", "ml_task schema config --markdown"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

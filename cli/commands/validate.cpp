@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands/commands.hpp"
+#include "cli/task_options.hpp"
+#include "document/emit.hpp"
+#include "resources/rules.hpp"
+#include "task/secrets.hpp"
+#include "task/task_file.hpp"
+#include "task/writer.hpp"
+#include "util/interrupt.hpp"
+#include "util/json.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+struct Report {
+  std::string file;
+  Diagnostics diagnostics;
+  std::optional<Task> task;  ///< absent if the file could not be read as one
+  bool is_refused = false;   ///< sound in itself, but not for its queue
+};
+
+class Validator {
+ public:
+  Validator(const Arguments& arguments, Context& context)
+      : overrides_(read_overrides(arguments, context.environment())),
+        options_(read_submit_options(arguments, context.profile())),
+        backend_(context.backend(read_backend_options(arguments))),
+        is_online_(arguments.flag("online")),
+        is_strict_(arguments.flag("strict")) {}
+
+  Report check(const std::string& path) {
+    Report report{.file = path};
+    std::optional<TaskFile> file;
+    try {
+      file.emplace(read_source(path), overrides_);
+    } catch (const Error& error) {
+      report.diagnostics.add({.code = "unreadable", .message = error.what(), .help = error.hint()});
+      return report;
+    }
+    if (file->is_readable()) {
+      report.task = without_secrets(file->task());
+      report.is_refused = !check_task(*file);
+    }
+    report.diagnostics = file->diagnostics();
+    if (is_strict_) {
+      report.diagnostics.promote_warnings();
+    }
+    return report;
+  }
+
+ private:
+  /// False if its queue refuses it.
+  bool check_task(TaskFile& file) {
+    const Task& task = file.task();
+    file.report(find_placeholders(task, Severity::Warning));
+    // Offline, a file is valid even if this profile's back end could not run it.
+    Findings review = backend_.jobs().review(task);
+    for (Finding& finding : review) {
+      finding.severity =
+          is_online_ ? finding.severity : std::min(finding.severity, Severity::Warning);
+    }
+    file.report(options_.check ? check_resources(task) : Findings());
+    const bool is_sound = !file.diagnostics().has_errors();
+    file.report(review);
+    if (is_online_ && !file.diagnostics().has_errors()) {
+      file.report(check_against_queue(task));
+    }
+    return !is_sound || !file.diagnostics().has_errors();
+  }
+
+  Findings check_against_queue(const Task& task) {
+    try {
+      return prepare_submit(task, backend_, options_).findings;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::NotFound) {
+        throw;
+      }
+      return {{Severity::Error, "unknown-queue",
+               task.queue_name.empty() ? "ResourceQueueID" : "ResourceQueueName", error.what(),
+               error.hint()}};
+    }
+  }
+
+  Overrides overrides_;
+  SubmitOptions options_;
+  Backend& backend_;
+  bool is_online_;
+  bool is_strict_;
+};
+
+Json report_json(const Report& report) {
+  Json diagnostics = Json::array();
+  for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
+    const Span& span = diagnostic.span;
+    const Position position = span.source && span.source->is_file ? span.position() : Position();
+    diagnostics.push_back({{"Severity", severity_name(diagnostic.severity)},
+                           {"Code", diagnostic.code},
+                           {"Message", diagnostic.message},
+                           {"Line", position.line},
+                           {"Column", position.column},
+                           {"Help", diagnostic.help}});
+  }
+  return {{"File", report.file},
+          {"Valid", !report.diagnostics.has_errors()},
+          {"Diagnostics", std::move(diagnostics)},
+          {"Task", report.task ? to_json(to_document(*report.task)) : Json()}};
+}
+
+std::string summary(const Report& report, Palette palette) {
+  Strings parts{report.diagnostics.has_errors()
+                    ? palette.paint(Style::Red, report.is_refused ? "refused" : "not valid")
+                    : palette.paint(Style::Green, "valid")};
+  for (const Severity severity : {Severity::Error, Severity::Warning}) {
+    if (const std::size_t count = report.diagnostics.count(severity); count > 0) {
+      parts.push_back(count_of(static_cast<double>(count), severity_name(severity)));
+    }
+  }
+  return fmt::format("{}: {}\n", printable(report.file), join(parts, ", "));
+}
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  Strings paths = arguments.all("conf");
+  paths.insert(paths.end(), arguments.operands().begin(), arguments.operands().end());
+  if (paths.empty()) {
+    throw arguments.usage_error("`validate` needs a task file");
+  }
+  Validator validator(arguments, context);
+  ExitStatus status = ExitStatus::Done;
+  Json reports = Json::array();
+  for (const std::string& path : paths) {
+    throw_if_interrupted();
+    const Report report = validator.check(path);
+    if (context.wants_json()) {
+      reports.push_back(report_json(report));
+    } else {
+      context.terminal().show(report.diagnostics);
+      Terminal::print(summary(report, context.terminal().output_palette()));
+    }
+    if (report.diagnostics.has_errors() && status != ExitStatus::Invalid) {
+      status = report.is_refused ? ExitStatus::Refused : ExitStatus::Invalid;
+    }
+  }
+  if (context.wants_json()) {
+    print_json(reports);
+  }
+  return status;
+}
+
+}  // namespace
+
+Command validate_command() {
+  return {.name = "validate",
+          .summary = "Report every problem in task files",
+          .operands = "FILE…",
+          .most_operands = any_number,
+          .details =
+              "It needs no network and no credentials unless you add `--online`. `-` is\n"
+              "standard input. The exit status is 2 if a file is not valid, and 3 if its queue\n"
+              "would refuse it.",
+          .options = Options{{{"online"}, "", "Also check against the queue, as `submit` would"},
+                             {{"strict"}, "", "Count warnings as errors"},
+                             {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
+                     check_options() + override_options(),
+          .examples = {"ml_task validate task.yaml", "ml_task validate --strict jobs/*.yaml",
+                       "ml_task validate --online task.yaml --queue gpu"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,32 @@
+#include "util/version.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "http/client.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+ExitStatus run(const Arguments& /*arguments*/, Context& context) {
+  if (context.wants_json()) {
+    print_json({{"Version", program_version()},
+                {"Build", program_build()},
+                {"Libraries", http::library_versions()}});
+  } else {
+    Terminal::print(fmt::format("ml_task/{}\n", program_version()));
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command version_command() {
+  return {.name = "version",
+          .summary = "Print the version",
+          .examples = {"ml_task version", "ml_task version -o json"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/context.hpp"
+#include "flows/submit.hpp"
+#include "task/overrides.hpp"
+
+// The options of the commands that take a task: what to change in it, and what to check.
+
+namespace ml_task::cli {
+
+Options override_options();
+/// A flag for one key beats `--set`, which beats the file.
+Overrides read_overrides(const Arguments& arguments, const Variables& environment);
+
+Options check_options();
+SubmitOptions read_submit_options(const Arguments& arguments, const Profile& profile);
+BackendOptions read_backend_options(const Arguments& arguments);
+
+}  // namespace ml_task::cli

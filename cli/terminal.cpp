@@ -1,0 +1,155 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "document/render.hpp"
+#include "util/files.hpp"
+#include "util/interrupt.hpp"
+#include "util/text.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+Palette palette_for(int stream, const Variables& environment) {
+  return {.enabled = isatty(stream) != 0 && !find_variable(environment, "NO_COLOR") &&
+                     find_variable(environment, "TERM") != "dumb"};
+}
+
+/// False on failure, with errno set. Some CI runners hand out non-blocking pipes.
+bool write_fully(int stream, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t size = write(stream, text.data(), text.size());
+    if (size >= 0) {
+      text.remove_prefix(size);
+    } else if (errno == EAGAIN) {
+      pollfd room{.fd = stream, .events = POLLOUT};
+      poll(&room, 1, -1);
+    } else if (errno == EINTR && stream == STDOUT_FILENO) {
+      throw_if_interrupted();
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Turns the terminal's echo off while it lives.
+class HiddenInput {
+ public:
+  HiddenInput() {
+    tcgetattr(STDIN_FILENO, &usual_);
+    termios hidden = usual_;
+    hidden.c_lflag = (hidden.c_lflag & ~static_cast<tcflag_t>(ECHO)) | ECHONL;
+    tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
+  }
+  HiddenInput(const HiddenInput&) = delete;
+  HiddenInput& operator=(const HiddenInput&) = delete;
+  ~HiddenInput() { tcsetattr(STDIN_FILENO, TCSANOW, &usual_); }
+
+ private:
+  termios usual_{};
+};
+
+}  // namespace
+
+Terminal::Terminal(const Variables& environment)
+    : output_palette_(palette_for(STDOUT_FILENO, environment)),
+      message_palette_(palette_for(STDERR_FILENO, environment)) {}
+
+std::optional<std::size_t> Terminal::output_width() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+             ? std::optional<std::size_t>(size.ws_col)
+             : std::nullopt;
+}
+
+bool Terminal::is_watched() {
+  return isatty(STDERR_FILENO) != 0;
+}
+
+bool Terminal::is_interactive() {
+  return isatty(STDIN_FILENO) != 0 && is_watched();
+}
+
+void Terminal::print(std::string_view result) {
+  if (write_fully(STDOUT_FILENO, result)) {
+    return;
+  }
+  if (errno == EPIPE) {
+    throw OutputClosed();
+  }
+  throw errno_error("write to standard output");
+}
+
+void Terminal::print_aside(std::string_view text) {
+  write_fully(STDERR_FILENO, text);
+}
+
+void Terminal::progress(std::string_view message, Style style) const {
+  if (shows(LogLevel::Info)) {
+    print_aside(message_palette_.paint(style, printable(message)) + '\n');
+  }
+}
+
+void Terminal::note(std::string_view message) const {
+  if (shows(LogLevel::Info)) {
+    this->message(Severity::Note, message);
+  }
+}
+
+void Terminal::warning(std::string_view message) const {
+  if (shows(LogLevel::Warning)) {
+    this->message(Severity::Warning, message);
+  }
+}
+
+void Terminal::error(const Error& error) const {
+  message(Severity::Error, error.what());
+  if (!error.hint().empty()) {
+    print_aside(fmt::format("  {} {}\n", message_palette_.paint(Style::Cyan, "help:"),
+                            replace_all(printable(error.hint()), "\n", "\n    ")));
+  }
+}
+
+void Terminal::show(const Diagnostics& diagnostics) const {
+  const Severity above_info = shows(LogLevel::Warning) ? Severity::Warning : Severity::Error;
+  print_aside(
+      render(diagnostics, message_palette_, shows(LogLevel::Info) ? Severity::Note : above_info));
+}
+
+std::optional<std::string> Terminal::ask(std::string_view question, bool hide_answer) {
+  constexpr int pipe_patience_ms = 1000;
+  constexpr std::size_t longest_answer = 4096;
+  std::optional<HiddenInput> hidden;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  if (isatty(STDIN_FILENO) != 0) {
+    if (hide_answer) {
+      hidden.emplace();
+    }
+    print_aside(question);
+  } else if (poll(&input, 1, pipe_patience_ms) <= 0) {
+    return std::nullopt;
+  }
+  std::string answer;
+  while (!answer.ends_with('\n') && answer.size() < longest_answer) {
+    const std::string byte = read_up_to(STDIN_FILENO, 1, "standard input");
+    if (byte.empty()) {
+      break;
+    }
+    answer += byte;
+  }
+  return answer.empty() ? std::nullopt : std::optional(std::string(trim(answer)));
+}
+
+void Terminal::message(Severity severity, std::string_view text) const {
+  print_aside(fmt::format("{} {}\n", render_severity(severity, message_palette_), printable(text)));
+}
+
+}  // namespace ml_task::cli
