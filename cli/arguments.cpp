@@ -20,6 +20,13 @@ Arguments::Arguments(const Command& command, const Strings& words) : command_(co
   } catch (const Error& error) {
     throw error.hint().empty() ? usage_error(error.what()) : error;
   }
+  for (const Option& option : command.options) {
+    const std::optional<std::string> value = text(option.names.front());
+    if (option.value.empty() && value && !parse_boolean(*value)) {
+      throw usage_error(
+          fmt::format("`--{}` takes `true` or `false`, not `{}`", option.names.front(), *value));
+    }
+  }
   if (operands_.size() > command.most_operands && !flag("help")) {
     const std::string& extra = operands_[command.most_operands];
     throw usage_error(
@@ -34,10 +41,7 @@ std::optional<std::string> Arguments::text(const std::string& option) const {
 
 std::optional<bool> Arguments::setting(const std::string& option) const {
   const std::optional<std::string> value = text(option);
-  if (value && !parse_boolean(*value)) {
-    throw usage_error(
-        fmt::format("`{}` takes `true` or `false`, not `{}`", with_dashes(option), *value));
-  }
+
   return value ? parse_boolean(*value) : std::nullopt;
 }
 

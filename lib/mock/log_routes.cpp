@@ -36,8 +36,8 @@ LogSpan span_of(JsonView request, const LogSearch& search) {
         "The built-in server searches one job at a time: add __tag__mlp_customtask__:ID.");
   }
   if (const Strings context = split(request["Context"].text(), ':'); context.size() == 2) {
-    (span.newest_first ? span.before : span.after) = {parse_integer(context[0]).value_or(0),
-                                                      parse_integer(context[1]).value_or(0)};
+    LogPlace& start = span.newest_first ? span.before : span.after;
+    start = {parse_integer(context[0]).value_or(0), parse_integer(context[1]).value_or(0)};
   }
   return span;
 }

@@ -1,0 +1,79 @@
+#include "tests/support/mock_server.hpp"
+
+#include <fmt/core.h>
+
+namespace ml_task::test {
+namespace {
+
+std::string make_task(const std::string& command, const std::string& resources,
+                      const std::string& queue, const std::string& more) {
+  return fmt::format(
+      "TaskName: example\nEntrypoint: {}\nImageUrl: python:3.10\nResourceQueueName: {}\n"
+      "TaskRoleSpecs:\n  - {{RoleName: worker, RoleReplicas: 1, {}}}\n{}\n",
+      to_compact_json(command), queue,
+      resources.starts_with('{') ? "Flavor: custom, ResourceSpec: " + resources
+                                 : "Flavor: " + resources,
+      more);
+}
+
+}  // namespace
+
+MockServer::MockServer(User& user, const std::string& scenario, Strings options)
+    : user_(user), options_(std::move(options)) {
+  user_.write("mock/scenario.yaml", scenario);
+  start();
+}
+
+void MockServer::stop(int signal) {
+  process_->kill_and_wait(signal);
+  process_.reset();
+}
+
+void MockServer::start() {
+  std::filesystem::remove(user_.home() / "mock/env");
+  process_.emplace(
+      user_.start(Strings{"mock", "serve", "--state", "mock/state", "--scenario",
+                          "mock/scenario.yaml", "--env-file", "mock/env", "--trace", "mock/trace"} +
+                  options_));
+  eventually("the server is ready", [&] {
+    if (contains(process_->err(), "error:")) {
+      FAIL(process_->err());
+    }
+    return !user_.read("mock/env").empty();
+  });
+  for (const std::string& line : split(trim(user_.read("mock/env")), '\n')) {
+    const Strings assignment = split(replace_all(line.substr(line.find(' ') + 1), "'", ""), '=');
+    user_.environment[assignment.at(0)] = assignment.at(1);
+  }
+}
+
+std::vector<Json> MockServer::exchanges() const {
+  std::vector<Json> exchanges;
+  for (const std::string& line : split(user_.read("mock/trace"), '\n')) {
+    if (std::optional<Json> exchange = parse_json(line)) {
+      exchanges.push_back(std::move(*exchange));
+    }
+  }
+  return exchanges;
+}
+
+std::vector<Json> MockServer::requests(const std::string& action) const {
+  std::vector<Json> bodies;
+  for (const Json& exchange : exchanges()) {
+    if (exchange["Action"] == action && !exchange["Request"].contains("DryRun")) {
+      bodies.push_back(exchange["Request"]);
+    }
+  }
+  return bodies;
+}
+
+std::string task_file(const std::string& resources, const std::string& queue,
+                      const std::string& more) {
+  return make_task("python train.py", resources, queue, more);
+}
+
+std::string task_running(const std::string& command, const std::string& more) {
+  return make_task(command, "{CPU: 2, Memory: 8}", "cpu", more);
+}
+
+}  // namespace ml_task::test

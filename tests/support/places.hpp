@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "util/files.hpp"
+
+namespace ml_task::test {
+
+Path binary_path();
+Path source_path(const std::string& relative);
+
+/// Marks the running test as skipped; in CI, as failed. The test should then return.
+void skip(const std::string& missing);
+/// A file of the `shared` folder beside the checkout, which holds data that is not ours to
+/// publish. Without it, the test is skipped.
+std::optional<Path> shared_file_or_skip(const std::string& relative);
+/// Whether npm's packages are installed. Without them, the test is skipped.
+bool has_vendor_clients_or_skip();
+
+/// Set ML_TASK_LONG_TESTS=1 to run seeded tests for `long_run` rounds instead.
+int rounds(int usual, int long_run);
+
+}  // namespace ml_task::test
