@@ -21,6 +21,10 @@ endif()
 # Designated initialisers leave out the members that keep their defaults, on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # When optimising, it sees both in correct uses of std::string and nested aggregates.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+endif()
 add_link_options(LINKER:--build-id)
 if(ML_TASK_WERROR)
   add_compile_options(-Werror)

@@ -8,6 +8,7 @@
 #include "cli/context.hpp"
 #include "cli/help.hpp"
 #include "cli/parse_options.hpp"
+#include "cli/vendor_cli.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task::cli {
@@ -17,24 +18,8 @@ constexpr int after_signal = 128;
 
 Strings command_names() {
   Strings names;
-  for (const CommandGroup& group : command_groups()) {
-    for (const Command& command : group.commands) {
-      if (!command.summary.empty()) {
-        names.push_back(command.name);
-      }
-    }
-  }
+  std::ranges::transform(visible_commands(), std::back_inserter(names), &Command::name);
   return names;
-}
-
-const Command* find_command(const std::string& name) {
-  for (const CommandGroup& group : command_groups()) {
-    if (const auto found = std::ranges::find(group.commands, name, &Command::name);
-        found != group.commands.end()) {
-      return &*found;
-    }
-  }
-  return nullptr;
 }
 
 bool starts_a_command(const std::string& name) {
@@ -89,6 +74,9 @@ ExitStatus dispatch(const Strings& words, const Variables& environment, Terminal
   const Command* const command = find_command(name);
   if (command == nullptr) {
     if (!name.empty() && !starts_a_command(name)) {
+      if (is_called_volc() && !name.starts_with('-')) {
+        pass_to_vendor(words, name, environment);
+      }
       throw unknown_command(name);
     }
     if (Arguments(Command(), rest).flag("help")) {

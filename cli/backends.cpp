@@ -15,11 +15,17 @@ using Connector = std::function<volc::Connection()>;
 
 Connector platform_connector(const Profile& profile, const Variables& environment,
                              const BackendOptions& options) {
-  return [profile, &environment, keys = options.keys] {
-    check_region(profile.region);
+  return [profile, &environment, options] {
+    const std::string region = options.region.value_or(profile.region);
+    check_region(region);
     volc::Connection connection = volc::connection_to(
-        profile.endpoint, profile.region, keys ? *keys : find_keys(profile, environment));
+        profile.endpoint, region, options.keys ? *options.keys : find_keys(profile, environment));
     connection.log_topic = profile.log_topic;
+    if (options.object_endpoint && profile.endpoint.empty()) {
+      // Scripts give the host of the S3 protocol, and we speak the native one.
+      connection.object_service = http::Endpoint::parse(
+          replace_all(replace_all(*options.object_endpoint, "http://", ""), "tos-s3-", "tos-"));
+    }
     return connection;
   };
 }
@@ -61,7 +67,11 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
   return volc::make_backend(
       {.connect = is_local ? local_connector(environment, options)
                            : platform_connector(profile, environment, options),
-       .client = {.timeout = profile.request_timeout, .environment = environment},
+       .client = {.timeout = options.timeout.value_or(profile.request_timeout),
+                  .environment = environment},
+       .trace = options.trace,
+       .retries = !options.is_impatient,
+       .code_bucket = is_local ? mock::server_code_bucket : profile.code_bucket,
        .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type),
        .rehearsal = is_local});
 }

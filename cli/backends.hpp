@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -9,10 +10,16 @@
 
 namespace ml_task::cli {
 
+/// What is set here is used in place of the profile's.
 struct BackendOptions {
-  std::optional<bool> ignore_access_type;  ///< in place of the profile's
+  std::optional<bool> ignore_access_type;
   bool use_host_paths = false;
-  std::optional<AccessKeys> keys;  ///< in place of the saved ones
+  std::optional<AccessKeys> keys;
+  std::optional<std::string> region;
+  std::optional<std::string> object_endpoint;
+  std::optional<Duration> timeout;
+  bool is_impatient = false;  ///< a failed request is not tried again
+  std::function<void(const std::string&)> trace;
 };
 
 /// The one place that knows which back ends there are. `environment` must outlive the result.

@@ -41,6 +41,9 @@ struct CommandGroup {
 
 /// Every command, in the order of the help.
 const std::vector<CommandGroup>& command_groups();
+std::vector<const Command*> visible_commands();
+/// Null if there is none.
+const Command* find_command(const std::string& name);
 /// The options that every command takes.
 const Options& global_options();
 

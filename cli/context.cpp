@@ -40,8 +40,13 @@ const Profile& Context::profile() {
   return *profile_;
 }
 
-Backend& Context::backend(const BackendOptions& options) {
+Backend& Context::backend(BackendOptions options) {
   if (!backend_) {
+    if (terminal_.shows(LogLevel::Debug)) {
+      options.trace = [this](const std::string& line) {
+        terminal_.progress("debug: " + line, Style::Dim);
+      };
+    }
     backend_ = make_backend(profile(), environment_, options);
   }
   return *backend_;

@@ -25,7 +25,7 @@ class Context {
 
   const Profile& profile();
   /// Only the first call's options count.
-  Backend& backend(const BackendOptions& options = {});
+  Backend& backend(BackendOptions options = {});
 
   /// A command line that the user could run next, with this command's profile.
   [[nodiscard]] std::string command_line(const std::string& words) const;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/code_options.hpp"
+
 namespace ml_task::cli {
 namespace {
 
@@ -33,12 +35,13 @@ const std::vector<KeyOption>& key_options() {
 }
 
 /// The value is left out of the message, since it may be a secret.
-EnvVar read_assignment(const std::string& text) {
+EnvVar read_assignment(const char* option, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || !is_identifier(text.substr(0, equals))) {
-    throw Error(ErrorKind::Invalid,
-                "`--env` takes NAME=VALUE, with letters, digits and `_` in the name",
-                "`--secret-env NAME` takes a value from your environment");
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("`{}` takes NAME=VALUE, with letters, digits and `_` in the name", option),
+        "`--secret-env NAME` takes a value from your environment");
   }
   return {.name = text.substr(0, equals), .value = text.substr(equals + 1)};
 }
@@ -65,6 +68,7 @@ Options override_options() {
       {{"set"},
        "KEY=VALUE",
        "Replace any setting, as in `TaskRoleSpecs[0].RoleReplicas=2` or `Tags={a,b}`; repeatable"},
+      {{"var"}, "NAME=VALUE", "Fill `${NAME}` wherever the task has it; repeatable"},
       {{"env"}, "NAME=VALUE", "Set a variable of the task; repeatable"},
       {{"secret-env"}, "NAME", "Set a private variable from your own environment; repeatable"},
       {{"args", "a"}, "TEXT", "Replace `Args`; repeatable"},
@@ -91,7 +95,11 @@ Overrides read_overrides(const Arguments& arguments, const Variables& environmen
     overrides.add_flag("--args", "Args", args);
   }
   for (const std::string& assignment : arguments.all("env")) {
-    overrides.variables.push_back(read_assignment(assignment));
+    overrides.variables.push_back(read_assignment("--env", assignment));
+  }
+  for (const std::string& assignment : arguments.all("var")) {
+    const EnvVar variable = read_assignment("--var", assignment);
+    overrides.template_values[variable.name] = variable.value;
   }
   for (const std::string& name : arguments.all("secret-env")) {
     overrides.secrets.push_back(read_secret(name, environment));
@@ -100,22 +108,24 @@ Overrides read_overrides(const Arguments& arguments, const Variables& environmen
 }
 
 Options check_options() {
-  return {
-      {{"no-check"}, "", "Skip the checks of combinations, quota and the allowlist"},
-      {{"no-convert"}, "", "Send a named flavor as it is"},
-      {{"ignore-access-type"},
-       "",
-       "Submit even if `AccessType` or `AccessUsers` cannot be applied"},
-      {{"use-host-paths"},
-       "",
-       "With `--profile local`, let a mount path be this machine's own folder"},
-  };
+  return Options{
+             {{"no-check"}, "", "Skip the checks of combinations, quota and the allowlist"},
+             {{"no-convert"}, "", "Send a named flavor as it is"},
+             {{"ignore-access-type"},
+              "",
+              "Submit a `ResourceSpec` even though `AccessType: Private` cannot go with it"},
+             {{"use-host-paths"},
+              "",
+              "With `--profile local`, let a mount path be this machine's own folder"},
+         } +
+         code_options();
 }
 
 SubmitOptions read_submit_options(const Arguments& arguments, const Profile& profile) {
   return {.check = !arguments.setting("no-check").value_or(profile.no_check),
           .convert = !arguments.setting("no-convert").value_or(profile.no_convert),
-          .default_queue = profile.default_queue};
+          .default_queue = profile.default_queue,
+          .code = read_snapshot_options(arguments, profile)};
 }
 
 BackendOptions read_backend_options(const Arguments& arguments) {

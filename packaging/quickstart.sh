@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+install_missing "${build_packages[@]}" python3 # which the example runs
 build_static ml_task
 cd "$project_dir"
 
@@ -14,7 +15,7 @@ show() {
 
 output=$(mktemp)
 trap 'rm -f "$output"' EXIT
-show build/ml_task submit -c examples/cpu.yaml --profile local --follow | tee "$output"
+show build/ml_task submit -c examples/upload_code.yaml --profile local --follow | tee "$output"
 id=$(sed -n '1s/.*task_id=//p' "$output")
 show build/ml_task export "$id" --profile local --stdout
 

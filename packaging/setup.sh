@@ -6,7 +6,7 @@ project_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build ccache pkg-config dpkg-dev ca-certificates libssl-dev zlib1g-dev
   libzstd-dev libsqlite3-dev libevent-dev libyaml-cpp-dev libcli11-dev nlohmann-json3-dev
-  libfmt-dev doctest-dev
+  libfmt-dev liblzma-dev doctest-dev
 )
 
 say() { printf '==> %s\n' "$*" >&2; }

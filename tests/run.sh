@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/../packaging/setup.sh"
 
-install_missing "${build_packages[@]}" openssl bubblewrap git
+install_missing "${build_packages[@]}" openssl bubblewrap git python3 zsh fish
 build_static ml_task_tests
 
 # The vendor's own clients check our server. Without npm, those tests are skipped.

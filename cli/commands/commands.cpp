@@ -1,18 +1,43 @@
 #include "cli/commands/commands.hpp"
 
+#include <algorithm>
+
 namespace ml_task::cli {
 
 const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups{
-      {"Files", {validate_command(), schema_command()}},
+      {"Files", {validate_command(), template_command(), schema_command()}},
       {"Tasks",
        {submit_command(), get_command(), list_command(), instance_list_command(), logs_command(),
-        cancel_command(), export_command()}},
+        cancel_command(), export_command(), upload_command()}},
       {"Set-up",
-       {configure_command(), version_command(), mock_serve_command(), mock_status_command(),
-        mock_stop_command(), supervise_command()}},
+       {configure_command(), doctor_command(), completion_command(), complete_command(),
+        version_command(), mock_serve_command(), mock_status_command(), mock_stop_command(),
+        supervise_command()}},
   };
   return groups;
+}
+
+std::vector<const Command*> visible_commands() {
+  std::vector<const Command*> commands;
+  for (const CommandGroup& group : command_groups()) {
+    for (const Command& command : group.commands) {
+      if (!command.summary.empty()) {
+        commands.push_back(&command);
+      }
+    }
+  }
+  return commands;
+}
+
+const Command* find_command(const std::string& name) {
+  for (const CommandGroup& group : command_groups()) {
+    if (const auto found = std::ranges::find(group.commands, name, &Command::name);
+        found != group.commands.end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
 }
 
 const Options& global_options() {

@@ -4,11 +4,12 @@
 #include "cli/command.hpp"
 #include "cli/context.hpp"
 
-// Each is defined in the file of its name.
+// Each is defined in the file of its name or, if it is hidden, of the command that starts it.
 
 namespace ml_task::cli {
 
 Command validate_command();
+Command template_command();
 Command schema_command();
 
 Command submit_command();
@@ -18,8 +19,12 @@ Command instance_list_command();
 Command logs_command();
 Command cancel_command();
 Command export_command();
+Command upload_command();
 
 Command configure_command();
+Command doctor_command();
+Command completion_command();
+Command complete_command();
 Command version_command();
 Command mock_serve_command();
 Command mock_status_command();

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
+#include "cli/saved_file.hpp"
 #include "cli/task_ids.hpp"
 #include "document/emit.hpp"
+#include "flows/code.hpp"
 #include "task/secrets.hpp"
 #include "task/writer.hpp"
 #include "util/json.hpp"
@@ -10,27 +12,16 @@
 namespace ml_task::cli {
 namespace {
 
-/// An earlier export may have been edited since, so a file that differs is kept.
-void save(const Path& path, const std::string& yaml, const Terminal& terminal) {
-  if (const std::optional<std::string> earlier = read_file(path); earlier && earlier != yaml) {
-    Path backup = path.string() + ".bak";
-    for (int number = 2; path_exists(backup); ++number) {
-      backup = fmt::format("{}.bak{}", path.native(), number);
-    }
-    replace_file(backup, *earlier);
-    terminal.warning(fmt::format("the earlier {} was different, and is kept as {}", path.native(),
-                                 backup.native()));
-  }
-  replace_file(path, yaml);
-}
-
 ExitStatus run(const Arguments& arguments, Context& context) {
-  if (arguments.flag("code")) {
-    throw Error(ErrorKind::Invalid, "this version of ml_task cannot download a task's code",
-                "leave out `--code` to export the task file");
-  }
   const std::string id = only_task_id(arguments);
-  const JobDetails details = context.backend().jobs().describe({id}).front();
+  const std::string stem = replace_all(id, "/", "_");
+  Backend& backend = context.backend({.object_endpoint = arguments.text("tos_end_point")});
+  JobDetails details = backend.jobs().describe({id}).front();
+  Json written{{"Id", id}};
+  if (arguments.flag("code")) {
+    download_code(details.task.code_path, stem + "_code", backend.code());
+    written["Code"] = details.task.code_path = stem + "_code/";
+  }
   const Node document = to_document(details.task);
   if (!details.left_out.empty()) {
     context.terminal().warning("a task file has no key for these settings, so they are left out: " +
@@ -43,9 +34,11 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     context.wants_json() ? print_json(to_json(document)) : Terminal::print(to_yaml(document));
     return ExitStatus::Done;
   }
-  const std::string name = replace_all(id, "/", "_") + ".yaml";
-  save(name, to_yaml(document), context.terminal());
-  context.wants_json() ? print_json({{"Id", id}, {"File", name}}) : Terminal::print(name + '\n');
+  written["File"] = stem + ".yaml";
+  save_keeping_earlier(stem + ".yaml", to_yaml(document), context.terminal());
+  context.wants_json()
+      ? print_json(written)
+      : Terminal::print(stem + ".yaml\n" + (arguments.flag("code") ? stem + "_code/\n" : ""));
   return ExitStatus::Done;
 }
 
@@ -62,7 +55,7 @@ Command export_command() {
           .options = {id_option({"t", "i"}),
                       {{"stdout"}, "", "Print the task file instead"},
                       {{"config"}, "", ""},
-                      {{"code"}, "", ""},
+                      {{"code"}, "", "Also download its code, into the new folder ID_code"},
                       {{"tos_end_point"}, "URL", ""}},
           .examples = {"ml_task export t-20250102030405-abcde",
                        "ml_task export t-20250102030405-abcde --stdout | ml_task submit -c -"},

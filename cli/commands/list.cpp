@@ -2,25 +2,26 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/fields.hpp"
+#include "cli/job_filter.hpp"
 #include "cli/job_text.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-std::vector<Status> wanted_statuses(const Arguments& arguments) {
-  std::vector<Status> statuses;
-  for (const std::string& word : split(join(arguments.all("status"), ","), ',')) {
-    if (const std::optional<Status> status = value_named(status_names, trim(word))) {
-      statuses.push_back(*status);
-    } else if (!trim(word).empty()) {
-      throw Error(ErrorKind::Invalid, fmt::format("there is no status `{}`", trim(word)),
-                  "use " + list_choices(all_names(status_names)));
+/// The vendor's manual says that `--name` matches ids too.
+std::vector<Job> find_jobs(const JobFilter& filter, Jobs& jobs) {
+  std::vector<Job> found = jobs.list(filter);
+  if (found.empty() && filter.name_part.starts_with("t-") && filter.offset == 0) {
+    try {
+      found = jobs.status({filter.name_part});
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::NotFound) {
+        throw;
+      }
     }
+    std::erase_if(found, [&](const Job& job) { return !filter.accepts(job); });
   }
-  if (statuses.empty() && !arguments.flag("all")) {
-    return {Status::Initialized, Status::Queue, Status::Staging, Status::Running, Status::Killing};
-  }
-  return statuses;
+  return found;
 }
 
 void print_table(const std::vector<Job>& jobs, const Context& context) {
@@ -42,11 +43,11 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     return ExitStatus::Done;
   }
   const std::optional<std::size_t> limit = arguments.count("limit");
-  const std::vector<Job> jobs =
-      context.backend().jobs().list({.statuses = wanted_statuses(arguments),
-                                     .name_part = arguments.text("name").value_or(""),
-                                     .offset = arguments.count("offset").value_or(0),
-                                     .limit = limit == 0U ? std::nullopt : limit});
+  const std::size_t offset = arguments.count("offset").value_or(0);
+  JobFilter filter = read_filter(arguments, arguments.flag("all"), arguments.flag("mine"), context);
+  filter.offset = offset;
+  filter.limit = limit == 0U ? std::nullopt : limit;
+  const std::vector<Job> jobs = find_jobs(filter, context.backend().jobs());
   if (fields.applies(context)) {
     fields.print_jobs(jobs, context);
   } else if (!jobs.empty()) {
@@ -62,20 +63,17 @@ ExitStatus run(const Arguments& arguments, Context& context) {
 }  // namespace
 
 Command list_command() {
-  return {
-      .name = "list",
-      .summary = "List tasks, newest first",
-      .details = "Without `--all` or `--status`, it lists the tasks that have not ended.",
-      .options =
-          Options{{{"all", "showAllTasks"}, "", "Include tasks that have ended"},
-                  {{"status", "s"}, "LIST", "Only tasks with one of these, as in `Queue,Running`"},
-                  {{"name", "n"}, "TEXT", "Only tasks whose name holds this"},
-                  {{"limit"}, "N", "At most this many; all if absent"},
-                  {{"offset"}, "N", "Skip this many"}} +
-          format_options(),
-      .examples = {"ml_task list", "ml_task list --all --name resnet --limit 20",
-                   "ml_task list -s Failed -o json --format Id,Name,ExitCode"},
-      .run = run};
+  return {.name = "list",
+          .summary = "List tasks, newest first",
+          .details = "Without `--all` or `--status`, it lists the tasks that have not ended.",
+          .options = Options{{{"all", "showAllTasks"}, "", "Include tasks that have ended"},
+                             {{"mine"}, "", "Only your own tasks"},
+                             {{"limit"}, "N", "At most this many; all if absent"},
+                             {{"offset"}, "N", "Skip this many"}} +
+                     filter_options() + format_options(),
+          .examples = {"ml_task list", "ml_task list --all --mine --queue gpu --since 2d",
+                       "ml_task list -s Failed -o json --format Id,Name,ExitCode"},
+          .run = run};
 }
 
 }  // namespace ml_task::cli

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/code_options.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/reporter.hpp"
 #include "cli/task_options.hpp"
@@ -27,7 +28,7 @@ SourcePtr task_source(const Arguments& arguments, const Overrides& overrides) {
 }
 
 /// Shows what there is to say about the task, and throws if it must not be sent.
-Plan check_and_plan(const Arguments& arguments, Context& context) {
+Preparation check_and_plan(const Arguments& arguments, Context& context) {
   const Overrides overrides = read_overrides(arguments, context.environment());
   TaskFile file(task_source(arguments, overrides), overrides);
   const SubmitOptions options = read_submit_options(arguments, context.profile());
@@ -46,16 +47,29 @@ Plan check_and_plan(const Arguments& arguments, Context& context) {
   Preparation preparation = prepare_submit(file.task(), backend, options);
   context.terminal().show(file.locate(preparation.findings));
   if (!preparation.plan) {
-    throw Error(ErrorKind::Refused, "nothing was submitted", no_check_hint);
+    const bool is_about_code =
+        std::ranges::any_of(preparation.findings, [](const Finding& finding) {
+          return finding.severity == Severity::Error && finding.code.starts_with("code-");
+        });
+    throw Error(ErrorKind::Refused, "nothing was submitted", is_about_code ? "" : no_check_hint);
   }
-  return std::move(*preparation.plan);
+  return preparation;
 }
 
-void show_plan(const Plan& plan, const Context& context) {
+void show_plan(const Plan& plan, const std::optional<FrozenCode>& code, const Context& context) {
   if (context.wants_json()) {
-    print_json({{"DryRun", true}, {"Request", parse_json(plan.preview).value_or(plan.preview)}});
+    print_json({{"DryRun", true},
+                {"Request", parse_json(plan.preview).value_or(plan.preview)},
+                {"Code", code ? code_json(*code) : Json()}});
   } else {
     Terminal::print(plan.preview + '\n');
+  }
+  if (code) {
+    constexpr std::size_t most_listed = 20;
+    const bool lists_all = code->snapshot.entries.size() <= most_listed;
+    context.terminal().note(
+        describe_code(*code, lists_all) +
+        (lists_all ? "" : "\n  `ml_task upload --dry-run PATH` lists every file"));
   }
   context.terminal().note("this was a dry run, and nothing was created");
 }
@@ -96,15 +110,18 @@ ExitStatus follow(const std::string& id, Context& context, Reporter& reporter) {
 }
 
 ExitStatus run(const Arguments& arguments, Context& context) {
-  static_cast<void>(arguments.choice("local_diff", {"on", "off"}));
   const bool follows = arguments.flag("follow");
-  const Plan plan = check_and_plan(arguments, context);
+  const auto [findings, planned, code] = check_and_plan(arguments, context);
+  const Plan& plan = *planned;
   if (follows) {
     context.backend().logs().check_access();
   }
   if (arguments.flag("dry-run")) {
-    show_plan(plan, context);
+    show_plan(plan, code, context);
     return ExitStatus::Done;
+  }
+  if (code) {
+    upload(*code, arguments, context);
   }
   Reporter reporter(context.terminal(), context.wants_json() ? LogForm::Aside : LogForm::Plain);
   throw_if_interrupted();
@@ -128,28 +145,16 @@ Command submit_command() {
       .summary = "Check a task against its queue, and submit it once",
       .operands = "-c FILE",
       .most_operands = 1,
-      .details =
-          "A small task file:\n\n"
-          "  TaskName: hello\n"
-          "  Entrypoint: echo hello from $MLP_ROLE $MLP_ROLE_INDEX\n"
-          "  ImageUrl: python:3.10\n"
-          "  ResourceQueueName: cpu\n"
-          "  TaskRoleSpecs:\n"
-          "    - RoleName: worker\n"
-          "      RoleReplicas: 1\n"
-          "      Flavor: custom\n"
-          "      ResourceSpec: {CPU: 2, Memory: 8}",
+      .details = "`ml_task template` prints a task file to start from.",
       .options =
-          Options{{{"conf", "c", "config", "job_config"},
-                   "FILE",
-                   "The task file; `-` is standard input"},
-                  {{"dry-run"}, "", "Check the task and show the request, but create nothing"},
-                  {{"follow"},
-                   "",
-                   "Print the log until the task ends; exit 10 if it fails and 11 if it is killed"},
-                  {{"local_diff"}, "on|off", ""},
-                  {{"copy-links", "L"}, "", ""},
-                  {{"links"}, "", ""}} +
+          Options{
+              {{"conf", "c", "config", "job_config"},
+               "FILE",
+               "The task file; `-` is standard input"},
+              {{"dry-run"}, "", "Check the task and show the request, but create nothing"},
+              {{"follow"},
+               "",
+               "Print the log until the task ends; exit 10 if it fails and 11 if it is killed"}} +
           check_options() + override_options(),
       .examples = {"ml_task submit -c task.yaml",
                    "ml_task submit -c task.yaml --profile local --follow",

@@ -6,6 +6,7 @@
 #include "cli/task_options.hpp"
 #include "document/emit.hpp"
 #include "resources/rules.hpp"
+#include "task/fix.hpp"
 #include "task/secrets.hpp"
 #include "task/task_file.hpp"
 #include "task/writer.hpp"
@@ -92,6 +93,28 @@ class Validator {
   bool is_strict_;
 };
 
+/// A file that is saved as UTF-16 becomes UTF-8.
+void fix_file(const std::string& path, const Terminal& terminal) {
+  if (path == "-") {
+    throw Error(ErrorKind::Invalid, "`--fix` changes files, so it cannot take standard input");
+  }
+  if (!std::filesystem::is_regular_file(path)) {
+    return;
+  }
+  const FixedFile fixed = fix_task_file(read_source(path));
+  if (!fixed.changes.empty()) {
+    const std::string byte_order_mark = "\uFEFF";
+    const bool has_mark = read_file(path, byte_order_mark.size()) == byte_order_mark;
+    replace_file(path, (has_mark ? byte_order_mark : "") + fixed.text, true);
+    terminal.progress(fmt::format("{}: fixed\n  {}", path, join(fixed.changes, "\n  ")),
+                      Style::Green);
+  }
+}
+
+bool is_fixable(const Diagnostic& diagnostic) {
+  return !diagnostic.fix.empty();
+}
+
 Json report_json(const Report& report) {
   Json diagnostics = Json::array();
   for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
@@ -102,7 +125,8 @@ Json report_json(const Report& report) {
                            {"Message", diagnostic.message},
                            {"Line", position.line},
                            {"Column", position.column},
-                           {"Help", diagnostic.help}});
+                           {"Help", diagnostic.help},
+                           {"Fixable", is_fixable(diagnostic)}});
   }
   return {{"File", report.file},
           {"Valid", !report.diagnostics.has_errors()},
@@ -119,6 +143,10 @@ std::string summary(const Report& report, Palette palette) {
       parts.push_back(count_of(static_cast<double>(count), severity_name(severity)));
     }
   }
+  if (const auto fixable = std::ranges::count_if(report.diagnostics.sorted(), is_fixable);
+      fixable > 0) {
+    parts.push_back(fmt::format("{} that `--fix` can fix", fixable));
+  }
   return fmt::format("{}: {}\n", printable(report.file), join(parts, ", "));
 }
 
@@ -133,6 +161,9 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   Json reports = Json::array();
   for (const std::string& path : paths) {
     throw_if_interrupted();
+    if (arguments.flag("fix")) {
+      fix_file(path, context.terminal());
+    }
     const Report report = validator.check(path);
     if (context.wants_json()) {
       reports.push_back(report_json(report));
@@ -153,21 +184,23 @@ ExitStatus run(const Arguments& arguments, Context& context) {
 }  // namespace
 
 Command validate_command() {
-  return {.name = "validate",
-          .summary = "Report every problem in task files",
-          .operands = "FILE…",
-          .most_operands = any_number,
-          .details =
-              "It needs no network and no credentials unless you add `--online`. `-` is\n"
-              "standard input. The exit status is 2 if a file is not valid, and 3 if its queue\n"
-              "would refuse it.",
-          .options = Options{{{"online"}, "", "Also check against the queue, as `submit` would"},
-                             {{"strict"}, "", "Count warnings as errors"},
-                             {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
-                     check_options() + override_options(),
-          .examples = {"ml_task validate task.yaml", "ml_task validate --strict jobs/*.yaml",
-                       "ml_task validate --online task.yaml --queue gpu"},
-          .run = run};
+  return {
+      .name = "validate",
+      .summary = "Report every problem in task files",
+      .operands = "FILE…",
+      .most_operands = any_number,
+      .details =
+          "It needs no network and no credentials unless you add `--online`. `-` is\n"
+          "standard input. The exit status is 2 if a file is not valid, and 3 if its queue\n"
+          "would refuse it.",
+      .options = Options{{{"online"}, "", "Also check against the queue, as `submit` would"},
+                         {{"strict"}, "", "Count warnings as errors"},
+                         {{"fix"}, "", "Make the safe fixes first, keeping comments and layout"},
+                         {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
+                 check_options() + override_options(),
+      .examples = {"ml_task validate task.yaml", "ml_task validate --strict jobs/*.yaml",
+                   "ml_task validate --online task.yaml --queue gpu"},
+      .run = run};
 }
 
 }  // namespace ml_task::cli

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
+#include "cli/vendor_cli.hpp"
 #include "http/client.hpp"
 #include "util/json.hpp"
 
@@ -15,7 +16,9 @@ ExitStatus run(const Arguments& /*arguments*/, Context& context) {
                 {"Build", program_build()},
                 {"Libraries", http::library_versions()}});
   } else {
-    Terminal::print(fmt::format("ml_task/{}\n", program_version()));
+    // Scripts check the vendor's version, so the one whose behaviour we follow comes first.
+    Terminal::print(
+        fmt::format("{}ml_task/{}\n", is_called_volc() ? "volc/1.2.57 " : "", program_version()));
   }
   return ExitStatus::Done;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "backend/account.hpp"
 #include "backend/capacity.hpp"
+#include "backend/code_store.hpp"
 #include "backend/jobs.hpp"
 #include "backend/logs.hpp"
 
@@ -14,6 +16,8 @@ class Backend {
   virtual Jobs& jobs() = 0;
   virtual Logs& logs() = 0;
   virtual Capacity& capacity() = 0;
+  virtual CodeStore& code() = 0;
+  virtual Account& account() = 0;
 };
 
 }  // namespace ml_task

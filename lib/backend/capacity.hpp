@@ -28,6 +28,8 @@ class Capacity {
   /// read is left empty.
   virtual QueueReading read_queue(const Task& task, const std::string& default_queue,
                                   Detail detail) = 0;
+  /// Every queue that the account sees, with no more than its id and name.
+  virtual std::vector<QueueFacts> queues() = 0;
 };
 
 }  // namespace ml_task

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -40,8 +41,15 @@ using SendOutcome = std::variant<Created, Refused, NotSent, MaybeCreated>;
 struct JobFilter {
   std::vector<Status> statuses;  ///< empty: any
   std::string name_part;
+  std::string queue_id;
+  std::optional<Time> since;  ///< of their creation
+  std::optional<Time> until;
+  std::function<bool(const Job&)> keep;  ///< if set, a further test
   std::size_t offset = 0;
   std::optional<std::size_t> limit;
+
+  /// All but the name and the paging.
+  [[nodiscard]] bool accepts(const Job& job) const;
 };
 
 /// Creates, reads and ends jobs. Ids are opaque. Unless it says otherwise, a call throws Error, of
@@ -54,6 +62,8 @@ class Jobs {
   /// Names each setting that this back end will not honour: an error if the task must not run
   /// without it. Needs no network and no credentials.
   [[nodiscard]] virtual Findings review(const Task& task) const = 0;
+  /// Whether the task has to be sent with its named flavors.
+  [[nodiscard]] virtual bool needs_named_flavors(const Task& task) const = 0;
   /// For a task whose review has no errors. Changes nothing.
   [[nodiscard]] virtual Plan plan(const Task& task, const QueueFacts& queue,
                                   const SubmitKey& key) const = 0;

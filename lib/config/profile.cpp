@@ -7,9 +7,11 @@
 #include "config/credentials.hpp"
 #include "config/locations.hpp"
 #include "document/conform.hpp"
+#include "document/edit.hpp"
 #include "document/parse.hpp"
 #include "document/render.hpp"
 #include "util/error.hpp"
+#include "util/file_lock.hpp"
 
 namespace ml_task {
 namespace {
@@ -26,14 +28,15 @@ Key make_config_keys() {
           {.name = "Backend", .type = Choice, .help = "Where tasks run; `volc` if absent.", .choices = {"volc", "slurm"}},
           {.name = "Credentials", .help = "The section of `~/.volc/credentials` to use; if absent, the one with the profile's name, else `default`."},
           {.name = "Region", .help = "Such as `cn-beijing`."},
-          {.name = "Endpoint", .help = "One base URL for the API and the log service, in place of the vendor's hosts."},
+          {.name = "Endpoint", .help = "One base URL for the API, the log service and object storage, in place of the vendor's hosts."},
           {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
           {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
           {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request; 30 seconds if absent."},
           {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
           {.name = "NoConvert", .type = Boolean, .help = "As `submit --no-convert`."},
           {.name = "IgnoreAccessType", .type = Boolean, .help = "As `submit --ignore-access-type`."},
-          {.name = "CodeBucket", .help = "Reserved for code upload."},
+          {.name = "CodeBucket", .help = "The TOS bucket that code is uploaded to."},
+          {.name = "CodeLimit", .type = Gibibytes, .help = "The most code that a task may upload; 5 GiB if absent.", .minimum = 0, .maximum = 50},
           {.name = "Host", .help = "Reserved for Slurm."},
           {.name = "SshOptions", .help = "Reserved for Slurm.", .is_list = true},
           {.name = "WorkDir", .help = "Reserved for Slurm."},
@@ -67,25 +70,29 @@ Node read_config(const Variables& environment, Diagnostics& diagnostics) {
   return document;
 }
 
-void require_known(const std::string& name, const Node& config, const Variables& environment) {
-  Strings known{default_profile, local_profile};
-  for (const Entry& entry : config["Profiles"].entries) {
-    known.push_back(entry.key);
+Strings names_in(const Node& config, const Variables& environment) {
+  Strings names{default_profile, local_profile};
+  Strings more = credential_sections(environment);
+  std::ranges::transform(config["Profiles"].entries, std::back_inserter(more), &Entry::key);
+  for (const std::string& name : more) {
+    if (std::ranges::count(names, name) == 0) {
+      names.push_back(name);
+    }
   }
-  if (std::ranges::find(known, name) != known.end()) {
+  return names;
+}
+
+void require_known(const std::string& name, const Node& config, const Variables& environment) {
+  // The credentials file is read only if it has to be.
+  if (name == default_profile || name == local_profile ||
+      config["Profiles"].find(name) != nullptr) {
     return;
   }
-  for (const std::string& section : credential_sections(environment)) {
-    if (section == name) {
-      return;
-    }
-    if (std::ranges::find(known, section) == known.end()) {
-      known.push_back(section);
-    }
+  if (const Strings known = names_in(config, environment); std::ranges::count(known, name) == 0) {
+    throw Error(ErrorKind::Configuration, fmt::format("there is no profile `{}`", name),
+                fmt::format("use {}, or make it with `ml_task configure --profile {}`",
+                            list_choices(known), shell_quote(name)));
   }
-  throw Error(ErrorKind::Configuration, fmt::format("there is no profile `{}`", name),
-              fmt::format("use {}, or make it with `ml_task configure --profile {}`",
-                          list_choices(known), shell_quote(name)));
 }
 
 /// A profile's settings, with the environment over them.
@@ -154,6 +161,9 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");
   profile.no_convert = settings.flag("ML_TASK_NO_CONVERT", "NoConvert");
   profile.ignore_access_type = settings.flag("ML_TASK_IGNORE_ACCESS_TYPE", "IgnoreAccessType");
+  if (const std::optional<double> gibibytes = entry["CodeLimit"].number()) {
+    profile.code_limit = static_cast<std::uint64_t>(*gibibytes * (1U << 30U));
+  }
   if (profile.name == local_profile) {
     profile.backend = BackendKind::Local;
     return profile;
@@ -162,12 +172,31 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   profile.credentials = entry["Credentials"].text;
   profile.endpoint = settings.text("ML_TASK_ENDPOINT", "Endpoint");
   profile.log_topic = settings.text("ML_TASK_LOG_TOPIC", "LogTopic");
+  profile.code_bucket = settings.text("ML_TASK_CODE_BUCKET", "CodeBucket");
   profile.region = settings.text("VOLC_REGION", "Region");
   if (profile.region.empty()) {
     profile.region =
         saved_region(profile.credentials.empty() ? profile.name : profile.credentials, environment);
   }
   return profile;
+}
+
+Strings profile_names(const Variables& environment) {
+  Diagnostics ignored;
+  return names_in(read_config(environment, ignored), environment);
+}
+
+void save_profile_setting(const std::string& profile, const std::string& key,
+                          const std::string& value, const Variables& environment) {
+  const Path path = config_file(environment);
+  make_directories(path.parent_path());
+  const FileLock lock = FileLock::acquire(path.parent_path() / ".lock");
+  const SourcePtr source =
+      make_source(path, read_file(path).value_or(fmt::format("Version: {}\n", config_version)));
+  Diagnostics diagnostics;
+  const Node document = parse_yaml(source, diagnostics).value_or(Node());
+  throw_if_errors(diagnostics, ErrorKind::Configuration, *source);
+  replace_file(path, with_value(source, document, {"Profiles", profile, key}, value), true);
 }
 
 }  // namespace ml_task

@@ -26,6 +26,8 @@ struct Profile {
   std::string endpoint;  ///< empty: the vendor's hosts
   std::string default_queue;
   std::string log_topic;
+  std::string code_bucket;
+  std::optional<std::uint64_t> code_limit;  ///< in bytes
   Duration request_timeout{30'000};
   bool no_check = false;
   bool no_convert = false;
@@ -42,5 +44,12 @@ enum class Existence : std::uint8_t { Required, MayBeNew };
 /// file is wrong; lesser faults go to `warnings`.
 Profile load_profile(const std::optional<std::string>& flag, const Variables& environment,
                      Diagnostics& warnings, Existence existence = Existence::Required);
+
+/// Every profile that there is.
+Strings profile_names(const Variables& environment);
+
+/// Sets one key of a profile in config.yaml, and leaves the rest of the file as it is.
+void save_profile_setting(const std::string& profile, const std::string& key,
+                          const std::string& value, const Variables& environment);
 
 }  // namespace ml_task

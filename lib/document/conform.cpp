@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "document/look_alikes.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task {
@@ -71,12 +73,18 @@ std::string scalar_help(const Node& node, const Key& key) {
     return node.kind == Node::Kind::Scalar ? "remove its NUL characters, and write it in UTF-8"
                                            : "if that is the text, put it in quotes";
   }
-  if (node.kind == Node::Kind::Mapping || node.text.starts_with('$') ||
-      node.text.starts_with('{')) {
-    return "this looks like a template's placeholder; fill it in";
-  }
+
   const std::optional<std::string> choice = closest_match(node.text, key.choices);
   return choice ? fmt::format("the closest is `{}`", *choice) : "";
+}
+
+bool is_other_name(const std::string& written, const Key& key) {
+  return std::ranges::any_of(
+      key.other_names, [&](const std::string& name) { return equal_ignoring_case(name, written); });
+}
+
+bool is_slip(const std::string& written, const Key& key) {
+  return !is_other_name(written, key) && std::abs(std::ssize(written) - std::ssize(key.name)) <= 2;
 }
 
 class Conformer {
@@ -91,7 +99,11 @@ class Conformer {
       return;
     }
     drop_duplicates(node, key);
-    std::erase_if(node.entries, [&](const Entry& entry) { return !is_known(entry, key); });
+    for (const Entry& entry : node.entries) {
+      check_key(entry, node, key);
+    }
+    std::erase_if(node.entries,
+                  [&](const Entry& entry) { return key.member(entry.key) == nullptr; });
     for (Entry& entry : node.entries) {
       const Key& member = *key.member(entry.key);
       entry.key = member.name;
@@ -104,7 +116,7 @@ class Conformer {
 
  private:
   void value(Node& node, const Key& key) {
-    if (node.is_empty()) {
+    if (node.is_empty() || node.kind == Node::Kind::Rejected) {
       return;
     }
     if (key.is_list) {
@@ -126,6 +138,9 @@ class Conformer {
       reject(node, "wrong-type", fmt::format("`{}` must be a list", key.name),
              "start each item with `- `");
     }
+    if (std::optional<Diagnostic> comma = find_full_width_comma(node)) {
+      reject(node, std::move(*comma));
+    }
     for (Node& item : node.items) {
       element(item, key, fmt::format("this item of `{}`", key.name));
     }
@@ -146,10 +161,19 @@ class Conformer {
       mapping(node, key, where);
       return;
     }
-    if (node.is_empty()) {
+    if (node.is_empty() || node.kind == Node::Kind::Rejected) {
       return;
     }
     const bool is_text = key.type == ValueType::Text;
+    if (std::optional<Diagnostic> oddity = find_look_alike(node, is_text)) {
+      if (!key.is_prose) {
+        reject(node, std::move(*oddity));
+        return;
+      }
+      oddity->severity = Severity::Warning;
+      oddity->fix.clear();
+      diagnostics_.add(std::move(*oddity));
+    }
     const std::optional<std::string> normal =
         node.kind == Node::Kind::Scalar
             ? normal_spelling(is_text ? node.text : trim(node.text), key)
@@ -183,28 +207,46 @@ class Conformer {
     }
   }
 
-  bool is_known(const Entry& entry, const Key& key) {
-    if (const Key* const member = key.member(entry.key)) {
-      if (member->name != entry.key) {
-        diagnostics_.add(
-            {.severity = Severity::Warning,
-             .code = "key-case",
-             .message = fmt::format("`{}` is read as `{}`", entry.key, member->name),
-             .span = entry.key_span,
-             .help = fmt::format("write `{}`; other tools mind the letter case", member->name)});
-      }
-      return true;
+  void check_key(const Entry& entry, const Node& mapping, const Key& key) {
+    const Key* const member = key.member(entry.key);
+    if (member != nullptr && member->name != entry.key) {
+      diagnostics_.add(
+          {.severity = Severity::Warning,
+           .code = "key-case",
+           .message = fmt::format("`{}` is read as `{}`", entry.key, member->name),
+           .span = entry.key_span,
+           .help = fmt::format("write `{}`; other tools mind the letter case", member->name),
+           .fix = {{entry.key_span, member->name}}});
     }
     // A key that starts with `x-` or a dot is there to hold an anchor.
-    if (!entry.key.starts_with("x-") && !entry.key.starts_with('.')) {
+    if (member == nullptr && !entry.key.starts_with("x-") && !entry.key.starts_with('.')) {
       diagnostics_.add(
           {.severity = Severity::Warning,
            .code = "unknown-key",
            .message = fmt::format("unknown key `{}` is ignored", key_for_message(entry)),
            .span = entry.key_span,
-           .help = unknown_key_help(entry.key, key)});
+           .help = unknown_key_help(entry.key, key),
+           .fix = renaming(entry, mapping, key)});
     }
-    return false;
+  }
+
+  /// Only for a slip of the hand, or another name for a required key, where the right key is absent
+  /// and takes the value.
+  static std::vector<Edit> renaming(const Entry& entry, const Node& mapping, const Key& key) {
+    constexpr std::size_t most_keys = 200;  // a mapping that large is no file of ours
+    const std::optional<std::string> name =
+        mapping.entries.size() > most_keys ? std::nullopt : key.suggest_member(entry.key);
+    const Key* const meant = name ? key.member(*name) : nullptr;
+    if (meant == nullptr || contains(entry.key, ":") ||
+        !(is_slip(entry.key, *meant) || (meant->required && is_other_name(entry.key, *meant))) ||
+        std::ranges::any_of(mapping.entries,
+                            [&](const Entry& other) { return key.member(other.key) == meant; })) {
+      return {};
+    }
+    Diagnostics problems;
+    Node value = entry.value;
+    Conformer(problems).value(value, *meant);
+    return problems.has_errors() ? std::vector<Edit>() : std::vector<Edit>{{entry.key_span, *name}};
   }
 
   /// `{Value:secret}` is one key, for want of a space, so a key is quoted only up to a colon.
@@ -214,9 +256,6 @@ class Conformer {
   }
 
   static std::string unknown_key_help(const std::string& unknown, const Key& key) {
-    if (contains(unknown, "\u00A0") || contains(unknown, "\u3000")) {
-      return "it holds a non-breaking or full-width space; replace that with ordinary spaces";
-    }
     for (const Key& member : key.members) {
       if (member.member(unknown) != nullptr && member.required) {
         return fmt::format("it belongs under `{}`; check the indentation", member.name);
@@ -243,10 +282,14 @@ class Conformer {
   }
 
   void reject(Node& node, std::string code, std::string message, std::string help = {}) {
-    diagnostics_.add({.code = std::move(code),
-                      .message = std::move(message),
-                      .span = node.span,
-                      .help = std::move(help)});
+    reject(node, {.code = std::move(code),
+                  .message = std::move(message),
+                  .span = node.span,
+                  .help = std::move(help)});
+  }
+
+  void reject(Node& node, Diagnostic diagnostic) {
+    diagnostics_.add(std::move(diagnostic));
     node = {.kind = Node::Kind::Rejected, .span = node.span};
   }
 

@@ -18,6 +18,11 @@ struct Label {
   std::string text;
 };
 
+struct Edit {
+  Span span;
+  std::string replacement;
+};
+
 /// One problem in a document. Texts are in lower case, without a full stop, and quote keys and
 /// values in backticks. Scripts may rely on the code, so a code is never renamed.
 struct Diagnostic {
@@ -27,6 +32,7 @@ struct Diagnostic {
   Span span;
   std::string help;  ///< the fix; may run over several lines
   std::vector<Label> labels;
+  std::vector<Edit> fix;  ///< only if there can be no doubt of what was meant
 };
 
 /// Everything found in one document.

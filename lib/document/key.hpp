@@ -34,6 +34,7 @@ struct Key {
   Strings choices;
   std::vector<Key> members;
   Strings other_names;         ///< what people write instead; suggests this key
+  bool is_prose = false;       ///< any text is plausible, so oddities in it are no errors
   std::string duplicate_help;  ///< replaces the usual advice when the key is given twice
 
   /// Ignores letter case.

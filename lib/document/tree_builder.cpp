@@ -1,5 +1,6 @@
 #include "document/tree_builder.hpp"
 
+#include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -9,6 +10,7 @@
 #include <set>
 #include <sstream>
 
+#include "document/outline.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task {
@@ -30,19 +32,6 @@ std::string repair_escapes(std::string_view value) {
     value.remove_prefix(*bad + 1);
   }
   return text.append(value);
-}
-
-/// The offset past the quote that closes the one at `begin`.
-std::optional<std::size_t> end_of_quoted(std::string_view text, std::size_t begin) {
-  const char quote = text[begin];
-  for (std::size_t at = begin + 1; at < text.size(); ++at) {
-    if (quote == '"' ? text[at] == '\\' : text.substr(at).starts_with("''")) {
-      ++at;
-    } else if (text[at] == quote) {
-      return at + 1;
-    }
-  }
-  return std::nullopt;
 }
 
 /// Without quotes there are no escapes, so a value differs from its source in white space alone.
@@ -293,7 +282,10 @@ Node build_tree(const SourcePtr& source, const std::string& text) {
                           .span = builder.span_at(failure.mark)};
     const Span& quoted = builder.last_quoted();
     if (contains(quoted.text(), "\n") && quoted.end > diagnostic.span.line().begin) {
-      diagnostic.labels.push_back({quoted, "this quote runs on to there"});
+      diagnostic.message =
+          fmt::format("not valid YAML: the quote that opens on line {} runs on to here",
+                      quoted.position().line);
+      diagnostic.labels.push_back({quoted, "it opens here"});
       diagnostic.help = "add the closing quote that is probably missing";
     }
     throw SyntaxError(std::move(diagnostic));

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "backend/backend.hpp"
+#include "flows/code.hpp"
 #include "flows/events.hpp"
 
 namespace ml_task {
@@ -12,6 +13,7 @@ struct SubmitOptions {
   bool check = true;
   bool convert = true;
   std::string default_queue;
+  SnapshotOptions code;
 };
 
 /// What can be said of a task with no network: the back end's review, and the resource rules that
@@ -20,11 +22,13 @@ Findings check_offline(const Task& task, const Jobs& jobs, const SubmitOptions& 
 
 struct Preparation {
   Findings findings;
-  std::optional<Plan> plan;  ///< absent if the findings refuse the task
+  std::optional<Plan> plan;        ///< absent if the findings refuse the task
+  std::optional<FrozenCode> code;  ///< what must be in the store before the plan is sent
 };
 
-/// Checks a task that has passed check_offline() against its queue, and plans it. Creates nothing.
-Preparation prepare_submit(const Task& task, Backend& backend, const SubmitOptions& options);
+/// Checks a task that has passed check_offline() against its queue, reads its code, and plans it.
+/// It creates and uploads nothing.
+Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOptions& options);
 
 /// Returns the id of the one job that it created. Throws Error otherwise, of the kind
 /// OutcomeUnknown if a job may exist all the same.

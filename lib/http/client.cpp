@@ -29,6 +29,8 @@ class Client::Engine {
     waiting_.push_back({std::move(request), std::move(handler)});
   }
 
+  Limiter& limiter() { return limiter_; }
+
   void run() {
     try {
       while (!waiting_.empty() || !active_.empty()) {
@@ -51,33 +53,39 @@ class Client::Engine {
   };
 
   void step() {
-    constexpr int longest_poll_ms = 200;
     if (std::ranges::none_of(active_,
                              [](auto& one) { return one.second.transfer->must_finish(); })) {
       throw_if_interrupted();
     }
-    start_waiting();
+    const Duration patience = start_waiting();
     int running = 0;
     check(curl_multi_perform(multi_.get(), &running));
     if (!deliver_finished()) {
-      check(curl_multi_poll(multi_.get(), nullptr, 0, longest_poll_ms, nullptr));
+      check(curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(patience.count()), nullptr));
     }
   }
 
   /// Requests wait here and not in libcurl, where the wait would count against their timeout.
-  void start_waiting() {
+  /// Returns how soon to be called again.
+  Duration start_waiting() {
+    constexpr Duration longest_poll{200};
     while (!waiting_.empty() && active_.size() < options_.most_parallel) {
+      if (const Duration wait = limiter_.admit(Limiter::Clock::now()); wait > Duration()) {
+        return std::min(wait, longest_poll);
+      }
       Waiting next = std::move(waiting_.front());
       waiting_.pop_front();
       if (next.request.endpoint.secure && !trust_) {
         trust_ = find_trust_store(options_.environment);
       }
+      std::optional<Proxy> proxy = find_proxy(next.request.endpoint, options_.environment);
       auto transfer = std::make_unique<Transfer>(std::move(next.request), options_.timeout,
-                                                 trust_.value_or(TrustStore{}));
+                                                 trust_.value_or(TrustStore{}), std::move(proxy));
       CURL* const handle = transfer->handle();
       active_[handle] = {std::move(transfer), std::move(next.handler)};
       check(curl_multi_add_handle(multi_.get(), handle));
     }
+    return longest_poll;
   }
 
   bool deliver_finished() {
@@ -108,6 +116,7 @@ class Client::Engine {
   }
 
   ClientOptions options_;
+  Limiter limiter_;
   std::optional<TrustStore> trust_;
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::deque<Waiting> waiting_;
@@ -126,11 +135,8 @@ void Client::run() {
   engine_->run();
 }
 
-Response Client::send(Request request) {
-  Response result;
-  queue(std::move(request), [&](Response response) { result = std::move(response); });
-  run();
-  return result;
+Limiter& Client::limiter() {
+  return engine_->limiter();
 }
 
 std::string library_versions() {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "http/limiter.hpp"
 #include "http/message.hpp"
 #include "util/environment.hpp"
 #include "util/time.hpp"
@@ -13,7 +14,7 @@ namespace ml_task::http {
 struct ClientOptions {
   Duration timeout{30'000};  ///< for one whole request
   std::size_t most_parallel = 8;
-  Variables environment;  ///< says which certificates to trust
+  Variables environment;  ///< says which proxy to use, and which certificates to trust
 };
 
 /// Sends requests, several at once, over connections that it keeps open. It always verifies TLS,
@@ -33,8 +34,8 @@ class Client {
   /// Interrupted, the rest are dropped.
   void run();
 
-  /// Queues one request and runs.
-  Response send(Request request);
+  /// Every request waits for this. Only the caller can tell which replies mean throttling.
+  Limiter& limiter();
 
  private:
   class Engine;

@@ -50,6 +50,12 @@ struct Request {
   /// For a request that must not arrive twice. It gets a connection of its own, because libcurl
   /// silently sends again when a reused one dies, and an interrupt waits for its reply.
   bool at_most_once = false;
+  std::string_view borrowed_body;  ///< in place of `body`; it must outlive the request
+  bool is_bulk = false;            ///< it times out only when nothing moves
+
+  [[nodiscard]] std::string_view content() const {
+    return borrowed_body.empty() ? body : borrowed_body;
+  }
 };
 
 /// Why a request got no complete reply.

@@ -9,13 +9,27 @@
 namespace ml_task::http {
 namespace {
 
-constexpr std::string_view algorithm = "HMAC-SHA256";
+constexpr std::string_view usual_algorithm = "HMAC-SHA256";
+constexpr std::string_view object_algorithm = "TOS4-HMAC-SHA256";
+
+bool is_for_objects(const Scope& scope) {
+  return scope.service == object_service;
+}
+
+std::string_view algorithm_of(const Scope& scope) {
+  return is_for_objects(scope) ? object_algorithm : usual_algorithm;
+}
+
+std::string date_of(const Request& request) {
+  const std::string date = header_value(request.headers, "x-tos-date");
+  return date.empty() ? header_value(request.headers, "X-Date") : date;
+}
 
 /// As in the vendor's SDKs, the `X-` must be a capital: `x-tls-apiversion` goes unsigned.
 bool is_signed(const std::string& header) {
   const std::string name = to_lower(header);
-  return header.starts_with("X-") || name == "host" || name == "content-type" ||
-         name == "content-md5";
+  return header.starts_with("X-") || name.starts_with("x-tos-") || name == "host" ||
+         name == "content-type" || name == "content-md5";
 }
 
 std::string canonical_header(const Request& request, const std::string& name) {
@@ -27,8 +41,8 @@ std::string canonical_header(const Request& request, const std::string& name) {
 }
 
 std::string scope_text(const Request& request, const Scope& scope) {
-  return fmt::format("{}/{}/{}/request", header_value(request.headers, "X-Date").substr(0, 8),
-                     scope.region, scope.service);
+  return fmt::format("{}/{}/{}/request", date_of(request).substr(0, 8), scope.region,
+                     scope.service);
 }
 
 }  // namespace
@@ -37,10 +51,15 @@ void sign(Request& request, const AccessKeys& keys, const Scope& scope, Time tim
   if (header_value(request.headers, "Host").empty()) {
     request.headers.push_back({"Host", request.endpoint.authority});
   }
-  request.headers.push_back({"X-Date", format_utc(time, "%Y%m%dT%H%M%SZ")});
-  request.headers.push_back({"X-Content-Sha256", sha256_hex(request.body)});
+  const bool is_object = is_for_objects(scope);
+  request.headers.push_back(
+      {is_object ? "x-tos-date" : "X-Date", format_utc(time, "%Y%m%dT%H%M%SZ")});
+  if (!is_object) {
+    request.headers.push_back({"X-Content-Sha256", sha256_hex(request.content())});
+  }
   if (!keys.session_token.empty()) {
-    request.headers.push_back({"X-Security-Token", keys.session_token});
+    request.headers.push_back(
+        {is_object ? "x-tos-security-token" : "X-Security-Token", keys.session_token});
   }
   Strings names;
   for (const Field& header : request.headers) {
@@ -51,13 +70,14 @@ void sign(Request& request, const AccessKeys& keys, const Scope& scope, Time tim
   std::ranges::sort(names);
   request.headers.push_back(
       {"Authorization",
-       fmt::format("{} Credential={}/{}, SignedHeaders={}, Signature={}", algorithm, keys.id,
-                   scope_text(request, scope), join(names, ";"),
+       fmt::format("{} Credential={}/{}, SignedHeaders={}, Signature={}", algorithm_of(scope),
+                   keys.id, scope_text(request, scope), join(names, ";"),
                    compute_signature(request, names, keys.secret, scope))});
 }
 
 std::optional<Authorization> parse_authorization(std::string_view header) {
-  if (!header.starts_with(algorithm)) {
+  const std::string_view algorithm = header.substr(0, header.find(' '));
+  if (algorithm != usual_algorithm && algorithm != object_algorithm) {
     return std::nullopt;
   }
   Fields parts;
@@ -76,7 +96,7 @@ std::optional<Authorization> parse_authorization(std::string_view header) {
 }
 
 std::optional<Time> signing_time(const Request& request) {
-  std::string date = header_value(request.headers, "X-Date");
+  std::string date = date_of(request);
   if (date.size() != std::string_view("20250102T030405Z").size()) {
     return std::nullopt;
   }
@@ -89,18 +109,20 @@ std::string compute_signature(const Request& request, const Strings& signed_head
   for (const std::string& name : signed_headers) {
     headers += canonical_header(request, name);
   }
+  const std::string stated_hash = header_value(request.headers, "x-tos-content-sha256");
+  const std::string object_hash = stated_hash.empty() ? "UNSIGNED-PAYLOAD" : stated_hash;
   const std::string canonical =
       join({request.method, canonical_path(request.path), canonical_query(request.query), headers,
-            join(signed_headers, ";"), sha256_hex(request.body)},
+            join(signed_headers, ";"),
+            is_for_objects(scope) ? object_hash : sha256_hex(request.content())},
            "\n");
   const std::string scope_line = scope_text(request, scope);
   std::string key = secret;
   for (const std::string& part : split(scope_line, '/')) {
     key = hmac_sha256(key, part);
   }
-  return to_hex(hmac_sha256(
-      key, fmt::format("{}\n{}\n{}\n{}", algorithm, header_value(request.headers, "X-Date"),
-                       scope_line, sha256_hex(canonical))));
+  return to_hex(hmac_sha256(key, fmt::format("{}\n{}\n{}\n{}", algorithm_of(scope),
+                                             date_of(request), scope_line, sha256_hex(canonical))));
 }
 
 }  // namespace ml_task::http

@@ -18,6 +18,10 @@ struct Scope {
   std::string service;
 };
 
+/// Object storage signs in the same way under other names: the algorithm TOS4-HMAC-SHA256, and
+/// x-tos-date and x-tos-security-token. Its caller supplies x-tos-content-sha256.
+inline constexpr const char* object_service = "tos";
+
 /// Adds X-Date, X-Content-Sha256, Authorization, Host if it is missing, and X-Security-Token for
 /// temporary keys.
 void sign(Request& request, const AccessKeys& keys, const Scope& scope, Time time);
@@ -31,7 +35,7 @@ struct Authorization {
 };
 
 std::optional<Authorization> parse_authorization(std::string_view header);
-/// The time in a request's X-Date header.
+/// The time in a request's date header.
 std::optional<Time> signing_time(const Request& request);
 /// The signature that `request` should have, over the named headers.
 std::string compute_signature(const Request& request, const Strings& signed_headers,

@@ -46,21 +46,26 @@ void Transfer::set(CURLoption option, Value value) {
   }
 }
 
-Transfer::Transfer(Request request, Duration timeout, TrustStore trust)
-    : request_(std::move(request)), trust_(std::move(trust)) {
+Transfer::Transfer(Request request, Duration timeout, TrustStore trust, std::optional<Proxy> proxy)
+    : request_(std::move(request)), trust_(std::move(trust)), proxy_(std::move(proxy)) {
   set_request();
   set_callbacks();
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-  set(CURLOPT_TIMEOUT_MS, long{timeout.count()});
+  if (request_.is_bulk) {
+    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    set(CURLOPT_LOW_SPEED_TIME, long{std::chrono::ceil<std::chrono::seconds>(timeout).count()});
+  } else {
+    set(CURLOPT_TIMEOUT_MS, long{timeout.count()});
+  }
   set(CURLOPT_CONNECTTIMEOUT_MS, long{std::min(timeout, longest_connect).count()});
   set(CURLOPT_FRESH_CONNECT, request_.at_most_once ? 1L : 0L);
   set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
   set(CURLOPT_CAINFO, trust_.bundle.empty() ? nullptr : trust_.bundle.c_str());
   set(CURLOPT_CAPATH, trust_.directory.empty() ? nullptr : trust_.directory.c_str());
-  if (request_.endpoint.is_loopback()) {
-    set(CURLOPT_PROXY, "");  // a proxy's loopback is not ours
-  }
+  // The choice is ours alone, so that an error can name the proxy that was used.
+  set(CURLOPT_PROXY, proxy_ ? proxy_->url.c_str() : "");
+  set(CURLOPT_NOPROXY, "");
 }
 
 void Transfer::set_request() {
@@ -71,8 +76,10 @@ void Transfer::set_request() {
   set(CURLOPT_USERAGENT, fmt::format("ml_task/{}", program_version()).c_str());
   set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
   if (request_.method == "POST" || request_.method == "PUT") {
-    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
-    set(CURLOPT_POSTFIELDS, request_.body.data());
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.content().size()));
+    set(CURLOPT_POSTFIELDS, request_.content().data());
+  } else if (request_.method == "HEAD") {
+    set(CURLOPT_NOBODY, 1L);
   }
   headers_.reset(curl_slist_append(nullptr, "Expect:"));  // no waiting for "100 Continue"
   for (const Field& header : request_.headers) {
@@ -108,14 +115,18 @@ Response Transfer::finish(CURLcode result) {
 
 TransportFailure Transfer::explain(CURLcode result) const {
   TransportFailure failure{
-      .cause =
-          fmt::format("{} {}: {}", connected_ ? "no complete reply from" : "cannot reach",
-                      request_.endpoint.url(),
-                      error_text_[0] == '\0' ? curl_easy_strerror(result) : error_text_.data()),
+      .cause = fmt::format("{} {}{}: {}", connected_ ? "no complete reply from" : "cannot reach",
+                           request_.endpoint.url(), proxy_ ? " through " + proxy_->describe() : "",
+                           error_text_[0] == '\0' || result == CURLE_COULDNT_RESOLVE_PROXY
+                               ? curl_easy_strerror(result)
+                               : error_text_.data()),
       .hint = request_.endpoint.is_loopback()
                   ? "check that the server is running, and ML_TASK_ENDPOINT"
-                  : "check the network, the https_proxy variable and the endpoint, then try again",
+                  : "check the network and the endpoint, then try again",
       .maybe_sent = connected_};
+  if (proxy_) {
+    failure.hint = "check that proxy; to go round it, set no_proxy=.volcengineapi.com,.volces.com";
+  }
   if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE) {
     const Path& trusted = trust_.bundle.empty() ? trust_.directory : trust_.bundle;
     failure.transient = false;

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "http/message.hpp"
+#include "http/proxy.hpp"
 #include "http/trust.hpp"
 #include "util/time.hpp"
 
@@ -14,7 +15,7 @@ namespace ml_task::http {
 /// One request as a libcurl handle, and the reply as it comes in. For Client's use only.
 class Transfer {
  public:
-  Transfer(Request request, Duration timeout, TrustStore trust);
+  Transfer(Request request, Duration timeout, TrustStore trust, std::optional<Proxy> proxy);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
@@ -32,6 +33,7 @@ class Transfer {
 
   Request request_;
   TrustStore trust_;
+  std::optional<Proxy> proxy_;
   Response response_;
   bool connected_ = false;  ///< set just before the first byte of the request goes out
   std::array<char, CURL_ERROR_SIZE> error_text_{};

@@ -8,6 +8,8 @@ std::string_view default_scenario_text() {
 # come from the vendor's pages and users' reports, and some are inferred from their names.
 Version: 1
 Allowlisted: true
+HistoryLogs: true
+FileSystems: [vepfs-cnbj00000000mock]
 Queues:
   - Id: q-20240701000000-cpu01
     Name: cpu
@@ -110,7 +112,31 @@ Flavors:
   - {Id: ml.gni3cgd.11xlarge, Family: ml.gni3cgd, CPU: 44, Memory: 240, GPUNum: 2, GpuType: NVIDIA-L20}
   - {Id: ml.gni3cgd.22xlarge, Family: ml.gni3cgd, CPU: 90, Memory: 480, GPUNum: 4, GpuType: NVIDIA-L20}
   - {Id: ml.gni3cgd.45xlarge, Family: ml.gni3cgd, CPU: 180, Memory: 960, GPUNum: 8, GpuType: NVIDIA-L20}
-  - {Id: ml.g1ve.2xlarge, Family: ml.g1ve, CPU: 8, Memory: 32, GPUNum: 1, GpuType: Tesla-V100})"
+  - {Id: ml.g1ve.2xlarge, Family: ml.g1ve, CPU: 8, Memory: 32, GPUNum: 1, GpuType: Tesla-V100}
+  # These are in use, but their sizes are our guesses.
+  - {Id: ml.c1ie.xlarge, Family: ml.c1ie, CPU: 4, Memory: 8}
+  - {Id: ml.c1ie.2xlarge, Family: ml.c1ie, CPU: 8, Memory: 16}
+  - {Id: ml.g2a.8xlarge, Family: ml.g2a, CPU: 32, Memory: 128}
+  - {Id: ml.g2a.16xlarge, Family: ml.g2a, CPU: 64, Memory: 256}
+  - {Id: ml.g2a.28xlarge, Family: ml.g2a, CPU: 112, Memory: 448}
+  - {Id: ml.g3a.2xlarge, Family: ml.g3a, CPU: 8, Memory: 32}
+  - {Id: ml.g1v.2xlarge, Family: ml.g1v, CPU: 8, Memory: 32, GPUNum: 1, GpuType: Tesla-V100}
+  - {Id: ml.g1v.8xlarge, Family: ml.g1v, CPU: 32, Memory: 128, GPUNum: 4, GpuType: Tesla-V100}
+  - {Id: ml.g1v.22xlarge, Family: ml.g1v, CPU: 88, Memory: 352, GPUNum: 8, GpuType: Tesla-V100}
+  - {Id: ml.hpcg1v.21xlarge, Family: ml.hpcg1v, CPU: 84, Memory: 336, GPUNum: 8, GpuType: Tesla-V100}
+  - {Id: ml.hpcg1ve.21xlarge, Family: ml.hpcg1ve, CPU: 84, Memory: 336, GPUNum: 8, GpuType: Tesla-V100}
+  - {Id: ml.g1tl.8xlarge, Family: ml.g1tl, CPU: 32, Memory: 128, GPUNum: 1, GpuType: Tesla-T4}
+  - {Id: ml.gni2.3xlarge, Family: ml.gni2, CPU: 14, Memory: 56, GPUNum: 1, GpuType: NVIDIA-A10}
+  - {Id: ml.gni3.3xlarge, Family: ml.gni3, CPU: 12, Memory: 48, GPUNum: 1, GpuType: NVIDIA-L4}
+  - {Id: ml.gni3.48xlarge, Family: ml.gni3, CPU: 192, Memory: 768, GPUNum: 8, GpuType: NVIDIA-L4}
+  - {Id: ml.hpcpni3l.48xlarge, Family: ml.hpcpni3l, CPU: 192, Memory: 1960, GPUNum: 8, GpuType: NVIDIA-H20-SXM5-96GB}
+  - {Id: ml.hpcpni3h.42xlarge, Family: ml.hpcpni3h, CPU: 168, Memory: 1960, GPUNum: 8, GpuType: H100}
+  - {Id: ml.xni3.5xlarge, Family: ml.xni3, CPU: 22, Memory: 120, GPUNum: 1, GpuType: RTX-4090D}
+  - {Id: ml.xni3c.5xlarge, Family: ml.xni3c, CPU: 22, Memory: 120, GPUNum: 1, GpuType: RTX-4090D}
+  - {Id: ml.xni3c.11xlarge, Family: ml.xni3c, CPU: 44, Memory: 240, GPUNum: 2, GpuType: RTX-4090D}
+  - {Id: ml.xni3c.22xlarge, Family: ml.xni3c, CPU: 90, Memory: 480, GPUNum: 4, GpuType: RTX-4090D}
+  - {Id: ml.xni3c.45xlarge, Family: ml.xni3c, CPU: 180, Memory: 960, GPUNum: 8, GpuType: RTX-4090D}
+  - {Id: ml.xni3cl.28xlarge, Family: ml.xni3cl, CPU: 112, Memory: 960, GPUNum: 8, GpuType: RTX-4090D})"
          "\n";
 }
 

@@ -67,7 +67,9 @@ void deliver(evhttp_request* raw, const Answer& answer) {
     evhttp_add_header(evhttp_request_get_output_headers(raw), header.name.c_str(),
                       header.value.c_str());
   }
-  evbuffer_add(evhttp_request_get_output_buffer(raw), response.body.data(), response.body.size());
+  if (evhttp_request_get_command(raw) != EVHTTP_REQ_HEAD) {
+    evbuffer_add(evhttp_request_get_output_buffer(raw), response.body.data(), response.body.size());
+  }
   evhttp_send_reply(raw, response.status, nullptr, nullptr);
 }
 

@@ -18,7 +18,7 @@ namespace ml_task::mock {
 /// libevent's loop and HTTP server. Every callback runs on the one thread, so none may be slow.
 class EventLoop {
  public:
-  using Handler = std::function<Answer(const http::Request&)>;
+  using Handler = std::function<Answer(http::Request)>;
 
   EventLoop(Listener listener, Handler handler);
 

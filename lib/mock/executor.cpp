@@ -9,11 +9,12 @@
 #include "mock/instance_folder.hpp"
 #include "mock/loopback.hpp"
 #include "mock/runner.hpp"
-#include "mock/sandbox.hpp"
 #include "mock/state_directory.hpp"
 #include "mock/supervisor.hpp"
+#include "mock/workplace.hpp"
 #include "task/launch_variables.hpp"
 #include "util/file_lock.hpp"
+#include "util/interrupt.hpp"
 
 namespace ml_task::mock {
 namespace {
@@ -21,23 +22,6 @@ namespace {
 constexpr std::int64_t most_instances = 256;
 /// Keeps one poll short. It must be above the supervisor's longest line.
 constexpr std::size_t most_bytes_at_once = std::size_t{2} << 20U;
-/// Where a sandboxed task finds its own folder, which a mount could otherwise hide.
-constexpr const char* sandboxed_job_folder = "/ml_platform";
-
-/// The server's own variables stand in for those of a client that sent none.
-Variables host_environment(const JobSpec& spec) {
-  return spec.host.environment.empty() ? HostOptions::of(process_environment(), false).environment
-                                       : spec.host.environment;
-}
-
-/// The mounts that are not to be the host's own folders.
-std::vector<Mount> mounts_to_make(const JobSpec& spec) {
-  std::vector<Mount> mounts = spec.mounts;
-  std::erase_if(mounts, [&](const Mount& mount) {
-    return spec.host.use_host_paths && path_exists(mount.path);
-  });
-  return mounts;
-}
 
 Launch launch_of(const JobRecord& job, const Path& job_folder) {
   const JobSpec& spec = *job.spec;
@@ -98,15 +82,7 @@ class Executor final : public Runner {
           "The task has {} instances, and one machine runs at most {}. Lower `RoleReplicas`.",
           instances, most_instances));
     }
-    const std::vector<Mount> mounts = mounts_to_make(spec);
-    const auto on_host = std::ranges::find_if(mounts, path_exists, &Mount::path);
-    if (on_host != mounts.end() && !find_bubblewrap(host_environment(spec))) {
-      throw invalid_parameter(fmt::format(
-          "The mount path {} exists on this machine, and without a working bubblewrap the task "
-          "would use "
-          "that very folder. Install bubblewrap, or add `--use-host-paths` to allow it.",
-          on_host->path));
-    }
+    check_host_paths(spec);
   }
 
   void place(JobRecord& job) override {
@@ -118,21 +94,20 @@ class Executor final : public Runner {
 
   bool start(const JobRecord& job) override {
     const Path job_folder = directory_.job_folder(job.id);
-    Assignment common{.deadline = job.spec->deadline};
-    const Path seen_folder = prepare_program(*job.spec, job_folder, common);
-    const Launch launch = launch_of(job, seen_folder);
+    const Workplace workplace(*job.spec, job_folder, directory_.storage_folder());
+    const Launch launch = launch_of(job, workplace.seen_job_folder());
     // A server that starts again must not replace a script that a shell is reading.
     if (!path_exists(job_folder / "command.sh")) {
-      make_directories(job_folder / "work");
+      make_directories(job_folder);
       replace_file(job_folder / "hostfile", mpi_hostfile(launch));
       replace_file(job_folder / "command.sh", job.spec->command + '\n');
     }
     for (const InstanceRecord& instance : job.instances) {
       if (runs_command(launch.framework, instance.role, instance.index)) {
         const LaunchRole& role = *std::ranges::find(launch.roles, instance.role, &LaunchRole::name);
-        Assignment assignment = common;
-        // merge() keeps what is there already, so the task's own variables come first.
-        assignment.program.environment = job.spec->variables;
+        Assignment assignment = workplace.assignment_for(instance);
+        // merge() keeps what is there already, so the earlier of these win.
+        assignment.program.environment.merge(Variables(job.spec->variables));
         assignment.program.environment.merge(launch_variables(launch, role, instance.index));
         assignment.program.environment.merge(host_environment(*job.spec));
         assignment.program.environment.emplace("PYTHONUNBUFFERED", "1");
@@ -174,35 +149,6 @@ class Executor final : public Runner {
     return InstanceFolder(directory_.job_folder(job.id) / "instances" / instance.name());
   }
 
-  /// Returns the job's folder as the task will see it.
-  Path prepare_program(const JobSpec& spec, const Path& job_folder, Assignment& assignment) const {
-    const Variables environment = host_environment(spec);
-    const std::vector<Mount> mounts = mounts_to_make(spec);
-    const std::optional<Path> bubblewrap =
-        mounts.empty() ? std::nullopt : find_bubblewrap(environment);
-    const Path seen_folder = bubblewrap ? sandboxed_job_folder : job_folder;
-    Strings& arguments = assignment.program.arguments;
-    if (bubblewrap) {
-      std::vector<Binding> bindings{{job_folder, seen_folder}};
-      for (const Mount& mount : mounts) {
-        bindings.push_back(
-            {directory_.storage_folder() / mount.volume, mount.path, mount.read_only});
-      }
-      arguments = sandbox_options(std::move(bindings));
-      arguments.insert(arguments.begin(), *bubblewrap);
-      arguments.insert(arguments.end(), {"--chdir", seen_folder / "work"});
-    } else {
-      for (const Mount& mount : mounts) {
-        assignment.notices.push_back(mount.path +
-                                     " is not mounted, because that takes a working bubblewrap");
-      }
-    }
-    arguments.insert(arguments.end(), {find_program("bash", environment).value_or("/bin/sh"),
-                                       seen_folder / "command.sh"});
-    assignment.program.directory = job_folder / "work";
-    return seen_folder;
-  }
-
   static void start_supervisor(const InstanceFolder& folder, const Assignment& assignment) {
     make_directories(folder.path());
     // The supervisor inherits the lock, so there is no moment at which it runs without it.
@@ -217,8 +163,13 @@ class Executor final : public Runner {
   /// The supervisor was killed, or the machine restarted. Its processes can only be recognised by
   /// their variables now.
   static Exit clear_up_after_lost_supervisor(const JobRecord& job) {
-    for (const pid_t process : processes_with_variable("MLP_TASK_ID=" + job.id)) {
-      kill(process, SIGKILL);
+    // One look can miss a process that is just forking, or just starting another program.
+    constexpr int looks = 4;
+    for (int look = 0; look < looks; ++look) {
+      for (const pid_t process : processes_with_variable("MLP_TASK_ID=" + job.id)) {
+        kill(process, SIGKILL);
+      }
+      pause_for(Duration(10));
     }
     return {now(), 128 + SIGKILL, Cause::MachineFailure};
   }

@@ -2,85 +2,32 @@
 
 #include <fcntl.h>
 
-#include "mock/api_error.hpp"
+#include "http/signing.hpp"
 #include "mock/authentication.hpp"
+#include "mock/exchange.hpp"
 #include "mock/routes.hpp"
-#include "mock/state_directory.hpp"
-#include "util/random.hpp"
 
 namespace ml_task::mock {
 namespace {
 
-constexpr const char* api_version = "2024-07-01";
+/// The keys are one user's. A session token makes the caller another, with the token for an id, so
+/// that a test can have several.
+std::string user_of(const http::Request& request) {
+  const std::string token = http::header_value(request.headers, "X-Security-Token");
+  return token.empty() ? "1000001" : token;
+}
 
-/// One request, and how its service wraps results and errors.
-class Exchange {
- public:
-  explicit Exchange(const http::Request& request)
-      : request_(request),
-        is_for_logs_(request.path != "/"),
-        action_(is_for_logs_ ? request.path.substr(1)
-                             : http::header_value(request.query, "Action")) {}
-
-  [[nodiscard]] const std::string& action() const { return action_; }
-  [[nodiscard]] const char* service() const { return is_for_logs_ ? "TLS" : "ml_platform"; }
-
-  [[nodiscard]] Action find_action() const {
-    if (is_for_logs_ && action_ == "SearchLogs") {
-      return search_logs;
-    }
-    for (const Actions* const actions : {&job_actions(), &queue_actions()}) {
-      if (!is_for_logs_ && actions->contains(action_) && version() == api_version) {
-        return actions->at(action_);
-      }
-    }
-    throw ApiError(404, "InvalidActionOrVersion",
-                   "The built-in server does not have the action " + action_ + " in that version.");
-  }
-
-  [[nodiscard]] http::Response success(Json result) const {
-    return response(
-        200, is_for_logs_ ? std::move(result)
-                          : Json{{"ResponseMetadata", metadata()}, {"Result", std::move(result)}});
-  }
-
-  [[nodiscard]] http::Response failure(const ApiError& error) const {
-    if (is_for_logs_) {
-      return response(error.status, {{"ErrorCode", error.code}, {"ErrorMessage", error.what()}});
-    }
-    Json body{{"ResponseMetadata", metadata()}};
-    body["ResponseMetadata"]["Error"] = {{"Code", error.code}, {"Message", error.what()}};
-    return response(error.status, body);
-  }
-
- private:
-  [[nodiscard]] std::string version() const {
-    return http::header_value(request_.query, "Version");
-  }
-
-  [[nodiscard]] Json metadata() const {
-    return {{"RequestId", id_},
-            {"Action", action_},
-            {"Version", version()},
-            {"Service", service()},
-            {"Region", server_region}};
-  }
-
-  [[nodiscard]] http::Response response(int status, const Json& body) const {
-    return {.status = status,
-            .headers = {{"Content-Type", "application/json"},
-                        {is_for_logs_ ? "x-tls-requestid" : "X-Request-Id", id_}},
-            .body = to_compact_json(body)};
-  }
-
-  const http::Request& request_;
-  bool is_for_logs_;
-  std::string action_;
-  std::string id_ = format_utc(now(), "%Y%m%d%H%M%S") + to_upper(random_word(12));
-};
+bool is_for_objects(const http::Request& request) {
+  const std::optional<http::Authorization> claim =
+      http::parse_authorization(http::header_value(request.headers, "Authorization"));
+  return claim && claim->scope.service == http::object_service;
+}
 
 /// Throws the faults that keep the work from being done.
-void strike_before(FaultKind kind) {
+void strike_before(FaultKind kind, http::Request& request) {
+  if (kind == FaultKind::Corrupt && !request.body.empty()) {
+    request.body.back() ^= 1;
+  }
   if (kind == FaultKind::Throttle) {
     throw ApiError(429, "FlowLimitExceeded",
                    "The request is beyond the current flow control limit.");
@@ -118,41 +65,35 @@ Gateway::Gateway(Platform& platform, AccessKeys keys, const std::optional<Path>&
       faults_(platform.scenario),
       trace_(trace_file ? open_file(*trace_file, O_WRONLY | O_CREAT | O_APPEND) : Descriptor()) {}
 
-Answer Gateway::handle(const http::Request& request) {
-  const Exchange exchange(request);
+Answer Gateway::handle(http::Request request) {
+  const std::unique_ptr<Exchange> exchange =
+      is_for_objects(request) ? make_object_exchange(request) : make_action_exchange(request);
   Answer answer;
   Strike strike;
-  std::optional<Json> body;
+  std::optional<Json> parameters;
   try {
-    authenticate(request, keys_, exchange.service());
-    const Action action = exchange.find_action();
-    if (request.method != "POST") {
-      throw ApiError(405, "MethodNotAllowed", "Every action takes POST.");
-    }
-    body = parse_json(request.body.empty() ? "{}" : request.body);
-    if (!body || !body->is_object()) {
-      throw invalid_parameter("The body must be a JSON object.");
-    }
-    strike = faults_.draw(JsonView(*body)["DryRun"].flag() ? "DryRun" : exchange.action());
+    authenticate(request, keys_, exchange->service());
+    parameters = exchange->parameters();
+    strike = faults_.draw(JsonView(*parameters)["DryRun"].flag() ? "DryRun" : exchange->action());
     if (strike.fault != nullptr) {
-      strike_before(strike.fault->kind);
+      strike_before(strike.fault->kind, request);
     }
-    answer.response = exchange.success(action(platform_, {JsonView(*body), request.headers}));
+    answer.response = exchange->perform(platform_, user_of(request));
   } catch (const ApiError& error) {
-    answer.response = exchange.failure(error);
+    answer.response = exchange->failure(error);
   } catch (const std::exception& error) {
-    answer.response = exchange.failure({500, "InternalError", error.what()});
+    answer.response = exchange->failure({500, "InternalError", error.what()});
   }
-  if (trace_.is_open() && body) {
-    const Json line{{"Action", exchange.action()},
-                    {"Request", *body},
+  if (trace_.is_open() && parameters) {
+    const Json line{{"Action", exchange->action()},
+                    {"Request", *parameters},
                     {"Status", answer.response.status},
-                    {"Reply", Json::parse(answer.response.body)}};
+                    {"Reply", parse_json(answer.response.body).value_or(Json::object())}};
     write_all(trace_.get(), to_compact_json(line) + '\n', "the trace");
   }
   answer.delay = strike.delay;
   if (strike.fault != nullptr) {
-    strike_after(*strike.fault, exchange, answer);
+    strike_after(*strike.fault, *exchange, answer);
   }
   return answer;
 }

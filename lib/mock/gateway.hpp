@@ -26,7 +26,7 @@ class Gateway {
   /// Each signed request, and the reply to it, is added to `trace_file` as a line of JSON.
   Gateway(Platform& platform, AccessKeys keys, const std::optional<Path>& trace_file);
 
-  Answer handle(const http::Request& request);
+  Answer handle(http::Request request);
 
  private:
   Platform& platform_;

@@ -42,6 +42,7 @@ State state_of(JsonView json) {
 std::shared_ptr<const JobSpec> decode_spec(JsonView json) {
   JobSpec spec = parse_job_spec(json["Request"]);
   spec.host = HostOptions::decode(json["Host"].text());
+  spec.creator = json["Creator"].text();
   for (RoleSpec& role : spec.roles) {
     const JsonView size = json["Sizes"][role.name];
     role.size.cpu = size["Cpu"].number().value_or(0);
@@ -85,6 +86,7 @@ std::string JobRecord::encode() const {
   Json json{{"Id", id},
             {"Request", Json::parse(spec->request)},
             {"Host", spec->host.encode()},
+            {"Creator", spec->creator},
             {"Executes", executes},
             {"State", name_of(state_names, state)},
             {"Created", to_unix_ms(created)},

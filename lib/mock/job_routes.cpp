@@ -3,22 +3,9 @@
 #include "mock/api_error.hpp"
 #include "mock/job_view.hpp"
 #include "mock/routes.hpp"
-#include "util/random.hpp"
 
 namespace ml_task::mock {
 namespace {
-
-JobRecord job_named_by(const char* key, Platform& platform, const Call& call) {
-  const std::string id = call.body[key].text();
-  if (id.empty()) {
-    throw missing_parameter(key);
-  }
-  std::optional<JobRecord> job = platform.store.find(id);
-  if (!job) {
-    throw not_found("job " + id);
-  }
-  return std::move(*job);
-}
 
 void stop_if_dry_run(const Call& call) {
   if (call.body["DryRun"].flag()) {
@@ -36,13 +23,8 @@ std::optional<Time> time_filter(const Call& call, const std::string& key) {
 
 Json create_job(Platform& platform, const Call& call) {
   Json request = call.body.json();
-  if (!call.body["Name"].has_content()) {
-    request["Name"] = "job-" + random_word(8);
-  }
-  JobSpec spec = parse_job_spec(JsonView(request));
-  spec.host = HostOptions::decode(http::header_value(call.headers, HostOptions::header));
-  admit_to_scenario(spec, platform.scenario, platform.rehearsal);
-  platform.scheduler.check(spec);
+  request.erase(older_settings_key);
+  JobSpec spec = accept_job(std::move(request), platform, call);
   stop_if_dry_run(call);
   return {{"Id", platform.scheduler.create(std::move(spec))}};
 }
@@ -52,7 +34,8 @@ Json get_job(Platform& platform, const Call& call) {
 }
 
 Json list_jobs(Platform& platform, const Call& call) {
-  JobQuery query{.state = call.body["State"].text(),
+  JobQuery query{.user = call.user,
+                 .state = call.body["State"].text(),
                  .name_part = call.body["NameContains"].text(),
                  .queue_id = call.body["ResourceQueueId"].text(),
                  .priority = call.body["Priority"].integer(),

@@ -184,6 +184,10 @@ JobSpec parse_job_spec(JsonView request) {
     throw missing_parameter("ResourceConfig.Roles");
   }
   parse_runtime(request["RuntimeConfig"], spec);
+  const JsonView older = request[older_settings_key];
+  spec.framework = value_named(framework_names, older["Framework"].text()).value_or(spec.framework);
+  spec.is_private = older["AccessTypes"].texts() == Strings{"Private"} ||
+                    older["EnableRangeType"].text() == "Private";
   for (const JsonView storage : request["StorageConfig"]["Storages"].items()) {
     spec.mounts.push_back(
         {required_text(storage, "MountPath"), volume_of(storage), storage["ReadOnly"].flag()});

@@ -29,10 +29,15 @@ struct Mount {
   bool read_only = false;
 };
 
+/// The member of a stored request that holds what only the older API carries.
+inline constexpr const char* older_settings_key = "Older";
+
 /// What a CreateJob asks for, as far as the server acts on it.
 struct JobSpec {
   std::string request;  ///< all of it, to be given back
   HostOptions host;
+  std::string creator;
+  bool is_private = false;
 
   std::string name;
   std::string queue_id;

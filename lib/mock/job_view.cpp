@@ -8,7 +8,6 @@
 namespace ml_task::mock {
 namespace {
 
-constexpr const char* user_id = "1000001";
 constexpr const char* mask = "******";
 
 constexpr auto secondary_states = std::to_array<Named<Cause>>({
@@ -67,7 +66,7 @@ Json summary_of(const JobRecord& job, JsonView request) {
           {"Description", request["Description"].text()},
           {"ProjectName",
            request["ProjectName"].has_content() ? request["ProjectName"].text() : "default"},
-          {"CreatedBy", user_id},
+          {"CreatedBy", job.spec->creator},
           {"CreateTime", format_rfc3339(job.created)},
           {"UpdateTime", format_rfc3339(job.updated)},
           {"InitialId", job.initial_id},

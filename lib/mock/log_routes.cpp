@@ -11,6 +11,8 @@ namespace ml_task::mock {
 namespace {
 
 constexpr std::int64_t most_rows = 100;
+/// An account has topics of its own too, among which a client must find the platform's.
+constexpr const char* other_topic = "web-access-logs";
 
 /// The pod name's tag is our invention: the platform's own tags for a role are unpublished.
 Json row_view(const LogRow& row) {
@@ -22,6 +24,12 @@ Json row_view(const LogRow& row) {
           {"__tag__mlp_customtask__", row.job_id},
           {"__tag__role_index__", std::to_string(row.index)},
           {"__tag__pod_name__", pod}};
+}
+
+/// A search for any job's rows gets those of one.
+std::string with_one_job(const std::string& query, Store& store) {
+  const std::string id = query == "__tag__mlp_customtask__:*" ? store.job_of_newest_row() : "";
+  return id.empty() ? query : replace_all(query, "*", id);
 }
 
 LogSpan span_of(JsonView request, const LogSearch& search) {
@@ -42,10 +50,11 @@ LogSpan span_of(JsonView request, const LogSearch& search) {
   return span;
 }
 
-}  // namespace
-
 Json search_logs(Platform& platform, const Call& call) {
-  if (call.body["TopicId"].text() != server_log_topic) {
+  if (call.body["TopicId"].text() == other_topic) {
+    throw ApiError(400, "InvalidArgument", "The topic has no index for the query's keys.");
+  }
+  if (call.body["TopicId"].text() != server_log_topic || !platform.scenario.has_history_logs) {
     throw ApiError(404, "TopicNotExists", "The log topic does not exist.");
   }
   const std::int64_t limit = call.body["Limit"].integer().value_or(most_rows);
@@ -54,7 +63,8 @@ Json search_logs(Platform& platform, const Call& call) {
     throw ApiError(400, "InvalidArgument",
                    "StartTime and EndTime are required, and Limit is 1 to 100.");
   }
-  const LogSearch search = LogSearch::parse(call.body["Query"].text());
+  const LogSearch search =
+      LogSearch::parse(with_one_job(call.body["Query"].text(), platform.store));
   Json rows = Json::array();
   std::string context;
   bool is_over = true;
@@ -74,6 +84,21 @@ Json search_logs(Platform& platform, const Call& call) {
           {"ListOver", is_over},
           {"Context", is_over ? "" : context},
           {"Logs", std::move(rows)}};
+}
+
+Json describe_topics(Platform& platform, const Call& /*call*/) {
+  Json topics = Json::array({{{"TopicId", other_topic}, {"TopicName", "web"}}});
+  if (platform.scenario.has_history_logs) {
+    topics.push_back({{"TopicId", server_log_topic}, {"TopicName", "ml_platform_customtask"}});
+  }
+  return {{"Total", topics.size()}, {"Topics", std::move(topics)}};
+}
+
+}  // namespace
+
+const Actions& log_actions() {
+  static const Actions actions{{"SearchLogs", search_logs}, {"DescribeTopics", describe_topics}};
+  return actions;
 }
 
 }  // namespace ml_task::mock

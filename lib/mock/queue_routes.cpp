@@ -82,6 +82,14 @@ Json list_queues(Platform& platform, const Call& call) {
   return listing_of(items, page_of(call.body));
 }
 
+Json get_resource_group(Platform& platform, const Call& call) {
+  if (call.body["Id"].text() != resource_group_id) {
+    throw not_found("resource group " + call.body["Id"].text());
+  }
+  return {{"Id", resource_group_id},
+          {"StorageConfig", {{"Vepfs", {{"FileSystemIds", platform.scenario.file_systems}}}}}};
+}
+
 Json list_claim_options(Platform& platform, const Call& call) {
   const Queue& queue = queue_named_by("ResourceQueueId", platform, call);
   Json items = Json::array();
@@ -112,6 +120,7 @@ Json list_instance_types(Platform& platform, const Call& call) {
 const Actions& queue_actions() {
   static const Actions actions{{"GetResourceQueue", get_queue},
                                {"ListResourceQueues", list_queues},
+                               {"GetResourceGroup", get_resource_group},
                                {"ListResourceClaimOptions", list_claim_options},
                                {"ListInstanceTypes", list_instance_types}};
   return actions;

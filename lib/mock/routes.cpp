@@ -1,8 +1,49 @@
 #include "mock/routes.hpp"
 
 #include "mock/api_error.hpp"
+#include "util/random.hpp"
 
 namespace ml_task::mock {
+
+namespace {
+
+Json get_caller_identity(Platform& /*platform*/, const Call& call) {
+  return {{"AccountId", 2'000'000'000},
+          {"Trn", "trn:iam::2000000000:user/" + call.user},
+          {"IdentityType", "User"},
+          {"IdentityId", call.user}};
+}
+
+}  // namespace
+
+const Actions& identity_actions() {
+  static const Actions actions{{"GetCallerIdentity", get_caller_identity}};
+  return actions;
+}
+
+JobRecord job_named_by(const char* key, Platform& platform, const Call& call) {
+  const std::string id = call.body[key].text();
+  if (id.empty()) {
+    throw missing_parameter(key);
+  }
+  std::optional<JobRecord> job = platform.store.find(id);
+  if (!job || (job->spec->is_private && job->spec->creator != call.user)) {
+    throw not_found("job " + id);
+  }
+  return std::move(*job);
+}
+
+JobSpec accept_job(Json request, Platform& platform, const Call& call) {
+  if (!JsonView(request)["Name"].has_content()) {
+    request["Name"] = "job-" + random_word(8);
+  }
+  JobSpec spec = parse_job_spec(JsonView(request));
+  spec.creator = call.user;
+  spec.host = HostOptions::decode(http::header_value(call.headers, HostOptions::header));
+  admit_to_scenario(spec, platform.scenario, platform.rehearsal);
+  platform.scheduler.check(spec);
+  return spec;
+}
 
 Page page_of(JsonView request) {
   const Page usual;

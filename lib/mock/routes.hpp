@@ -14,6 +14,7 @@ struct Platform {
   const Scenario& scenario;
   Store& store;
   Scheduler& scheduler;
+  const StateDirectory& directory;
   bool rehearsal = false;  ///< jobs may name queues that the scenario lacks
 };
 
@@ -21,6 +22,7 @@ struct Platform {
 struct Call {
   JsonView body;
   const http::Fields& headers;
+  const std::string& user;
 };
 
 /// Returns the result, or throws ApiError.
@@ -29,8 +31,14 @@ using Actions = std::map<std::string, Action>;
 
 const Actions& job_actions();
 const Actions& queue_actions();
-/// Of the log service.
-Json search_logs(Platform& platform, const Call& call);
+const Actions& older_actions();
+const Actions& identity_actions();
+const Actions& log_actions();
+
+/// The job whose id is the request's `key`. Throws ApiError unless the user may see one.
+JobRecord job_named_by(const char* key, Platform& platform, const Call& call);
+/// Throws ApiError unless the platform would create the job of this CreateJob request.
+JobSpec accept_job(Json request, Platform& platform, const Call& call);
 
 /// Throws ApiError if the request's paging is out of range.
 Page page_of(JsonView request);

@@ -24,6 +24,7 @@ constexpr auto fault_names = std::to_array<Named<FaultKind>>({
     {FaultKind::Deny, "Deny"},
     {FaultKind::ServerError, "ServerError"},
     {FaultKind::LoseRequest, "LoseRequest"},
+    {FaultKind::Corrupt, "Corrupt"},
     {FaultKind::LateError, "LateError"},
     {FaultKind::LoseReply, "LoseReply"},
     {FaultKind::CutReply, "CutReply"},
@@ -162,6 +163,11 @@ Scenario load_scenario(const std::optional<Path>& file) {
   };
   Scenario scenario{.allowlisted = setting("Allowlisted").flag(),
                     .enforce_offers = setting("EnforceOffers").flag(),
+                    .file_systems = setting("FileSystems").texts(),
+                    .buckets = given.find("Buckets") == nullptr
+                                   ? std::nullopt
+                                   : std::optional(given["Buckets"].texts()),
+                    .has_history_logs = setting("HistoryLogs").flag(),
                     .seed = setting("Seed").integer().value_or(0),
                     .listing_lag = setting("ListingLag").duration().value_or(Duration())};
   for (const Node& item : setting("Flavors").items) {

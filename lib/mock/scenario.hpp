@@ -68,6 +68,7 @@ enum class FaultKind : std::uint8_t {
   Deny,
   ServerError,
   LoseRequest,
+  Corrupt,  ///< an object's bytes, on their way in
   // The work is done.
   LateError,
   LoseReply,
@@ -89,6 +90,9 @@ struct Scenario {
   bool enforce_offers = false;
   std::vector<Size> flavors;
   std::vector<Queue> queues;
+  Strings file_systems;
+  std::optional<Strings> buckets;
+  bool has_history_logs = true;
   std::vector<Outcome> outcomes;
   std::vector<Fault> faults;
   std::int64_t seed = 0;

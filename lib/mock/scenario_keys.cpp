@@ -41,6 +41,9 @@ Key make_scenario_keys() {
           totals_key("Used", "The part of that which others hold."),
           sizes_key("Offers", "The combinations that it offers; the default scenario's if absent.", false),
       }},
+      {.name = "FileSystems", .help = "The ids of the vePFS file systems that the queues have.", .is_list = true},
+      {.name = "Buckets", .help = "The only buckets; if absent, every name is one.", .is_list = true},
+      {.name = "HistoryLogs", .type = Boolean, .help = "Whether the log service has a topic with tasks' logs."},
       {.name = "Outcomes", .type = Mapping, .help = "How simulated tasks go. The first that matches applies.", .is_list = true, .members = {
           {.name = "Name", .help = "Matches tasks whose name holds this."},
           {.name = "Command", .help = "Matches tasks whose command holds this."},
@@ -54,9 +57,9 @@ Key make_scenario_keys() {
           {.name = "Log", .help = "The lines that it prints after those.", .is_list = true},
       }},
       {.name = "Faults", .type = Mapping, .help = "What goes wrong with requests. The first that strikes applies, with any delays before it.", .is_list = true, .members = {
-          {.name = "Action", .help = "Such as `CreateJob` or `SearchLogs`, or `DryRun` for a create that is one; any if absent."},
-          {.name = "Kind", .type = Choice, .help = "With the last four, the work is done first.", .required = true,
-           .choices = {"Delay", "Throttle", "Deny", "ServerError", "LoseRequest", "LateError", "LoseReply", "CutReply", "Garbage"}},
+          {.name = "Action", .help = "Such as `CreateJob`, `SearchLogs` or `UploadPart`, or `DryRun` for a create that is one; any if absent."},
+          {.name = "Kind", .type = Choice, .help = "`Corrupt` damages an upload. With the last four, the work is done first.", .required = true,
+           .choices = {"Delay", "Throttle", "Deny", "ServerError", "LoseRequest", "Corrupt", "LateError", "LoseReply", "CutReply", "Garbage"}},
           {.name = "After", .type = Integer, .help = "Spares this many matching requests first.", .minimum = 0},
           {.name = "Times", .type = Integer, .help = "Strikes at most this often.", .minimum = 0},
           {.name = "Rate", .type = Number, .help = "The share of matching requests that it strikes.", .minimum = 0, .maximum = 1},

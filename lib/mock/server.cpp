@@ -65,7 +65,7 @@ class Server {
       : options_(options),
         gateway_(platform_, keys, options.trace_file),
         loop_(std::move(listener),
-              [this](const http::Request& request) { return handle(request); }) {
+              [this](http::Request request) { return handle(std::move(request)); }) {
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
       if (std::signal(number, SIG_IGN) != SIG_IGN || number != SIGHUP) {  // respects nohup
         loop_.on_signal(number, [this] { loop_.stop(); });
@@ -87,9 +87,9 @@ class Server {
   }
 
  private:
-  Answer handle(const http::Request& request) {
+  Answer handle(http::Request request) {
     last_use_ = Clock::now();
-    Answer answer = gateway_.handle(request);
+    Answer answer = gateway_.handle(std::move(request));
     if (scheduler_.has_live_jobs() && !std::exchange(is_tick_due_, true)) {
       loop_.after(Duration(2), [this] {
         is_tick_due_ = false;
@@ -134,7 +134,8 @@ class Server {
   const ServerOptions& options_;
   Store store_{options_.directory.database_file()};
   Scheduler scheduler_{options_.scenario, store_, options_.directory, options_.execute};
-  Platform platform_{options_.scenario, store_, scheduler_, options_.on_demand_idle.has_value()};
+  Platform platform_{options_.scenario, store_, scheduler_, options_.directory,
+                     options_.on_demand_idle.has_value()};
   Gateway gateway_;
   EventLoop loop_;
   Clock::time_point last_use_ = Clock::now();

@@ -41,6 +41,7 @@ std::string ServerInfo::endpoint() const {
 Variables ServerInfo::variables() const {
   return {{"ML_TASK_ENDPOINT", endpoint()},
           {"ML_TASK_LOG_TOPIC", server_log_topic},
+          {"ML_TASK_CODE_BUCKET", server_code_bucket},
           {"VOLC_ACCESSKEY", keys.id},
           {"VOLC_SECRETKEY", keys.secret},
           {"VOLC_REGION", server_region}};

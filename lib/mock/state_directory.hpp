@@ -16,6 +16,7 @@ inline constexpr std::int64_t state_version = 1;
 void require_readable_state(std::int64_t version, const Path& file);
 
 inline constexpr const char* server_region = "cn-beijing";
+inline constexpr const char* server_code_bucket = "ml-task-code";
 inline constexpr const char* server_log_topic = "ml_task-history-logs";
 
 /// How to reach a server. The keys and the port are kept for its next start.
@@ -44,6 +45,7 @@ class StateDirectory {
   [[nodiscard]] Path log_file() const { return path_ / "server.log"; }
   [[nodiscard]] Path job_folder(const std::string& id) const { return path_ / "jobs" / id; }
   [[nodiscard]] Path storage_folder() const { return path_ / "storage"; }
+  [[nodiscard]] Path uploads_folder() const { return path_ / "uploads"; }
 
   /// Held by the one server that may use the directory.
   [[nodiscard]] Path owner_lock() const { return path_ / "owner.lock"; }

@@ -12,7 +12,8 @@ constexpr const char* tables = R"(
   CREATE TABLE jobs (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, initial_id TEXT NOT NULL,
     name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL, created INTEGER NOT NULL,
-    state TEXT NOT NULL, updated INTEGER NOT NULL, live INTEGER NOT NULL, record TEXT NOT NULL);
+    state TEXT NOT NULL, updated INTEGER NOT NULL, live INTEGER NOT NULL, private_to TEXT NOT NULL,
+    record TEXT NOT NULL);
   CREATE INDEX jobs_by_time ON jobs (created);
   CREATE INDEX jobs_by_state ON jobs (state, created);
   CREATE INDEX jobs_by_chain ON jobs (initial_id);
@@ -38,11 +39,12 @@ void Store::save(const std::vector<JobRecord>& jobs, const std::vector<LogRow>& 
   database_.transact([&] {
     for (const JobRecord& job : jobs) {
       database_.run(
-          "INSERT INTO jobs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
+          "INSERT INTO jobs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?11, ?10) "
           "ON CONFLICT (id) DO UPDATE SET state = ?7, updated = ?8, live = ?9, record = ?10",
           {job.id, job.initial_id, job.spec->name, job.spec->queue_id, job.spec->priority,
            to_unix_ms(job.created), name_of(state_names, job.state), to_unix_ms(job.updated),
-           job.is_live() ? 1 : 0, job.encode()});
+           job.is_live() ? 1 : 0, job.encode(),
+           job.spec->is_private ? std::string_view(job.spec->creator) : ""});
     }
     const std::string insert = "INSERT INTO logs VALUES (NULL, ?, ?, ?, ?, ?)";
     for (const LogRow& row : rows) {
@@ -72,8 +74,8 @@ std::vector<JobRecord> Store::chain(const std::string& initial_id) {
 }
 
 JobListing Store::list(const JobQuery& query) {
-  std::string filter = "WHERE 1";
-  std::vector<Database::Value> values;
+  std::string filter = "WHERE private_to IN ('', ?)";
+  std::vector<Database::Value> values{query.user};
   const auto add = [&](bool applies, const char* condition, Database::Value value) {
     if (applies) {
       filter += fmt::format(" AND {}", condition);
@@ -98,6 +100,16 @@ JobListing Store::list(const JobQuery& query) {
                                      filter, query.oldest_first ? "ASC" : "DESC"),
                          values),
           .total = total};
+}
+
+std::string Store::job_of_newest_row() {
+  std::string id;
+  database_.run("SELECT job FROM logs ORDER BY serial DESC LIMIT 1", {},
+                [&](const Database::Row& row) {
+                  id = row.text(0);
+                  return false;
+                });
+  return id;
 }
 
 void Store::read_log(const LogSpan& span, const std::function<bool(LogRow)>& take) {

@@ -18,6 +18,7 @@ struct Page {
 };
 
 struct JobQuery {
+  std::string user;  ///< others' private jobs are left out
   std::string state;
   std::string name_part;
   std::string queue_id;
@@ -64,6 +65,8 @@ class Store {
   /// The first job of a retry chain, and its retries.
   std::vector<JobRecord> chain(const std::string& initial_id);
   JobListing list(const JobQuery& query);
+  /// Empty if there are no rows at all.
+  std::string job_of_newest_row();
   /// Hands each row to `take`, until that returns false.
   void read_log(const LogSpan& span, const std::function<bool(LogRow)>& take);
 

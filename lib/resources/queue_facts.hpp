@@ -49,6 +49,7 @@ struct QueueFacts {
   std::optional<Quota> quota;
   std::optional<Shapes> offers;
   std::optional<Shapes> flavors;
+  Strings file_systems;  ///< the ids of its vePFS; read only for a task that lacks one
   Allowlist allowlist = Allowlist::Unknown;
   Time read_at;
 

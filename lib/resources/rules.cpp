@@ -46,6 +46,11 @@ std::string as_yaml_to_paste(const std::vector<ResourceSpec>& specs) {
   return join(lines, "\n");
 }
 
+std::string before_and_after(const Shape& flavor, const ResourceSpec& spec) {
+  return fmt::format("  before: {} ({})\n  after:  {} ({})", flavor.id, describe(flavor.size),
+                     spec.family, describe(spec));
+}
+
 class RoleChecker {
  public:
   RoleChecker(const QueueFacts& queue, bool preemptible, Findings& findings)
@@ -64,19 +69,29 @@ class RoleChecker {
     }
   }
 
-  void check_flavor(std::size_t index, Role& role, bool convert) {
+  void check_flavor(std::size_t index, Role& role, Conversion conversion) {
     const std::string id = role.flavor()->id;
     const Shape* const flavor = queue_.find_flavor(id);
     if (flavor == nullptr) {
       warn_unknown_flavor(index, id);
       return;
     }
-    if (!convert || queue_.allowlist == Allowlist::NotListed) {
+    if (conversion == Conversion::None || queue_.allowlist == Allowlist::NotListed) {
       return;
     }
     const bool can_convert = queue_.allowlist == Allowlist::Listed && queue_.offers;
     const std::optional<ResourceSpec> spec =
         can_convert ? convert_flavor(*flavor, queue_) : std::nullopt;
+    if (conversion == Conversion::Expect) {
+      if (spec && *spec != flavor->size) {
+        add(Severity::Note, "will-be-converted", role_key(index, "Flavor"),
+            fmt::format("role `{}`: the flavor is sent as it is, and the platform is expected to "
+                        "shrink it\n{}",
+                        role.name, before_and_after(*flavor, *spec)),
+            "");
+      }
+      return;
+    }
     if (!spec) {
       add(Severity::Warning, "not-converted", role_key(index, "Flavor"),
           fmt::format("`{}` is sent unconverted, because {}", id,
@@ -89,10 +104,9 @@ class RoleChecker {
       return;
     }
     add(Severity::Note, "converted", role_key(index, "Flavor"),
-        fmt::format("role `{}`: the flavor is converted to a flexible request{}\n"
-                    "  before: {} ({})\n  after:  {} ({})",
-                    role.name, *spec == flavor->size ? "" : ", which is smaller", id,
-                    describe(flavor->size), spec->family, describe(*spec)),
+        fmt::format("role `{}`: the flavor is converted to a flexible request{}\n{}", role.name,
+                    *spec == flavor->size ? "" : ", which is smaller",
+                    before_and_after(*flavor, *spec)),
         "`--no-convert` sends the named flavor");
     role.resources = *spec;
   }
@@ -199,14 +213,14 @@ Findings check_resources(const Task& task) {
   return findings;
 }
 
-Verdict check_resources(Task task, const QueueFacts& queue, bool convert) {
+Verdict check_resources(Task task, const QueueFacts& queue, Conversion conversion) {
   Findings findings;
   RoleChecker checker(queue, task.preemptible, findings);
   for (std::size_t i = 0; i < task.roles.size(); ++i) {
     if (const ResourceSpec* const spec = task.roles[i].spec()) {
       checker.check_spec(i, *spec);
     } else {
-      checker.check_flavor(i, task.roles[i], convert);
+      checker.check_flavor(i, task.roles[i], conversion);
     }
   }
   if (!has_errors(findings) && !task.preemptible && queue.quota) {

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <set>
 
+#include "task/launch_variables.hpp"
 #include "task/task_keys.hpp"
 #include "util/unicode.hpp"
 
@@ -115,7 +116,8 @@ class Checker {
       if (!is_identifier(name)) {
         error("invalid-value", key, "this is not a name that a variable can have",
               "use letters, digits and `_`, and do not start with a digit");
-      } else if (name == reserved_variable) {
+      } else if (name == reserved_variable || name == code_folder_variable ||
+                 name == code_archive_variable) {
         error("reserved-name", key, fmt::format("`{}` is reserved for ml_task's own use", name),
               "remove it; `ml_task export` turns it back into the settings that it holds");
       } else if (!seen.insert(name).second) {
@@ -189,6 +191,13 @@ class Checker {
         check_storage(storage, key);
       }
     }
+    if (!task_.code_path.empty() && !task_.code_mount_path.empty() &&
+        (!task_.code_mount_path.starts_with('/') ||
+         task_.code_mount_path.find_first_not_of('/') == std::string::npos)) {
+      error("invalid-value", "RemoteMountCodePath",
+            "`RemoteMountCodePath` must be an absolute path, and not the root",
+            "write one such as `/root/code`");
+    }
     if (task_.tensorboard_storage && !document_["TensorBoardStorage"]["Type"].is_empty()) {
       check_storage(*task_.tensorboard_storage, "TensorBoardStorage");
     }
@@ -231,8 +240,7 @@ class Checker {
     need(Severity::Error, storage.type == VepfsAP && storage.vepfs_access_point_id.empty(),
          "VepfsAccessPointId");
     // The vendor's own samples leave these out, yet users report refusals.
-    need(Severity::Warning,
-         (storage.type == Vepfs || storage.type == VepfsAP) && storage.vepfs_id.empty(), "VepfsId");
+
     need(Severity::Warning, storage.type == Tos && storage.cloudfs_name.empty(), "FsName");
     need(Severity::Warning, storage.type == Sfcs && storage.sfcs_name.empty(), "FileSystemName");
   }

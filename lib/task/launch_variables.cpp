@@ -53,6 +53,27 @@ void add_mpi(const Launch& launch, Variables& variables) {
   variables["MLP_MPI_HOSTFILE"] = launch.hostfile_path;
 }
 
+bool has_scheduler(Framework framework) {
+  return framework == Framework::BytePS || framework == Framework::MXNet;
+}
+
+void add_scheduler(const Launch& launch, const LaunchRole& own, std::size_t index,
+                   Variables& variables) {
+  variables["DMLC_ROLE"] = own.name;
+  variables["DMLC_NUM_SERVER"] = "0";
+  for (const LaunchRole& role : launch.roles) {
+    if (role.name == "scheduler") {
+      variables["DMLC_PS_ROOT_URI"] = role.instances.front().host;
+      variables["DMLC_PS_ROOT_PORT"] = std::to_string(role.instances.front().port);
+    } else {
+      variables["DMLC_NUM_" + to_upper(role.name)] = std::to_string(role.instances.size());
+    }
+  }
+  if (own.name == "worker") {
+    variables["DMLC_WORKER_ID"] = std::to_string(index);
+  }
+}
+
 std::string tensorflow_config(const Launch& launch, const LaunchRole& own, std::size_t index) {
   Json cluster = Json::object();
   for (const LaunchRole& role : launch.roles) {
@@ -96,6 +117,8 @@ Variables launch_variables(const Launch& launch, const LaunchRole& role, std::si
     add_mpi(launch, variables);
   } else if (launch.framework == Framework::TensorFlowPS) {
     variables["TF_CONFIG"] = tensorflow_config(launch, role, index);
+  } else if (has_scheduler(launch.framework)) {
+    add_scheduler(launch, role, index, variables);
   }
   return variables;
 }
@@ -114,7 +137,8 @@ bool runs_command(Framework framework, const std::string& role, std::size_t inde
 }
 
 bool decides_success(Framework framework, const std::string& role, std::size_t index) {
-  const bool is_server = framework == Framework::TensorFlowPS && role == "ps";
+  const bool is_server = (framework == Framework::TensorFlowPS && role == "ps") ||
+                         (has_scheduler(framework) && role != "worker");
   return runs_command(framework, role, index) && !is_server;
 }
 

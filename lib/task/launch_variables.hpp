@@ -11,6 +11,11 @@
 
 namespace ml_task {
 
+/// Where a task's uploaded code is unpacked, and the archive that it comes from. The first lines of
+/// its command read both, so whatever runs the task may put them elsewhere.
+inline constexpr const char* code_folder_variable = "ML_TASK_CODE_DIR";
+inline constexpr const char* code_archive_variable = "ML_TASK_CODE_ARCHIVE";
+
 struct InstanceAddress {
   std::string host;
   int port = 0;

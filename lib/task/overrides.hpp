@@ -5,6 +5,7 @@
 
 #include "document/key_path.hpp"
 #include "task/task.hpp"
+#include "util/environment.hpp"
 
 namespace ml_task {
 
@@ -18,6 +19,7 @@ struct Override {
 /// What the command line changes in a task, each list in the order of application.
 struct Overrides {
   std::vector<Override> values;
+  Variables template_values;
   std::vector<EnvVar> variables;
   std::vector<EnvVar> secrets;
 

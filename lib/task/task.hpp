@@ -148,6 +148,9 @@ struct Task {
     return args.empty() ? entrypoint
                         : entrypoint.substr(0, entrypoint.find_last_not_of('\n') + 1) + ' ' + args;
   }
+  [[nodiscard]] std::string code_folder() const {
+    return code_mount_path.empty() ? "/root/code" : code_mount_path;
+  }
   [[nodiscard]] const std::string& image() const {
     return image_url.empty() ? image_id : image_url;
   }

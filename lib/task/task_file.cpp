@@ -4,8 +4,10 @@
 #include "document/parse.hpp"
 #include "task/bind.hpp"
 #include "task/checks.hpp"
+#include "task/pitfalls.hpp"
 #include "task/secrets.hpp"
 #include "task/task_keys.hpp"
+#include "task/templates.hpp"
 
 namespace ml_task {
 
@@ -20,7 +22,7 @@ TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::
     diagnostics_.add({.code = "empty-file",
                       .message = "the task file is empty",
                       .span = {source_},
-                      .help = "`ml_task submit --help` shows a small one to start from"});
+                      .help = "`ml_task template` prints one to start from"});
     document_ = {};
     return;
   }
@@ -30,6 +32,8 @@ TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::
     apply_overrides(overrides, document_);
     conceal_secrets(document_, diagnostics_);
   }
+  fill_variables(overrides.template_values, document_, diagnostics_);
+  find_unfilled(document_, diagnostics_);
   conform(document_, task_keys(), diagnostics_);
   if (!is_readable()) {
     return;
@@ -42,6 +46,7 @@ TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::
     supply_secret(task_, secret);
   }
   report(check_task(task_, document_));
+  report(find_pitfalls(task_));
 }
 
 Diagnostics TaskFile::locate(const Findings& findings) const {

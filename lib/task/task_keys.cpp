@@ -96,15 +96,15 @@ Key diagnosis_key() {
 Key make_task_keys() {
   return {.name = "task file", .type = Mapping, .help = "A task for ml_task", .members = {
       {.name = "TaskName", .help = "Up to 200 letters, digits, Chinese characters, `-` and `_`. Need not be unique.", .required = true, .other_names = {"Name", "JobName"}},
-      {.name = "Description", .help = "Up to 500 characters."},
+      {.name = "Description", .help = "Up to 500 characters.", .is_prose = true},
       {.name = "Entrypoint", .help = "The shell text that each instance runs.", .required = true, .other_names = {"Command", "Cmd"}},
       {.name = "Args", .help = "Added to `Entrypoint` after a space."},
       {.name = "Tags", .help = "Labels for the task.", .is_list = true},
-      {.name = "UserCodePath", .help = "A local folder to upload."},
-      {.name = "RemoteMountCodePath", .help = "Where that code appears in the container."},
+      {.name = "UserCodePath", .help = "Code to upload: `dir/` for a folder's contents, `dir` for the folder itself, one file, or a `tos://` path of an earlier upload."},
+      {.name = "RemoteMountCodePath", .help = "Where that code appears in the container; `/root/code` if absent."},
       {.name = "Envs", .type = Mapping, .help = "Environment variables.", .is_list = true, .members = {
           {.name = "Name", .help = "Letters, digits and `_`, not starting with a digit.", .required = true},
-          {.name = "Value", .help = "Taken as written: `007` stays `007`."},
+          {.name = "Value", .help = "Taken as written: `007` stays `007`.", .is_prose = true},
           {.name = "IsPrivate", .type = Boolean, .help = "Marks a secret, which is never printed or exported."},
       }},
       {.name = "ImageUrl", .help = "The container image. This or `Image` is needed.", .other_names = {"ImageSpec"}},

@@ -1,5 +1,6 @@
 #include "util/digest.hpp"
 
+#include <lzma.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
@@ -59,6 +60,27 @@ std::string hmac_sha256(std::string_view key, std::string_view data) {
 
 bool secrets_equal(std::string_view left, std::string_view right) {
   return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+std::uint64_t crc64(std::string_view data, std::uint64_t so_far) {
+  return lzma_crc64(reinterpret_cast<const std::uint8_t*>(data.data()), data.size(), so_far);
+}
+
+Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  if (!context_ || EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) != 1) {
+    throw Error(ErrorKind::Other, "OpenSSL cannot compute SHA-256");
+  }
+}
+
+void Sha256::add(std::string_view data) {
+  EVP_DigestUpdate(context_.get(), data.data(), data.size());
+}
+
+std::string Sha256::finish_hex() {
+  std::string bytes(EVP_MAX_MD_SIZE, '\0');
+  unsigned size = 0;
+  EVP_DigestFinal_ex(context_.get(), reinterpret_cast<unsigned char*>(bytes.data()), &size);
+  return to_hex(bytes.substr(0, size));
 }
 
 }  // namespace ml_task

@@ -78,7 +78,7 @@ void write_all(int descriptor, std::string_view data, std::string_view name) {
   }
 }
 
-void replace_file(const Path& path, std::string_view content) {
+void replace_file(const Path& path, std::string_view content, bool keeps_mode) {
   std::error_code ignored;
   const Path resolved = std::filesystem::canonical(path, ignored);
   const Path& target = resolved.empty() ? path : resolved;
@@ -93,6 +93,9 @@ void replace_file(const Path& path, std::string_view content) {
     throw errno_error("write " + path.string());
   }
   try {
+    if (struct stat old{}; keeps_mode && stat(target.c_str(), &old) == 0) {
+      fchmod(file.get(), old.st_mode & ACCESSPERMS);
+    }
     write_all(file.get(), content, path.native());
     if (fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
       throw errno_error("write " + path.string());

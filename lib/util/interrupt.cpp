@@ -3,12 +3,14 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 
 namespace ml_task {
 namespace {
 
-volatile std::sig_atomic_t received_signal = 0;
+std::atomic<int> received_signal = 0;
+std::atomic<int> holds = 0;
 
 }  // namespace
 
@@ -26,7 +28,7 @@ void catch_interrupts() {
 }
 
 void throw_if_interrupted() {
-  if (received_signal != 0) {
+  if (received_signal != 0 && holds == 0) {
     throw Interrupted(received_signal);
   }
 }
@@ -43,6 +45,14 @@ void pause_for(Duration duration) {
     }
     poll(nullptr, 0, static_cast<int>(std::min(left, longest_nap).count()));
   }
+}
+
+InterruptsHeld::InterruptsHeld() {
+  ++holds;
+}
+
+InterruptsHeld::~InterruptsHeld() {
+  --holds;
 }
 
 }  // namespace ml_task

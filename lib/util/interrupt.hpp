@@ -19,4 +19,13 @@ void throw_if_interrupted();
 /// Sleeps, or throws Interrupted.
 void pause_for(Duration duration);
 
+/// While one lives, waits run on as if no signal had come, so that clearing up can finish.
+class InterruptsHeld {
+ public:
+  InterruptsHeld();
+  InterruptsHeld(const InterruptsHeld&) = delete;
+  InterruptsHeld& operator=(const InterruptsHeld&) = delete;
+  ~InterruptsHeld();
+};
+
 }  // namespace ml_task

@@ -17,15 +17,6 @@
 namespace ml_task {
 namespace {
 
-std::vector<char*> null_terminated(Strings& strings) {
-  std::vector<char*> pointers;
-  for (std::string& text : strings) {
-    pointers.push_back(text.data());
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 /// Copies of the child's descriptors, numbered so high that placing one cannot overwrite another.
 std::vector<Descriptor> stage_descriptors(std::vector<int> wanted) {
   wanted.resize(std::max<std::size_t>(wanted.size(), 3), -1);
@@ -56,6 +47,15 @@ std::map<pid_t, std::string> read_process_files(const char* name) {
 }
 
 }  // namespace
+
+std::vector<char*> null_terminated(Strings& strings) {
+  std::vector<char*> pointers;
+  for (std::string& text : strings) {
+    pointers.push_back(text.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 pid_t start_process(const Program& program) {
   Strings arguments = program.arguments;

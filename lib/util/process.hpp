@@ -21,6 +21,9 @@ struct Program {
   std::vector<int> descriptors;
 };
 
+/// In the form that exec takes. It points into `strings`.
+std::vector<char*> null_terminated(Strings& strings);
+
 /// Throws Error if the program cannot be run.
 pid_t start_process(const Program& program);
 /// Waits for a child, and returns its status as a shell would.

@@ -196,4 +196,16 @@ std::string format_number(double value) {
   return text;
 }
 
+std::string format_bytes(std::uint64_t bytes) {
+  auto amount = static_cast<double>(bytes);
+  const char* unit = "B";
+  for (const char* const larger : {"KiB", "MiB", "GiB", "TiB"}) {
+    if (amount >= 1000) {
+      amount /= 1024;
+      unit = larger;
+    }
+  }
+  return fmt::format("{:.{}f} {}", amount, bytes < 1000 ? 0 : 1, unit);
+}
+
 }  // namespace ml_task

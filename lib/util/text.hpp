@@ -43,4 +43,7 @@ std::optional<bool> parse_boolean(std::string_view text);
 /// At most three decimals, without trailing zeros.
 std::string format_number(double value);
 
+/// "1.5 MiB"
+std::string format_bytes(std::uint64_t bytes);
+
 }  // namespace ml_task

@@ -5,56 +5,42 @@
 #include <numeric>
 #include <set>
 
-#include "http/signing.hpp"
 #include "util/backoff.hpp"
-#include "util/digest.hpp"
+#include "volc/envelope.hpp"
 
 namespace ml_task::volc {
 namespace {
 
-constexpr const char* api_version = "2024-07-01";
 constexpr std::int64_t page_size = 100;
-constexpr int http_ok = 200;
-
-/// The platform wraps results and errors in an envelope; the log service does not.
-Reply open_reply(const Call& call, const http::Response& response) {
-  if (response.failure) {
-    return {.failure = Failure{.action = call.action, .transport = response.failure}};
-  }
-  Json body = parse_json(response.body).value_or(Json());
-  const JsonView view(body);
-  const JsonView metadata = view["ResponseMetadata"];
-  Failure failure{.action = call.action,
-                  .http_status = response.status,
-                  .code = metadata["Error"]["Code"].text() + view["ErrorCode"].text(),
-                  .message = metadata["Error"]["Message"].text() + view["ErrorMessage"].text(),
-                  .request_id = metadata.is_set()
-                                    ? metadata["RequestId"].text()
-                                    : http::header_value(response.headers, "x-tls-requestid")};
-  if (!failure.code.empty()) {
-    return {.failure = std::move(failure)};
-  }
-  const bool is_well_formed = call.service == Service::Logs
-                                  ? view["ListOver"].is_set()
-                                  : metadata.is_set() && !metadata["Error"].has_content();
-  if (response.status != http_ok || !is_well_formed) {
-    failure.message = "the reply is not one of the platform's";
-    return {.failure = std::move(failure)};
-  }
-  return {.result = call.service == Service::Logs ? std::move(body) : std::move(body["Result"])};
-}
+/// A request waits for the limiter already signed, and a signature does not last.
+constexpr Duration longest_retry_after = std::chrono::minutes(5);
 
 bool may_retry(const Call& call, const Reply& reply) {
   return reply.failure && reply.failure->is_transient() &&
          !(call.at_most_once && reply.failure->may_have_acted());
 }
 
+/// It leaves out bodies and headers, which is where secrets are.
+std::string trace_line(const Call& call, const http::Response& response, const Reply& reply,
+                       Time sent_at) {
+  const JsonView body(call.body);
+  return fmt::format(
+      "{}{}{}: {} in {} ms", call.action, body["DryRun"].flag() ? " (dry run)" : "",
+      body["Id"].is_set() ? ' ' + body["Id"].text() : "",
+      reply.failure ? reply.failure->describe() : fmt::format("HTTP {}", response.status),
+      (now() - sent_at).count());
+}
+
 }  // namespace
 
-JsonView Reply::value() const& {
+void Reply::require() const {
   if (failure) {
     throw failure->to_error();
   }
+}
+
+JsonView Reply::value() const& {
+  require();
   return JsonView(result);
 }
 
@@ -65,24 +51,19 @@ const Connection& Api::connection() {
   return *connection_;
 }
 
-http::Request Api::make_request(const Call& call) {
-  const Connection& to = connection();
-  const bool is_platform = call.service == Service::Platform;
-  http::Request request{.endpoint = is_platform ? to.api : to.log_service,
-                        .headers = to.extra_headers,
-                        .body = to_compact_json(call.body),
-                        .at_most_once = call.at_most_once};
-  request.path = request.endpoint.base_path + '/' + (is_platform ? "" : call.action);
-  request.headers.push_back({"Content-Type", "application/json"});
-  if (is_platform) {
-    request.query = {{"Action", call.action}, {"Version", api_version}};
-  } else {
-    request.headers.push_back({"x-tls-apiversion", "0.3.0"});
-    request.headers.push_back({"Content-MD5", md5_hex(request.body)});
+void Api::note(const Call& call, const http::Response& response, const Reply& reply, Time sent_at) {
+  if (settings_.trace) {
+    settings_.trace(trace_line(call, response, reply, sent_at));
   }
-  http::sign(request, to.keys,
-             {.region = to.region, .service = is_platform ? "ml_platform" : "TLS"}, now());
-  return request;
+  if (reply.failure && reply.failure->is_throttling()) {
+    const Duration asked =
+        parse_duration(http::header_value(response.headers, "Retry-After")).value_or(Duration());
+    client_->limiter().slow_down(std::min(asked, longest_retry_after), http::Limiter::Clock::now());
+  } else if (!response.failure) {
+    client_->limiter().speed_up();
+  } else if (!response.failure->maybe_sent) {
+    connection_.reset();
+  }
 }
 
 Reply Api::call(Call call) {
@@ -100,16 +81,15 @@ std::vector<Reply> Api::call_all(const std::vector<Call>& calls) {
   std::iota(pending.begin(), pending.end(), 0);
   for (Backoff backoff;; backoff.wait()) {
     for (const std::size_t i : pending) {
-      client_->queue(make_request(calls[i]), [&, i](const http::Response& response) {
-        replies[i] = open_reply(calls[i], response);
-        if (response.failure && !response.failure->maybe_sent) {
-          connection_.reset();
-        }
-      });
+      client_->queue(make_request(calls[i], connection()),
+                     [&, i, sent_at = now()](http::Response response) {
+                       replies[i] = open_reply(calls[i], response);
+                       note(calls[i], response, replies[i], sent_at);
+                     });
     }
     client_->run();
     std::erase_if(pending, [&](std::size_t i) { return !may_retry(calls[i], replies[i]); });
-    if (pending.empty() || !backoff.can_retry()) {
+    if (pending.empty() || !settings_.retries || !backoff.can_retry()) {
       return replies;
     }
   }

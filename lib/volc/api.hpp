@@ -11,7 +11,17 @@
 
 namespace ml_task::volc {
 
-enum class Service : std::uint8_t { Platform, Logs };
+enum class Service : std::uint8_t { Platform, OlderPlatform, Identity, Logs, Objects };
+
+/// The part of a call that only object storage has.
+struct ObjectCall {
+  std::string method;
+  std::string bucket;  ///< empty for the list of buckets
+  std::string key;
+  http::Fields headers;
+  std::string_view bytes;  ///< the body, if not the call's JSON
+  std::string checksum;    ///< the CRC that the reply must report
+};
 
 struct Call {
   std::string action;
@@ -19,18 +29,24 @@ struct Call {
   Service service = Service::Platform;
   /// Doing it twice would do harm, so it is sent again only if it certainly had no effect.
   bool at_most_once = false;
+  http::Fields query;  ///< for the log service, having any makes it a GET
+  ObjectCall object;
 };
 
 struct Reply {
   Json result;
   std::optional<Failure> failure;
+  http::Fields headers;
+  std::string bytes;  ///< of an object
 
-  /// Throws the failure as an Error.
+  /// Both throw the failure as an Error.
+  void require() const;
   [[nodiscard]] JsonView value() const&;
   [[nodiscard]] JsonView value() const&& = delete;
 };
 
-/// Signs and sends calls, opens their envelopes, and retries what is safe to retry.
+/// Signs and sends calls, opens their envelopes, and retries what is safe to retry. One thread at
+/// a time may use it.
 class Api {
  public:
   explicit Api(const Settings& settings) : settings_(settings) {}
@@ -45,7 +61,7 @@ class Api {
   std::optional<Failure> list(Call call, const std::function<bool(JsonView)>& take);
 
  private:
-  http::Request make_request(const Call& call);
+  void note(const Call& call, const http::Response& response, const Reply& reply, Time sent_at);
 
   const Settings& settings_;
   std::optional<Connection> connection_;

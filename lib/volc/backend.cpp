@@ -25,6 +25,8 @@ class VolcBackend final : public Backend {
   Jobs& jobs() override { return *jobs_; }
   Logs& logs() override { return *logs_; }
   Capacity& capacity() override { return *capacity_; }
+  CodeStore& code() override { return *code_; }
+  Account& account() override { return *account_; }
 
  private:
   Settings settings_;
@@ -32,6 +34,8 @@ class VolcBackend final : public Backend {
   std::unique_ptr<Jobs> jobs_ = make_jobs(api_, settings_);
   std::unique_ptr<Logs> logs_ = make_logs(api_);
   std::unique_ptr<Capacity> capacity_ = make_capacity(api_, settings_);
+  std::unique_ptr<CodeStore> code_ = make_code_store(api_, settings_);
+  std::unique_ptr<Account> account_ = make_account(api_, settings_, *this);
 };
 
 }  // namespace
@@ -43,7 +47,10 @@ Connection connection_to(const std::string& endpoint, const std::string& region,
   return {
       .api = choose(has_own_host(region) ? fmt::format("ml-platform.{}.volcengineapi.com", region)
                                          : "open.volcengineapi.com"),
+      .identity_service = choose("sts.volcengineapi.com"),
       .log_service = choose(fmt::format("tls-{}.volces.com", region)),
+      .object_service = choose(fmt::format("tos-{}.volces.com", region)),
+      .has_bucket_in_path = !endpoint.empty(),
       .region = region,
       .keys = std::move(keys)};
 }

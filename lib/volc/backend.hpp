@@ -13,7 +13,10 @@ namespace ml_task::volc {
 /// Whom to talk to, and as whom.
 struct Connection {
   http::Endpoint api;
+  http::Endpoint identity_service;
   http::Endpoint log_service;
+  http::Endpoint object_service;
+  bool has_bucket_in_path = false;  ///< else it is the start of the host name
   std::string region;
   AccessKeys keys;
   std::string log_topic;
@@ -28,6 +31,10 @@ struct Settings {
   /// Called before the first request, and again after the server could not be reached.
   std::function<Connection()> connect;
   http::ClientOptions client;
+  /// If set, it is told of each request and its outcome, and of nothing secret.
+  std::function<void(const std::string&)> trace;
+  bool retries = true;
+  std::string code_bucket;
   bool ignore_access_type = false;
   /// The server is the built-in one, and runs tasks on this machine whatever queue they name.
   bool rehearsal = false;

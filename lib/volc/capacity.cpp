@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "resources/file_systems.hpp"
 #include "volc/api.hpp"
 #include "volc/services.hpp"
 #include "volc/wire_task.hpp"
@@ -60,6 +61,19 @@ bool looks_like_id(const std::string& text) {
   return parts.size() == 3 && parts[0] == "q" && parts[1].size() == 14 && parse_integer(parts[1]);
 }
 
+using Queues = std::vector<QueueFacts>;
+
+std::optional<Failure> list_queues(Api& api, const std::string& name_part, Queues& queues) {
+  Call call{"ListResourceQueues"};
+  if (!name_part.empty()) {
+    call.body["NameContains"] = name_part;
+  }
+  return api.list(std::move(call), [&](JsonView item) {
+    queues.push_back({.id = item["Id"].text(), .name = item["Name"].text()});
+    return true;
+  });
+}
+
 /// One reading of one task's queue.
 class QueueReader {
  public:
@@ -83,28 +97,15 @@ class QueueReader {
   }
 
  private:
-  using Queues = std::vector<std::pair<std::string, std::string>>;  ///< id and name
-
-  std::optional<Failure> list_queues(const std::string& name_part, Queues& queues) {
-    Call call{"ListResourceQueues"};
-    if (!name_part.empty()) {
-      call.body["NameContains"] = name_part;
-    }
-    return api_.list(std::move(call), [&](JsonView item) {
-      queues.emplace_back(item["Id"].text(), item["Name"].text());
-      return true;
-    });
-  }
-
   void take_only_queue() {
     Queues queues;
     if (!settings_.rehearsal) {
-      if (const auto failure = list_queues("", queues); failure && !failure->is_denial()) {
+      if (const auto failure = list_queues(api_, "", queues); failure && !failure->is_denial()) {
         throw failure->to_error();
       }
     }
     if (queues.size() == 1) {
-      facts_.id = queues.front().first;
+      facts_.id = queues.front().id;
     } else if (settings_.rehearsal) {
       rehearse_unchecked("the task names no queue");
     } else {
@@ -117,13 +118,13 @@ class QueueReader {
 
   void look_up_name() {
     Queues queues;
-    if (const auto failure = list_queues(facts_.name, queues)) {
+    if (const auto failure = list_queues(api_, facts_.name, queues)) {
       const Error error = failure->to_error();
       throw Error(
           error.kind(), error.what(),
           failure->is_denial() ? "give the queue by its id, which needs no listing" : error.hint());
     }
-    std::erase_if(queues, [&](const auto& queue) { return queue.second != facts_.name; });
+    std::erase_if(queues, [&](const auto& queue) { return queue.name != facts_.name; });
     if (queues.size() > 1) {
       throw Error(ErrorKind::Invalid, fmt::format("several queues are named `{}`", facts_.name),
                   "give `ResourceQueueID` in place of the name" + choices(queues));
@@ -131,7 +132,7 @@ class QueueReader {
     if (queues.empty()) {
       report_unknown_queue();
     } else {
-      facts_.id = queues.front().first;
+      facts_.id = queues.front().id;
     }
   }
 
@@ -154,6 +155,7 @@ class QueueReader {
     }
     if (is_readable(replies[0], "the queue's quota")) {
       read_queue_fields(replies[0].value(), facts_);
+      read_file_systems(replies[0].value()["ResourceGroupId"].text());
     }
     if (detail != Detail::Identity &&
         is_readable(replies[1], "the combinations that the queue offers")) {
@@ -163,6 +165,15 @@ class QueueReader {
       facts_.flavors = shapes_from_wire(replies[2].value());
     }
     return true;
+  }
+
+  /// A failure leaves them unknown, which draws its own warning.
+  void read_file_systems(const std::string& group_id) {
+    if (lacks_file_system(task_) && !group_id.empty()) {
+      const Reply reply = api_.call({"GetResourceGroup", {{"Id", group_id}}});
+      facts_.file_systems =
+          JsonView(reply.result)["StorageConfig"]["Vepfs"]["FileSystemIds"].texts();
+    }
   }
 
   /// Throws unless the platform merely will not tell.
@@ -227,7 +238,7 @@ class QueueReader {
       return;
     }
     Queues queues;
-    list_queues("", queues);  // only for the hint, so a failure does not matter
+    list_queues(api_, "", queues);  // only for the hint, so a failure does not matter
     throw Error(
         ErrorKind::NotFound, problem,
         "set `ResourceQueueName` or `ResourceQueueID`, and check the region" + choices(queues));
@@ -243,7 +254,7 @@ class QueueReader {
     constexpr std::size_t most_shown = 10;
     std::string text = queues.empty() ? "" : "; the queues are:";
     for (std::size_t i = 0; i < std::min(queues.size(), most_shown); ++i) {
-      text += fmt::format("\n{}  {}", queues[i].first, queues[i].second);
+      text += fmt::format("\n{}  {}", queues[i].id, queues[i].name);
     }
     return queues.size() > most_shown
                ? fmt::format("{}\nand {} more", text, queues.size() - most_shown)
@@ -264,6 +275,12 @@ class VolcCapacity final : public Capacity {
   QueueReading read_queue(const Task& task, const std::string& default_queue,
                           Detail detail) override {
     return QueueReader(api_, settings_, task).read(default_queue, detail);
+  }
+
+  std::vector<QueueFacts> queues() override {
+    Queues all;
+    Reply{.failure = list_queues(api_, "", all)}.require();
+    return all;
   }
 
  private:

@@ -22,11 +22,12 @@ bool contains_any(std::string_view text, std::initializer_list<std::string_view>
 /// Goes by the code too, because an error can come with HTTP 200.
 bool is_server_fault(const Failure& failure) {
   return failure.http_status >= first_server_error ||
-         contains_any(failure.code, {"Internal", "Unavailable", "FailToConnect", "Timeout"});
+         contains_any(failure.code, {"Internal", "Unavailable", "FailToConnect", "Timeout",
+                                     "Checksum", "Digest", "SHA256Mismatch"});
 }
 
 std::optional<std::string> credentials_hint(const Failure& failure) {
-  if (failure.code == "InvalidTimestamp") {
+  if (failure.code == "InvalidTimestamp" || failure.code == "RequestTimeTooSkewed") {
     return "this machine's clock is probably wrong; set it, then try again";
   }
   if (contains_any(failure.code, {"SecretToken", "SecurityToken", "ExpiredToken"})) {
@@ -67,7 +68,8 @@ bool Failure::is_denial() const {
 }
 
 bool Failure::is_not_found() const {
-  return is_refusal() && contains_any(code, {"NotFound", "NotExist"}) && code != "ServiceNotFound";
+  return is_refusal() && contains_any(code, {"NotFound", "NotExist", "NoSuch"}) &&
+         code != "ServiceNotFound";
 }
 
 bool Failure::is_allowlist_refusal() const {

@@ -8,6 +8,7 @@
 
 #include "task/secrets.hpp"
 #include "volc/api.hpp"
+#include "volc/older_api.hpp"
 #include "volc/reserved_entry.hpp"
 #include "volc/review.hpp"
 #include "volc/services.hpp"
@@ -33,6 +34,11 @@ Error explain_refusal(const Failure& failure) {
             "this account is not on the allowlist for flexible resources\n  " + failure.describe(),
             "ask Volcengine to add it, or use a named `Flavor` with `--no-convert`"};
   }
+  if (failure.action == "CreateCustomTask" && failure.is_denial()) {
+    return {ErrorKind::Configuration, failure.describe(),
+            "`AccessType: Private`, `AccessUsers`, BytePS and MXNet need this action of the "
+            "platform's older API; ask for it to be allowed, or remove the setting"};
+  }
   const Error error = failure.to_error();
   if (error.kind() != ErrorKind::Other) {
     return error;
@@ -57,6 +63,10 @@ class VolcJobs final : public Jobs {
     return review_task(task, settings_);
   }
 
+  [[nodiscard]] bool needs_named_flavors(const Task& task) const override {
+    return uses_older_api(task);
+  }
+
   [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
                           const SubmitKey& key) const override {
     Task placed = task;
@@ -76,17 +86,20 @@ class VolcJobs final : public Jobs {
     } catch (const Error& error) {
       return NotSent{error};
     }
+    const bool is_older = uses_older_api(plan.task);
     Reply reply;
     try {
-      reply = api_.call(
-          {.action = "CreateJob", .body = Json::parse(plan.request), .at_most_once = true});
+      reply = api_.call({.action = is_older ? "CreateCustomTask" : "CreateJob",
+                         .body = Json::parse(plan.request),
+                         .service = is_older ? Service::OlderPlatform : Service::Platform,
+                         .at_most_once = true});
     } catch (const Error& error) {
       return MaybeCreated{error};  // nothing says how far it had come
     }
     if (!reply.failure) {
       const std::string id = reply.value()["Id"].text();
       if (id.empty()) {
-        return MaybeCreated{Error(ErrorKind::Unavailable, "the reply to CreateJob has no id")};
+        return MaybeCreated{Error(ErrorKind::Unavailable, "the reply to the create has no id")};
       }
       return Created{id};
     }
@@ -135,9 +148,18 @@ class VolcJobs final : public Jobs {
       if (!state.empty()) {
         call.body["State"] = state;
       }
+      if (!filter.queue_id.empty()) {
+        call.body["ResourceQueueId"] = filter.queue_id;
+      }
+      if (filter.since) {
+        call.body["CreateTimeAfter"] = format_rfc3339(*filter.since);
+      }
+      if (filter.until) {
+        call.body["CreateTimeBefore"] = format_rfc3339(*filter.until);
+      }
       std::size_t taken = 0;
       each_job(std::move(call), [&](Job job) {
-        if (filter.statuses.empty() || is_wanted(job.progress.status, filter.statuses)) {
+        if (filter.accepts(job)) {
           const std::size_t place = places.try_emplace(job.id, jobs.size()).first->second;
           jobs.resize(places.size());
           jobs[place] = std::move(job);
@@ -165,6 +187,7 @@ class VolcJobs final : public Jobs {
       details.job.description = details.task.description;
       all.push_back(std::move(details));
     });
+    add_older_settings(all);
     return all;
   }
 
@@ -202,12 +225,27 @@ class VolcJobs final : public Jobs {
   }
 
  private:
-  /// `Success` includes `SuccessHolding`, or a script that waits for it would wait for days.
-  static bool is_wanted(Status status, const std::vector<Status>& wanted) {
-    const Status plain = status == Status::SuccessHolding  ? Status::Success
-                         : status == Status::FailedHolding ? Status::Failed
-                                                           : status;
-    return std::ranges::count(wanted, status) + std::ranges::count(wanted, plain) > 0;
+  /// A task that another tool created has no reserved entry, and may be private all the same.
+  void add_older_settings(std::vector<JobDetails>& all) {
+    std::vector<Call> calls;
+    for (const JobDetails& details : all) {
+      if (!details.job.key) {
+        calls.push_back({"GetCustomTask", {{"Id", details.job.id}}, Service::OlderPlatform});
+      }
+    }
+    const std::vector<Reply> replies = api_.call_all(calls);
+    auto reply = replies.begin();
+    for (JobDetails& details : all) {
+      if (details.job.key) {
+        continue;
+      }
+      if (reply->failure) {
+        details.left_out.emplace_back("any AccessType and Tags, which could not be read");
+      } else {
+        read_older_settings(reply->value(), details.task);
+      }
+      ++reply;
+    }
   }
 
   void each_job(Call call, const std::function<bool(Job)>& take) {

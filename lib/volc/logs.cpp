@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "volc/api.hpp"
+#include "volc/log_topic.hpp"
 #include "volc/services.hpp"
 
 // Logs come from the log service, which holds the platform's history logs. It can only search a
@@ -19,10 +20,6 @@ constexpr std::size_t rows_per_page = 100;
 constexpr Duration lateness{10'000};
 /// Covers the time before a job's creation that a wrong clock could stamp on its lines.
 constexpr std::chrono::hours clock_margin{1};
-
-constexpr const char* topic_hint =
-    "switch on history logs in the platform's console, then put the topic's id in "
-    "ML_TASK_LOG_TOPIC, or in `LogTopic` of the profile";
 
 /// Tells rows apart, and orders those of one source.
 struct RowId {
@@ -40,6 +37,7 @@ struct Row {
 
 /// One search, a page at a time.
 struct Search {
+  std::string topic;
   std::string query;
   Time from;
   Time until;
@@ -49,13 +47,8 @@ struct Search {
 };
 
 Reply next_page(Api& api, Search& search) {
-  const std::string& topic = api.connection().log_topic;
-  if (topic.empty()) {
-    throw Error(ErrorKind::Configuration, "logs cannot be read, because no log topic is set",
-                topic_hint);
-  }
   Reply reply = api.call({.action = "SearchLogs",
-                          .body = {{"TopicId", topic},
+                          .body = {{"TopicId", search.topic},
                                    {"Query", search.query},
                                    {"StartTime", to_unix_ms(search.from)},
                                    {"EndTime", to_unix_ms(search.until)},
@@ -75,8 +68,8 @@ Reply next_page(Api& api, Search& search) {
 
 class SearchCursor final : public LogCursor {
  public:
-  SearchCursor(Api& api, const Job& job, LogQuery query)
-      : api_(api), job_id_(job.id), query_(std::move(query)) {
+  SearchCursor(Api& api, std::string topic, const Job& job, LogQuery query)
+      : api_(api), topic_(std::move(topic)), job_id_(job.id), query_(std::move(query)) {
     floor_.time = query_.from.value_or(job.created ? *job.created - clock_margin : Time());
   }
 
@@ -104,7 +97,8 @@ class SearchCursor final : public LogCursor {
   using Clock = std::chrono::steady_clock;
 
   [[nodiscard]] Search search_from(Time from) const {
-    return {.query = fmt::format("__tag__mlp_customtask__:{} AND __tag__role_index__:{}{}", job_id_,
+    return {.topic = topic_,
+            .query = fmt::format("__tag__mlp_customtask__:{} AND __tag__role_index__:{}{}", job_id_,
                                  query_.instance.index,
                                  query_.search.empty() ? "" : " AND (" + query_.search + ")"),
             .from = from,
@@ -181,6 +175,7 @@ class SearchCursor final : public LogCursor {
   }
 
   Api& api_;
+  std::string topic_;
   std::string job_id_;
   LogQuery query_;
   std::optional<Search> pass_;
@@ -194,13 +189,15 @@ class VolcLogs final : public Logs {
   explicit VolcLogs(Api& api) : api_(api) {}
 
   void check_access() override {
-    Search search{
-        .query = "__tag__mlp_customtask__:none", .from = now() - Seconds(1), .until = now()};
+    Search search{.topic = topic(""),
+                  .query = "__tag__mlp_customtask__:none",
+                  .from = now() - Seconds(1),
+                  .until = now()};
     next_page(api_, search);
   }
 
   std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) override {
-    return std::make_unique<SearchCursor>(api_, job, query);
+    return std::make_unique<SearchCursor>(api_, topic(job.id), job, query);
   }
 
   /// The built-in server has every line of a job before it reports the job's end.
@@ -209,7 +206,28 @@ class VolcLogs final : public Logs {
   }
 
  private:
+  const std::string& topic(const std::string& job_id) {
+    if (topic_.empty()) {
+      topic_ = api_.connection().log_topic;
+    }
+    try {
+      topic_ = topic_.empty() ? find_log_topic(api_, job_id).value_or("") : topic_;
+    } catch (const Error& error) {
+      throw Error(error.kind(),
+                  fmt::format("no log topic is set, and the account's cannot be listed\n  {}",
+                              error.what()),
+                  topic_hint);
+    }
+    if (topic_.empty()) {
+      throw Error(ErrorKind::Configuration,
+                  "logs cannot be read, because no log topic holds the platform's history logs",
+                  topic_hint);
+    }
+    return topic_;
+  }
+
   Api& api_;
+  std::string topic_;
 };
 
 }  // namespace

@@ -6,7 +6,9 @@
 #include "task/bind.hpp"
 #include "task/task_keys.hpp"
 #include "task/writer.hpp"
+#include "volc/code_location.hpp"
 #include "volc/marker.hpp"
+#include "volc/older_api.hpp"
 #include "volc/wire_task.hpp"
 
 namespace ml_task::volc {
@@ -23,6 +25,10 @@ bool may_be_kept(const std::string& key) {
 Node echo_of(Task task) {
   const std::string hash(SubmitKey::hash_length, '0');
   task.description = split_marker(add_marker(task.description, {hash, hash})).text;
+  if (uses_older_api(task)) {
+    task.services.clear();
+    task.tensorboard_storage.reset();
+  }
   const Json request = task_to_wire(task, {});
   return to_document(task_from_wire(JsonView(request)));
 }
@@ -63,8 +69,11 @@ Task apply_entry(const Task& from_fields, Node settings) {
   const Node fields = to_document(from_fields);
   std::erase_if(settings.entries, [](const Entry& entry) { return !may_be_kept(entry.key); });
   const Node echo = echo_of(bind_task(overlay(fields, settings)));
+  // What the newer API says of a framework that it lacks is anybody's guess.
+  const bool trusts_framework = has_older_framework(bind_task(settings));
   std::erase_if(settings.entries, [&](const Entry& entry) {
-    return !same_content(echo[entry.key], fields[entry.key]);
+    return !(trusts_framework && entry.key == "Framework") &&
+           !same_content(echo[entry.key], fields[entry.key]);
   });
   return bind_task(overlay(fields, settings));
 }
@@ -74,13 +83,14 @@ Task apply_entry(const Task& from_fields, Node settings) {
 Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& key) {
   task.entrypoint = task.command();
   task.args.clear();
+  task = with_unpack_step(std::move(task));
   if (const Json kept = settings_to_keep(task); !kept.empty()) {
     // Kubernetes expands `$(NAME)` in a variable's value.
     const std::string entry = to_compact_json({{"Version", entry_version}, {"Settings", kept}});
     task.envs.push_back({.name = reserved_variable, .value = replace_all(entry, "$", "\\u0024")});
   }
   task.description = add_marker(task.description, key);
-  return task_to_wire(task, queue);
+  return uses_older_api(task) ? task_to_older_wire(task, queue) : task_to_wire(task, queue);
 }
 
 Task read_task(JsonView job, Strings& left_out) {
@@ -89,21 +99,21 @@ Task read_task(JsonView job, Strings& left_out) {
   task.description = split_marker(task.description).text;
   const auto entry = std::ranges::find(task.envs, reserved_variable, &EnvVar::name);
   if (entry == task.envs.end()) {
-    return task;
+    return without_unpack_step(std::move(task));
   }
   std::optional<Node> settings = parse_entry(entry->value);
   task.envs.erase(entry);
   if (!settings) {
     left_out.push_back(std::string(reserved_variable) +
                        ", which is damaged or from a newer ml_task");
-    return task;
+    return without_unpack_step(std::move(task));
   }
   for (const Entry& setting : settings->entries) {
     if (task_keys().member(setting.key) == nullptr) {
       left_out.push_back(setting.key);
     }
   }
-  return apply_entry(task, std::move(*settings));
+  return without_unpack_step(apply_entry(task, std::move(*settings)));
 }
 
 }  // namespace ml_task::volc

@@ -10,7 +10,8 @@
 
 namespace ml_task::volc {
 
-/// The body of CreateJob, with the marker, and with the entry if anything would not read back.
+/// The body of CreateJob or, if uses_older_api(), of CreateCustomTask. It has the marker, and the
+/// entry if anything would not read back.
 Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& key);
 
 /// The task of a GetJob result, with the entry applied and the marker removed. What it cannot

@@ -120,15 +120,16 @@ Json runtime_config(const Task& task) {
   Json image{{"Type", image_type(task)}, {"Url", task.image()}};
   put_block(image, "Credential", std::move(credential));
 
+  const std::string framework = name_of(wire_frameworks, task.framework);
   Json config{{"Command", task.command()},
-              {"Framework", name_of(wire_frameworks, task.framework)},
+              {"Framework", framework.empty() ? "Custom" : framework},
               {"Image", std::move(image)}};
   for (const EnvVar& variable : task.envs) {
     config["Envs"].push_back(
         {{"Name", variable.name}, {"Value", variable.value}, {"IsPrivate", variable.is_private}});
   }
   if (!task.code_path.empty()) {
-    config["Code"] = {{"SavedPath", task.code_path}, {"MountPath", task.code_mount_path}};
+    config["Code"] = {{"SavedPath", task.code_path}, {"MountPath", task.code_folder()}};
   }
   return config;
 }

@@ -86,6 +86,26 @@ TEST_CASE("the vendor's client creates and reads and lists and stops a job") {
   CHECK(server.requests("CreateJob").size() == 1);
 }
 
+TEST_CASE("the vendor's storage client and ours read what the other stores") {
+  if (!has_vendor_clients_or_skip()) {
+    return;
+  }
+  User user;
+  const MockServer server(user);
+  user.environment["STORE"] = source_path("tests/vendor/store.js");
+  CHECK_EXIT(user.shell(R"sh(
+    mkdir code; head -c 11000000 /dev/urandom >code/large; echo hello >small
+    node "$STORE" put bucket '代码/a (1).txt' small
+    node "$STORE" get bucket '代码/a (1).txt' copy; cmp small copy
+    node "$STORE" put-in-parts bucket large code/large
+    node "$STORE" get bucket large copy; cmp code/large copy
+    location=$(ml_task upload code)
+    node "$STORE" get ml-task-code "${location#tos://*/}" copy; tar -xzOf copy code/large | cmp - code/large)sh"),
+             0);
+  CHECK_HAS(user.shell(R"(VOLC_SECRETKEY=wrong node "$STORE" put bucket other small)").err,
+            "SignatureDoesNotMatch");
+}
+
 TEST_CASE("every field that we send or return is in the vendor's models") {
   const std::optional<Path> file = shared_file_or_skip("data/api-shapes.json");
   if (!file) {
@@ -103,7 +123,9 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
                            "1h, PolicySets: [Failed]}"),
               {"-n", "retried"});
   user.await_status(user.task_ids().back(), "Failed");
-  user.submit(task_file("ml.hpcpni2l.28xlarge", "gpu"));
+  user.submit(
+      task_file("ml.hpcpni2l.28xlarge", "gpu", "Storages: [{Type: Vepfs, MountPath: /data}]"));
+  user.submit(task_file("ml.c2i.large", "cpu", "UserCodePath: tos://bucket/snapshot_1.manifest"));
   user.submit(task_file("ml.pni2.3xlarge", "gpu"), {"--no-convert"});
   user.await_status(user.task_ids().back(), "Running");
   for (const std::string& id : user.task_ids()) {
@@ -125,7 +147,8 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
     }
   }
   CHECK(join({seen.begin(), seen.end()}, " ") ==
-        "CreateJob GetJob GetResourceQueue ListInstanceTypes ListJobInstances ListJobs "
+        "CreateJob GetJob GetResourceGroup GetResourceQueue ListInstanceTypes ListJobInstances "
+        "ListJobs "
         "ListResourceClaimOptions ListResourceQueues StopJob");
 }
 

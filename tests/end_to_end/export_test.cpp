@@ -46,12 +46,15 @@ class TaskMaker {
         {"Args", text()},
         {"Tags", {text(), text()}},
         {"Envs", {{{"Name", "A"}, {"Value", text()}}, {{"Name", "no"}, {"Value", ""}}}},
-        {"Framework", one_of({"PyTorchDDP", "MPI", "Horovod", "TensorFlowPS"})},
+        {"Framework",
+         one_of({"PyTorchDDP", "MPI", "Horovod", "TensorFlowPS", is_flexible ? "Ray" : "BytePS"})},
         {"ActiveDeadlineSeconds", one_of({"0", "36h", "90"})},
         {"DelayExitTimeSeconds", one_of({"0", "10m"})},
         {"Preemptible", true},
         {"Priority", 1 + below(9)},
-        {"AccessType", one_of({"Public", "Queue"})},
+        {"AccessType", one_of({"Public", "Queue", is_flexible ? "Queue" : "Private"})},
+        {"UserCodePath", "code/"},
+        {"RemoteMountCodePath", "/code " + text()},
         {"CacheType", one_of({"Cloudfs", "Gpfs"})},
         {"RetryOptions",
          {{"EnableRetry", below(2) == 0}, {"MaxRetryTimes", below(6)}, {"PolicySets", {"Failed"}}}},
@@ -107,7 +110,8 @@ void collect_keys(const Key& table, const std::string& path, std::set<std::strin
 TEST_CASE("submit and export and submit sends the same task") {
   User user;
   const MockServer server(user, quick_tasks);
-  const int count = rounds(60, 1000);
+  user.write("code/train.py", "pass");
+  const int count = rounds(80, 1000);
   std::vector<Json> tasks;
   for (int seed = 0; seed < count; ++seed) {
     const Json& task = tasks.emplace_back(TaskMaker(seed).task(seed % 2 == 0));
@@ -116,17 +120,20 @@ TEST_CASE("submit and export and submit sends the same task") {
     const std::string id = user.submit(task.dump(), options).task_id();
     CHECK_EXIT(user.submit(user.run({"export", id, "--stdout"}).out, options), 0);
   }
-  const std::vector<Json> sent = server.requests("CreateJob");
+  const std::vector<Json> sent = server.creates();
   REQUIRE(sent.size() == tasks.size() * 2);
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     INFO("seed " << i);
     CHECK(without_marker(sent[2 * i]) == without_marker(sent[2 * i + 1]));
     CHECK(sent[2 * i]["Name"] == tasks[i]["TaskName"]);
+    const Json& runtime =
+        sent[2 * i].contains("RuntimeConfig") ? sent[2 * i]["RuntimeConfig"] : sent[2 * i];
     if (!tasks[i].contains("Args")) {
-      CHECK(sent[2 * i]["RuntimeConfig"]["Command"] == tasks[i]["Entrypoint"]);
+      CHECK(runtime.value("Command", runtime.value("EntrypointPath", ""))
+                .ends_with(tasks[i]["Entrypoint"].get<std::string>()));
     }
     if (tasks[i].contains("Envs")) {
-      CHECK(sent[2 * i]["RuntimeConfig"]["Envs"][0]["Value"] == tasks[i]["Envs"][0]["Value"]);
+      CHECK(runtime["Envs"][0]["Value"] == tasks[i]["Envs"][0]["Value"]);
     }
   }
 }
@@ -158,7 +165,7 @@ TEST_CASE("every key is carried or warned of by name or refused") {
   }
 
   for (const auto& [key, line, status] : std::vector<std::tuple<std::string, std::string, int>>{
-           {"UserCodePath", "UserCodePath: .", 3},
+
            {"AccessType", "AccessType: Private", 3},
            {"AccessUsers", "AccessUsers: [me]", 3},
            {"Framework", "Framework: BytePS", 3},
@@ -171,6 +178,7 @@ TEST_CASE("every key is carried or warned of by name or refused") {
     covered.insert('.' + key);
   }
   covered.insert(".ResourceQueueName");  // every task_running() has it
+  covered.insert(".UserCodePath");       // see code_test.cpp
 
   std::set<std::string> all;
   collect_keys(task_keys(), "", all);

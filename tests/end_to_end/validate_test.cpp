@@ -33,7 +33,7 @@ TEST_CASE("validate reports every problem in one run as a compiler would") {
              "    Flavor: custom\n");
   const Result result = user.run({"validate", "bad.yaml"});
   CHECK(result.status == 2);
-  CHECK(result.out == "bad.yaml: not valid, 4 errors, 1 warning\n");
+  CHECK(result.out == "bad.yaml: not valid, 4 errors, 1 warning, 1 that `--fix` can fix\n");
   CHECK_HAS(result.err,
             "bad.yaml:2:1: warning: unknown key `Entrypont` is ignored [unknown-key]\n"
             "    2 | Entrypont: run\n"

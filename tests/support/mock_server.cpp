@@ -67,6 +67,17 @@ std::vector<Json> MockServer::requests(const std::string& action) const {
   return bodies;
 }
 
+std::vector<Json> MockServer::creates() const {
+  std::vector<Json> bodies;
+  for (const Json& exchange : exchanges()) {
+    if ((exchange["Action"] == "CreateJob" || exchange["Action"] == "CreateCustomTask") &&
+        !exchange["Request"].contains("DryRun")) {
+      bodies.push_back(exchange["Request"]);
+    }
+  }
+  return bodies;
+}
+
 std::string task_file(const std::string& resources, const std::string& queue,
                       const std::string& more) {
   return make_task("python train.py", resources, queue, more);

@@ -30,6 +30,8 @@ class MockServer {
   [[nodiscard]] std::vector<Json> exchanges() const;
   /// The bodies of the requests for an action, dry runs left out.
   [[nodiscard]] std::vector<Json> requests(const std::string& action) const;
+  /// Those of either API's create.
+  [[nodiscard]] std::vector<Json> creates() const;
 
  private:
   User& user_;

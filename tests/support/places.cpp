@@ -45,4 +45,12 @@ int rounds(int usual, int long_run) {
   return find_variable(process_environment(), "ML_TASK_LONG_TESTS") ? long_run : usual;
 }
 
+bool has_program_or_skip(const std::string& name) {
+  const bool has_it = find_program(name, process_environment()).has_value();
+  if (!has_it) {
+    skip(name);
+  }
+  return has_it;
+}
+
 }  // namespace ml_task::test

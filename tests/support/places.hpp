@@ -7,6 +7,13 @@
 
 namespace ml_task::test {
 
+/// A sanitizer's own memory would hide the program's.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 Path binary_path();
 Path source_path(const std::string& relative);
 
@@ -20,5 +27,8 @@ bool has_vendor_clients_or_skip();
 
 /// Set ML_TASK_LONG_TESTS=1 to run seeded tests for `long_run` rounds instead.
 int rounds(int usual, int long_run);
+
+/// Whether the program is on the PATH. Without it, the test is skipped.
+bool has_program_or_skip(const std::string& name);
 
 }  // namespace ml_task::test

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
@@ -40,8 +42,10 @@ std::string Process::err() const {
 }
 
 Result Process::wait() {
-  const int status = wait_for_exit(std::exchange(pid_, 0));
-  Result result{status, out(), err()};
+  int status = 0;
+  rusage usage{};
+  wait4(std::exchange(pid_, 0), &status, 0, &usage);
+  Result result{shell_status(status), out(), err(), usage.ru_maxrss * 1024};
   if (contains(result.err, "Sanitizer") || contains(result.err, "runtime error:")) {
     FAIL(result.err);
   }

@@ -28,6 +28,7 @@ struct Result {
   int status = 0;
   std::string out;
   std::string err;
+  std::int64_t peak_memory = 0;  ///< in bytes
 
   [[nodiscard]] Json json() const;
   /// Requires a submit that succeeded.

@@ -8,9 +8,6 @@ TEST_CASE("signatures equal those of the vendor's SDKs") {
   const Json file = Json::parse(*read_file(source_path("tests/data/signing_vectors.json")));
   int checked = 0;
   for (const Json& vector : file["vectors"]) {
-    if (vector["service"] == "tos") {
-      continue;
-    }
     INFO(vector["name"].get<std::string>());
     http::Request request{
         .method = vector["method"], .path = vector["path"], .body = vector["body"]};
@@ -28,11 +25,13 @@ TEST_CASE("signatures equal those of the vendor's SDKs") {
     CHECK(http::header_value(request.headers, "Authorization") ==
           vector["authorization"].get<std::string>());
     for (const auto& [name, value] : vector["addedHeaders"].items()) {
-      CHECK(http::header_value(request.headers, name) == value.get<std::string>());
+      // The SDK also adds a Date, which it does not sign.
+      CHECK((name == "Date" ||
+             http::header_value(request.headers, name) == value.get<std::string>()));
     }
     ++checked;
   }
-  CHECK(checked == 14);
+  CHECK(checked == 21);
 }
 
 TEST_CASE("plain HTTP is only for loopback") {

@@ -1,0 +1,72 @@
+#include "cli/code_options.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/progress_bar.hpp"
+#include "util/json.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+std::string size_of(const Snapshot& snapshot) {
+  return fmt::format("{}, {}", count_of(static_cast<double>(snapshot.files), "file"),
+                     format_bytes(snapshot.bytes));
+}
+
+Strings paths_in(const Snapshot& snapshot) {
+  Strings paths;
+  paths.reserve(snapshot.entries.size());
+  for (const CodeEntry& entry : snapshot.entries) {
+    paths.push_back(entry.path + (entry.kind == CodeEntry::Kind::Folder ? "/" : ""));
+  }
+  return paths;
+}
+
+}  // namespace
+
+Options code_options() {
+  return {{{"copy-links", "L"}, "", "Upload what the code's links lead to"},
+          {{"links"}, "", "Upload links as links, even those that lead out of the code"},
+          {{"local_diff"}, "on|off", "`off` uploads the code even if it is there already"}};
+}
+
+SnapshotOptions read_snapshot_options(const Arguments& arguments, const Profile& profile) {
+  static_cast<void>(
+      arguments.choice("local_diff", {"on", "off"}));  // a mistake shows before any work
+  const LinkPolicy kept = arguments.flag("links") ? LinkPolicy::Keep : LinkPolicy::KeepAndWarn;
+  SnapshotOptions options{.links = arguments.flag("copy-links") ? LinkPolicy::Copy : kept};
+  options.most_bytes = profile.code_limit.value_or(options.most_bytes);
+  return options;
+}
+
+void upload(const FrozenCode& code, const Arguments& arguments, Context& context) {
+  bool is_new = false;
+  {
+    ProgressBar bar("Uploading", code.snapshot.bytes, context.terminal());
+    is_new = upload_code(code, arguments.choice("local_diff", {"on", "off"}) == "off",
+                         context.backend().code(), [&](std::uint64_t done) { bar.show(done); });
+  }
+  context.terminal().progress(
+      fmt::format("{} ({})",
+                  is_new ? "Uploaded the code" : "The code is unchanged, and is not uploaded again",
+                  size_of(code.snapshot)),
+      Style::Dim);
+}
+
+std::string describe_code(const FrozenCode& code, bool lists_all) {
+  const Snapshot& snapshot = code.snapshot;
+  const Strings lines = lists_all ? paths_in(snapshot) : snapshot.largest_parts();
+  return printable(fmt::format("the code ({}; {} ignored) would be at {}{}{}", size_of(snapshot),
+                               snapshot.ignored, code.location, lines.empty() ? "" : "\n  ",
+                               join(lines, "\n  ")));
+}
+
+Json code_json(const FrozenCode& code) {
+  return {{"Location", code.location},
+          {"Files", code.snapshot.files},
+          {"Bytes", code.snapshot.bytes},
+          {"Paths", paths_in(code.snapshot)}};
+}
+
+}  // namespace ml_task::cli

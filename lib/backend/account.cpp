@@ -1,0 +1,19 @@
+#include "backend/account.hpp"
+
+#include <algorithm>
+
+namespace ml_task {
+
+bool Caller::has_created(const Job& job) const {
+  return !job.creator.empty() && std::ranges::count(names, job.creator) > 0;
+}
+
+bool Caller::has_not_created(const Job& job) const {
+  const auto has_same_form = [&](const std::string& name) {
+    return (parse_integer(name) && parse_integer(job.creator)) ||
+           (contains(name, ":user/") && contains(job.creator, ":user/"));
+  };
+  return !has_created(job) && std::ranges::any_of(names, has_same_form);
+}
+
+}  // namespace ml_task

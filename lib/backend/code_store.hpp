@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "code/gzip.hpp"
+
+namespace ml_task {
+
+/// Keeps archives of code, each under its hash. A location is what `UserCodePath` holds once the
+/// code is stored, and is otherwise opaque. Calls throw Error on failure.
+class CodeStore {
+ public:
+  virtual ~CodeStore() = default;
+
+  /// Where an archive with that hash belongs. Needs no network.
+  [[nodiscard]] virtual std::string locate(const std::string& hash) const = 0;
+  /// Whether a `UserCodePath` names stored code, rather than files on this machine.
+  [[nodiscard]] virtual bool is_location(const std::string& code_path) const = 0;
+  /// Nothing if the location holds something that another tool stored.
+  [[nodiscard]] virtual std::optional<std::string> hash_at(const std::string& location) const = 0;
+
+  virtual bool has(const std::string& location) = 0;
+  /// Stores what `produce` streams. If that throws, nothing is stored.
+  virtual void put(const std::string& location,
+                   const std::function<void(const ByteSink&)>& produce) = 0;
+  virtual void get(const std::string& location, const ByteSink& sink) = 0;
+};
+
+}  // namespace ml_task

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "code/gzip.hpp"
+#include "code/snapshot.hpp"
+
+// An archive is a gzipped tar of a snapshot. Its name is the SHA-256 of the tar.
+
+namespace ml_task {
+
+/// Reads every file of the snapshot.
+std::string archive_hash(const Snapshot& snapshot);
+
+/// Reads them again, and streams the archive to `sink`. `on_read` is told how many of the
+/// snapshot's bytes are done. Throws Error, before the last piece, unless the files still give
+/// `hash`.
+void write_archive(const Snapshot& snapshot, const std::string& hash, const ByteSink& sink,
+                   const std::function<void(std::uint64_t)>& on_read);
+
+/// Unpacks the archive that `fetch` streams into `folder`, which must be empty. It writes nowhere
+/// else, whatever the archive says. Throws Error unless the archive is whole and has that hash.
+void unpack_archive(const std::function<void(const ByteSink&)>& fetch, const std::string& hash,
+                    const Path& folder);
+
+}  // namespace ml_task

@@ -1,0 +1,101 @@
+#include "code/gzip.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "util/error.hpp"
+
+namespace ml_task {
+namespace {
+
+constexpr std::size_t block_size = std::size_t{1} << 20U;
+constexpr unsigned most_threads = 6;
+constexpr int gzip_window = MAX_WBITS + 16;
+
+void point_at(z_stream& stream, std::string_view input) {
+  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
+  stream.avail_in = static_cast<uInt>(input.size());
+}
+
+std::string compress_block(const std::string& block) {
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, gzip_window, MAX_MEM_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  std::string member(deflateBound(&stream, block.size()), '\0');
+  point_at(stream, block);
+  stream.next_out = reinterpret_cast<Bytef*>(member.data());
+  stream.avail_out = static_cast<uInt>(member.size());
+  deflate(&stream, Z_FINISH);
+  member.resize(stream.total_out);
+  deflateEnd(&stream);
+  return member;
+}
+
+void end_inflating(z_stream* stream) {
+  inflateEnd(stream);
+  delete stream;
+}
+
+}  // namespace
+
+void GzipWriter::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const std::string_view piece = bytes.substr(0, block_size - block_.size());
+    block_.reserve(block_size);
+    block_ += piece;
+    bytes.remove_prefix(piece.size());
+    if (block_.size() == block_size) {
+      start_block();
+      pass_on(std::clamp(std::thread::hardware_concurrency(), 1U, most_threads));
+    }
+  }
+}
+
+void GzipWriter::finish() {
+  if (!block_.empty()) {
+    start_block();
+  }
+  pass_on(0);
+}
+
+void GzipWriter::start_block() {
+  compressing_.push_back(std::async(std::launch::async, compress_block, std::exchange(block_, {})));
+}
+
+void GzipWriter::pass_on(std::size_t most_left) {
+  for (; compressing_.size() > most_left; compressing_.pop_front()) {
+    sink_(compressing_.front().get());
+  }
+}
+
+GzipReader::GzipReader(ByteSink sink)
+    : sink_(std::move(sink)), stream_(new z_stream{}, end_inflating) {
+  if (inflateInit2(stream_.get(), gzip_window) != Z_OK) {
+    throw std::bad_alloc();
+  }
+}
+
+void GzipReader::write(std::string_view bytes) {
+  std::array<char, 65536> output{};
+  point_at(*stream_, bytes);
+  do {
+    stream_->next_out = reinterpret_cast<Bytef*>(output.data());
+    stream_->avail_out = output.size();
+    const int result = inflate(stream_.get(), Z_NO_FLUSH);
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) {
+      throw Error(ErrorKind::Other, "the archive is damaged: it is not valid gzip");
+    }
+    sink_({output.data(), output.size() - stream_->avail_out});
+    if (result == Z_STREAM_END) {
+      inflateReset(stream_.get());
+    }
+  } while (stream_->avail_in > 0 || stream_->avail_out == 0);
+}
+
+}  // namespace ml_task

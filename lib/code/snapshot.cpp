@@ -1,0 +1,281 @@
+#include "code/snapshot.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+
+#include "code/ignore_rules.hpp"
+#include "util/environment.hpp"
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* ignore_hint =
+    "list what the task does not need in a `.mltaskignore` file, in the syntax of `.gitignore`";
+
+/// The ignore files that apply to a folder: its own, and those of the folders above it.
+class IgnoreStack {
+ public:
+  /// Those of `folder`, which is `depth` parts down the paths that will be asked about.
+  void enter(const Path& folder, std::size_t depth) {
+    add(gits_, folder / ".gitignore", depth);
+    add(ours_, folder / ".mltaskignore", depth);
+  }
+
+  void enter_repository(const Path& folder) { add(gits_, folder / ".git/info/exclude", 0); }
+
+  void leave(std::size_t depth) {
+    for (std::vector<Level>* const levels : {&gits_, &ours_}) {
+      std::erase_if(*levels, [&](const Level& level) { return level.depth >= depth; });
+    }
+  }
+
+  /// The deepest file that has a say decides, and ours before git's.
+  [[nodiscard]] bool ignores(const Strings& path, bool is_folder) const {
+    for (const std::vector<Level>* const levels : {&ours_, &gits_}) {
+      for (auto level = levels->rbegin(); level != levels->rend(); ++level) {
+        if (const std::optional<bool> verdict =
+                level->rules.ignores(path, level->depth, is_folder)) {
+          return *verdict;
+        }
+      }
+    }
+    return false;
+  }
+
+ private:
+  struct Level {
+    IgnoreRules rules;
+    std::size_t depth;
+  };
+
+  static void add(std::vector<Level>& levels, const Path& file, std::size_t depth) {
+    if (std::error_code ignored; fs::is_regular_file(file, ignored)) {
+      levels.push_back({IgnoreRules(decode_text_file(read_file(file).value_or(""))), depth});
+    }
+  }
+
+  std::vector<Level> gits_;
+  std::vector<Level> ours_;
+};
+
+Error unreadable(const Path& path, const std::string& hint) {
+  return {ErrorKind::Invalid, errno_error("read " + path.string()).what(), hint};
+}
+
+class Walker {
+ public:
+  Walker(const SnapshotOptions& options, Snapshot& snapshot)
+      : options_(options), snapshot_(snapshot) {}
+
+  /// Inside a git repository, the ignore files between its top and `root` apply too.
+  void read_rules_above(const Path& root) {
+    Path top = root;
+    while (top != top.parent_path() && !path_exists(top / ".git")) {
+      top = top.parent_path();
+    }
+    if (!path_exists(top / ".git")) {
+      return;
+    }
+    rules_.enter_repository(top);
+    for (const Path& part : top == root ? Path() : root.lexically_relative(top)) {
+      rules_.enter(top, parts_.size());
+      parts_.push_back(part);
+      top /= part;
+    }
+  }
+
+  void add(const std::string& path, const struct stat& facts) {
+    CodeEntry entry{.path = path, .mode = facts.st_mode & ACCESSPERMS};
+    if (S_ISREG(facts.st_mode)) {
+      entry.size = facts.st_size;
+      snapshot_.bytes += entry.size;
+      ++snapshot_.files;
+    } else if (S_ISDIR(facts.st_mode)) {
+      entry.kind = CodeEntry::Kind::Folder;
+    } else if (S_ISLNK(facts.st_mode)) {
+      entry.kind = CodeEntry::Kind::Link;
+      entry.target = fs::read_symlink(snapshot_.base / path);
+      const Path resolved = (Path(path).parent_path() / entry.target).lexically_normal();
+      if (options_.links == LinkPolicy::KeepAndWarn &&
+          (resolved.is_absolute() || *resolved.begin() == "..")) {
+        outward_links_.push_back(path);
+      }
+    } else {
+      special_files_.push_back(path);
+      return;
+    }
+    snapshot_.entries.push_back(std::move(entry));
+    if (snapshot_.entries.size() > options_.most_entries) {
+      throw Error(ErrorKind::Refused,
+                  fmt::format("the code has more than the limit of {} files and folders; the "
+                              "fullest so far are:\n  {}",
+                              options_.most_entries, join(snapshot_.largest_parts(true), "\n  ")),
+                  ignore_hint);
+    }
+    if (S_ISDIR(facts.st_mode)) {
+      walk(path + '/', facts);
+    }
+  }
+
+  /// `prefix` is empty, or ends with a slash.
+  void walk(const std::string& prefix, const struct stat& facts) {
+    throw_if_interrupted();
+    const Path folder = snapshot_.base / prefix;
+    if (std::ranges::count(ancestors_, std::pair(facts.st_dev, facts.st_ino)) > 0) {
+      throw Error(
+          ErrorKind::Invalid,
+          fmt::format("the link `{}` leads to a folder that it is in, so it cannot be copied",
+                      prefix),
+          ignore_hint);
+    }
+    ancestors_.emplace_back(facts.st_dev, facts.st_ino);
+    rules_.enter(folder, parts_.size());
+    for (const std::string& name : names_in(folder)) {
+      parts_.push_back(name);
+      visit(prefix + name);
+      parts_.pop_back();
+    }
+    rules_.leave(parts_.size());
+    ancestors_.pop_back();
+  }
+
+  void add_warnings() {
+    const auto warn = [&](const Strings& paths, std::string_view problem) {
+      if (!paths.empty()) {
+        snapshot_.warnings.push_back(fmt::format(
+            "`{}`{} {}", paths.front(),
+            paths.size() > 1 ? fmt::format(" (and {} more)", paths.size() - 1) : "", problem));
+      }
+    };
+    warn(outward_links_,
+         "is a link that leads out of the code, and goes as a link; `--copy-links` uploads its "
+         "target, and `--links` keeps it without this warning");
+    warn(special_files_, "is a pipe, socket or device, and is left out");
+  }
+
+ private:
+  static Strings names_in(const Path& folder) {
+    Strings names;
+    std::error_code failure;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
+      if (entry.path().filename() != ".git") {
+        names.push_back(entry.path().filename());
+      }
+    }
+    if (failure) {
+      errno = failure.value();
+      throw unreadable(folder, ignore_hint);
+    }
+    std::ranges::sort(names);
+    return names;
+  }
+
+  void visit(const std::string& path) {
+    const Path place = snapshot_.base / path;
+    struct stat facts{};
+    const bool is_known =
+        (options_.links == LinkPolicy::Copy ? stat : lstat)(place.c_str(), &facts) == 0;
+    if (rules_.ignores(parts_, S_ISDIR(facts.st_mode))) {
+      ++snapshot_.ignored;
+    } else if (!is_known) {
+      throw unreadable(place, ignore_hint);
+    } else {
+      add(path, facts);
+    }
+  }
+
+  const SnapshotOptions& options_;
+  Snapshot& snapshot_;
+  IgnoreStack rules_;
+  Strings parts_;  ///< the path being visited, from the top of the repository
+  std::vector<std::pair<dev_t, ino_t>> ancestors_;
+  Strings outward_links_;
+  Strings special_files_;
+};
+
+Path expand_home(const std::string& path) {
+  const std::optional<std::string> home =
+      path.starts_with("~/") ? find_variable(process_environment(), "HOME") : std::nullopt;
+  return home ? *home + path.substr(1) : path;
+}
+
+}  // namespace
+
+Strings Snapshot::largest_parts(bool by_count) const {
+  constexpr std::size_t most_shown = 5;
+  struct Part {
+    std::string name;
+    std::uint64_t bytes = 0;
+    std::size_t count = 0;
+  };
+  // A folder that holds everything tells nothing, so look inside it.
+  std::size_t depth = 0;
+  for (std::size_t i = 0;
+       i + 1 < entries.size() && entries.back().path.starts_with(entries[i].path + '/'); ++i) {
+    depth = entries[i].path.size() + 1;
+  }
+  std::map<std::string, Part> by_name;
+  for (const CodeEntry& entry : entries) {
+    if (entry.path.size() > depth && entry.kind != CodeEntry::Kind::Folder) {
+      const std::size_t slash = entry.path.find('/', depth);
+      const std::string name = entry.path.substr(0, slash == std::string::npos ? slash : slash + 1);
+      Part& part = by_name[name];
+      part = {name, part.bytes + entry.size, part.count + 1};
+    }
+  }
+  std::vector<Part> parts;
+  parts.reserve(by_name.size());
+  for (auto& [name, part] : by_name) {
+    parts.push_back(std::move(part));
+  }
+  std::ranges::stable_sort(parts, std::greater(),
+                           [&](const Part& part) { return by_count ? part.count : part.bytes; });
+  parts.resize(std::min(parts.size(), most_shown));
+  Strings lines;
+  for (const Part& part : parts) {
+    lines.push_back(fmt::format("{:>9}  {}{}", format_bytes(part.bytes), part.name,
+                                part.name.ends_with('/')
+                                    ? " (" + count_of(static_cast<double>(part.count), "file") + ")"
+                                    : ""));
+  }
+  return lines;
+}
+
+Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& options) {
+  const Path given = expand_home(code_path);
+  struct stat facts{};
+  if (stat(given.c_str(), &facts) != 0) {
+    throw unreadable(given, fmt::format("the code's path is taken from the current folder, {}",
+                                        fs::current_path().native()));
+  }
+  const Path name = given.filename();
+  const bool takes_contents = name.empty() || name == "." || name == "..";
+  Snapshot snapshot{.base = takes_contents ? given : given.parent_path()};
+  Walker walker(options, snapshot);
+  walker.read_rules_above(fs::canonical(given));
+  takes_contents ? walker.walk("", facts) : walker.add(name, facts);
+  walker.add_warnings();
+  if (snapshot.files == 0 && snapshot.ignored > 0) {
+    snapshot.warnings.emplace_back(
+        "every file of the code is ignored, by a `.gitignore` or `.mltaskignore` in it or above "
+        "it");
+  }
+  if (snapshot.bytes > options.most_bytes) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("the code is {}, over the limit of {}; its largest parts are:\n  {}",
+                            format_bytes(snapshot.bytes), format_bytes(options.most_bytes),
+                            join(snapshot.largest_parts(), "\n  ")),
+                fmt::format("{}; or raise `CodeLimit` in the profile", ignore_hint));
+  }
+  return snapshot;
+}
+
+}  // namespace ml_task

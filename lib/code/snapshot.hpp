@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+namespace ml_task {
+
+/// One thing in an archive.
+struct CodeEntry {
+  enum class Kind : std::uint8_t { File, Folder, Link };
+
+  std::string path;  ///< relative, with slashes
+  Kind kind = Kind::File;
+  unsigned mode = 0;
+  std::uint64_t size = 0;
+  std::string target;  ///< of a link
+};
+
+enum class LinkPolicy : std::uint8_t {
+  KeepAndWarn,  ///< of links that lead out of the code
+  Keep,
+  Copy,
+};
+
+struct SnapshotOptions {
+  LinkPolicy links = LinkPolicy::KeepAndWarn;
+  std::uint64_t most_bytes = std::uint64_t{5} << 30U;
+  std::size_t most_entries = 200'000;
+};
+
+/// The list of what an upload holds. Files' contents are read when it is archived.
+struct Snapshot {
+  Path base;                       ///< what the entries' paths are relative to on this machine
+  std::vector<CodeEntry> entries;  ///< by name, each folder before its contents
+  std::uint64_t bytes = 0;
+  std::size_t files = 0;
+  std::size_t ignored = 0;  ///< an ignored folder counts once
+  Strings warnings;
+
+  /// Lines such as "1.2 GiB  data/ (300 files)", largest first.
+  [[nodiscard]] Strings largest_parts(bool by_count = false) const;
+};
+
+/// `dir/` and `.` take a folder's contents, `dir` the folder itself, and a file's path that file.
+/// It leaves out `.git`, and what .gitignore and .mltaskignore files say to. Throws Error if the
+/// path cannot be read, or the code is over a limit.
+Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& options);
+
+}  // namespace ml_task

@@ -1,0 +1,87 @@
+#include "flows/code.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "code/archive.hpp"
+#include "util/error.hpp"
+#include "util/random.hpp"
+
+namespace ml_task {
+namespace {
+
+std::string as_folder(const std::string& path) {
+  return (Path(path) / "").lexically_normal();
+}
+
+}  // namespace
+
+FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& options,
+                       const CodeStore& store) {
+  FrozenCode code{.snapshot = take_snapshot(code_path, options)};
+  code.hash = archive_hash(code.snapshot);
+  code.location = store.locate(code.hash);
+  return code;
+}
+
+Findings check_code_folder(const Task& task, const Snapshot* snapshot) {
+  const std::string folder = as_folder(task.code_folder());
+  for (const Storage& storage : task.storages) {
+    const std::string mount = as_folder(storage.mount_path);
+    const auto lands_in_mount = [&](const CodeEntry& entry) {
+      return (folder + entry.path).starts_with(mount);
+    };
+    if (folder.starts_with(mount) || (snapshot != nullptr && mount.starts_with(folder) &&
+                                      std::ranges::any_of(snapshot->entries, lands_in_mount))) {
+      return {
+          {Severity::Error, "code-on-storage", "RemoteMountCodePath",
+           fmt::format(
+               "the code would be unpacked onto the storage at `{}`, over the files that are there",
+               storage.mount_path),
+           folder.starts_with(mount)
+               ? "set `RemoteMountCodePath` to a folder outside every `MountPath`"
+               : "list that folder of the code in `.mltaskignore`"}};
+    }
+  }
+  return {};
+}
+
+bool upload_code(const FrozenCode& code, bool always, CodeStore& store,
+                 const std::function<void(std::uint64_t)>& on_progress) {
+  if (!always && store.has(code.location)) {
+    return false;
+  }
+  store.put(code.location, [&](const ByteSink& sink) {
+    write_archive(code.snapshot, code.hash, sink, on_progress);
+  });
+  return true;
+}
+
+void download_code(const std::string& location, const Path& folder, CodeStore& store) {
+  const std::optional<std::string> hash = store.hash_at(location);
+  if (!hash) {
+    throw Error(
+        ErrorKind::Other,
+        location.empty()
+            ? "the task has no uploaded code"
+            : "the task's code was uploaded by the vendor's tools, whose format is unpublished",
+        location.empty() ? "" : "download it with the vendor's CLI or console");
+  }
+  if (std::filesystem::exists(std::filesystem::symlink_status(folder))) {
+    throw Error(ErrorKind::Other, fmt::format("{} exists already", folder.native()),
+                "move it away, or export from another folder");
+  }
+  const Path unfinished = fmt::format("{}.{}.tmp", folder.native(), random_word(8));
+  make_directories(unfinished);
+  try {
+    unpack_archive([&](const ByteSink& sink) { store.get(location, sink); }, *hash, unfinished);
+    std::filesystem::rename(unfinished, folder);
+  } catch (...) {
+    std::error_code ignored;
+    std::filesystem::remove_all(unfinished, ignored);
+    throw;
+  }
+}
+
+}  // namespace ml_task

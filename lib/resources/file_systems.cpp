@@ -1,0 +1,48 @@
+#include "resources/file_systems.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ml_task {
+namespace {
+
+bool lacks_id(const Storage& storage) {
+  return (storage.type == StorageType::Vepfs || storage.type == StorageType::VepfsAP) &&
+         storage.vepfs_id.empty();
+}
+
+}  // namespace
+
+bool lacks_file_system(const Task& task) {
+  return std::ranges::any_of(task.storages, lacks_id) ||
+         (task.tensorboard_storage && lacks_id(*task.tensorboard_storage));
+}
+
+Findings fill_in_file_systems(Task& task, const QueueFacts& queue) {
+  const Strings& known = queue.file_systems;
+  Findings findings;
+  const auto fill_in = [&](Storage& storage, const std::string& key) {
+    if (lacks_id(storage) && known.size() == 1) {
+      storage.vepfs_id = known.front();
+      findings.push_back(
+          {Severity::Note, "file-system-chosen", key,
+           fmt::format("`{}` has no `VepfsId`, so it takes {}, the only file system of queue `{}`",
+                       key, known.front(), queue.label())});
+    } else if (lacks_id(storage)) {
+      findings.push_back({Severity::Warning, "incomplete-storage", key + ".Type",
+                          "this storage has no `VepfsId`, so the platform may refuse it",
+                          known.empty() ? "add it; the console shows it on the storage's page"
+                                        : "add it: the queue has " + list_choices(known)});
+    }
+  };
+  for (std::size_t i = 0; i < task.storages.size(); ++i) {
+    fill_in(task.storages[i], item_key("Storages", i));
+  }
+  if (task.tensorboard_storage) {
+    fill_in(*task.tensorboard_storage, "TensorBoardStorage");
+  }
+  return findings;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,186 @@
+#include "task/templates.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "task/shell_text.hpp"
+#include "task/task_keys.hpp"
+
+namespace ml_task {
+namespace {
+
+constexpr std::string_view name_letters =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+
+using Visitor = std::function<void(const Key& key, Node& value)>;
+
+/// Visits the values of known keys that are not meant to be mappings; a list's, one by one.
+void visit_values(const Key& key, Node& node, const Visitor& visit) {
+  if (node.kind == Node::Kind::List) {
+    for (Node& item : node.items) {
+      visit_values(key, item, visit);
+    }
+  } else if (key.type != ValueType::Mapping) {
+    visit(key, node);
+  } else {
+    for (Entry& entry : node.entries) {
+      if (const Key* const member = key.member(entry.key)) {
+        visit_values(*member, entry.value, visit);
+      }
+    }
+  }
+}
+
+bool is_command(const Key& key) {
+  return key.name == "Entrypoint" || key.name == "Args";
+}
+
+bool takes_any_character(const Key& key) {
+  return key.name.ends_with("Path") || key.name == "Prefix" || key.name == "Tags";
+}
+
+std::string_view name_at(std::string_view text) {
+  const std::string_view name = text.substr(0, text.find_first_not_of(name_letters));
+  return is_identifier(name) ? name : "";
+}
+
+std::string filled(std::string_view text, bool quotes, const Variables& values,
+                   std::set<std::string>& used) {
+  const std::vector<Quoting> quoting = quotes ? quoting_of(text) : std::vector<Quoting>();
+  std::string result;
+  std::size_t copied = 0;
+  for (std::size_t at = text.find("${"); at != std::string_view::npos;
+       at = text.find("${", std::max(at + 1, copied))) {
+    const std::string_view name = name_at(text.substr(at + 2));
+    const std::string_view tail = text.substr(at + 2 + name.size());
+    const auto value = values.find(std::string(name));
+    const bool is_escaped = quotes && at > 0 && text[at - 1] == '\\';
+    if (value == values.end() || is_escaped ||
+        !(tail.starts_with('}') || (tail.starts_with(":-") && contains(tail, "}")))) {
+      continue;
+    }
+    const std::size_t end = text.find('}', at) + 1;
+    const bool is_whole = trim(text).size() == end - at;
+    result.append(text, copied, at - copied)
+        .append(quotes && !is_whole ? as_literal(value->second, quoting[at]) : value->second);
+    copied = end;
+    used.insert(value->first);
+  }
+  return result.append(text, copied);
+}
+
+/// The name in the first `${name}`, `$name`, `{name}` or `{{ name }}`.
+std::optional<std::string> variable_in(std::string_view text) {
+  for (std::size_t at = text.find_first_of("${"); at != std::string_view::npos;
+       at = text.find_first_of("${", at + 1)) {
+    const std::size_t start =
+        text.substr(at).starts_with("{{") ? text.find_first_not_of("{ ", at) : at + 1;
+    const std::string_view name = name_at(text.substr(std::min(start, text.size())));
+    if (!name.empty() && (text[at] == '$' || contains(text.substr(at), "}"))) {
+      return std::string(name);
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_sample_text(std::string_view text) {
+  const std::string lower = to_lower(text);
+  const std::size_t bracket = lower.find('<');
+  return (bracket != std::string::npos && contains(lower.substr(bracket), ">")) ||
+         lower == "placeholder" || lower == "todo" ||
+         std::ranges::any_of(std::to_array({"replace with", "replace your", "replace_with", "your-",
+                                            "your_", "替换为", "您的", "你的", "xxx", "***"}),
+                             [&](const char* mark) { return contains(lower, mark); });
+}
+
+class UnfilledFinder {
+ public:
+  explicit UnfilledFinder(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+  void check(const Key& key, Node& value) {
+    // Without quotes, `{name}` is a mapping.
+    const bool is_braces = value.entries.size() == 1 && value.entries.front().value.is_empty() &&
+                           value.span.text().starts_with('{');
+    const std::string text = is_braces ? '{' + value.entries.front().key + '}' : value.text;
+    const std::optional<std::string> variable = variable_in(text);
+    const bool is_only_variable =
+        variable &&
+        (text == '{' + *variable + '}' || (!is_command(key) && text == "${" + *variable + '}'));
+    if (key.name == "RegistryUsername" || key.name == "RegistryToken") {
+      warn_if(is_only_variable || text.starts_with("replace "), key, value);
+    } else if (is_command(key) && !is_only_variable) {
+      warn_if(contains(text, "/<") && contains(text.substr(text.find("/<")), ">"), key, value);
+    } else if (key.is_prose && !is_braces) {
+      warn_if(is_only_variable, key, value);
+    } else if (variable && !is_braces && !contains(text, "${") && takes_any_character(key)) {
+      warn_if(true, key, value);
+    } else if (variable) {
+      reject(
+          key, value, fmt::format("the template's variable `{}`", *variable),
+          fmt::format("write the value in its place, or write `${{{0}}}` and add `--var {0}=VALUE`",
+                      *variable));
+    } else if (is_sample_text(text) && (key.type != ValueType::Text ||
+                                        (key.name == "MountPath" && !text.starts_with('/')))) {
+      reject(key, value, "sample text", "write your own value, or remove the key");
+    } else {
+      warn_if(is_sample_text(text), key, value);
+    }
+  }
+
+ private:
+  void warn_if(bool applies, const Key& key, const Node& value) {
+    if (applies) {
+      diagnostics_.add(
+          {.severity = Severity::Warning,
+           .code = "unfilled-template",
+           .message = fmt::format("`{}` looks like a template's placeholder that was not filled in",
+                                  key.name),
+           .span = value.span,
+           .help = "if it is one, write your own value"});
+    }
+  }
+
+  void reject(const Key& key, Node& value, const std::string& what, std::string help) {
+    diagnostics_.add(
+        {.code = "unfilled-template",
+         .message = fmt::format("`{}` still holds {}, a placeholder that was not filled in",
+                                key.name, what),
+         .span = value.span,
+         .help = std::move(help)});
+    value = {.kind = Node::Kind::Rejected, .span = value.span};
+  }
+
+  Diagnostics& diagnostics_;
+};
+
+}  // namespace
+
+void fill_variables(const Variables& values, Node& document, Diagnostics& diagnostics) {
+  if (values.empty()) {
+    return;
+  }
+  std::set<std::string> used;
+  visit_values(task_keys(), document, [&](const Key& key, Node& value) {
+    value.text = filled(value.text, is_command(key), values, used);
+  });
+  for (const auto& [name, value] : values) {
+    if (!used.contains(name)) {
+      diagnostics.add({.severity = Severity::Warning,
+                       .code = "unused-variable",
+                       .message = fmt::format(
+                           "`--var {0}` has no effect, because the task has no `${{{0}}}`", name),
+                       .help = "check the name; `--env` sets a variable in the container"});
+    }
+  }
+}
+
+void find_unfilled(Node& document, Diagnostics& diagnostics) {
+  UnfilledFinder finder(diagnostics);
+  visit_values(task_keys(), document,
+               [&](const Key& key, Node& value) { finder.check(key, value); });
+}
+
+}  // namespace ml_task

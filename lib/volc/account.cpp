@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include "volc/api.hpp"
+#include "volc/examination.hpp"
+#include "volc/log_topic.hpp"
+#include "volc/services.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+class VolcAccount final : public Account {
+ public:
+  VolcAccount(Api& api, const Settings& settings, Backend& backend)
+      : api_(api), settings_(settings), backend_(backend) {}
+
+  const Caller& caller() override {
+    if (!caller_) {
+      const Reply reply = api_.call({.action = "GetCallerIdentity", .service = Service::Identity});
+      // A role's id is followed by its session's name, which differs from run to run.
+      const std::string id = reply.value()["IdentityId"].text();
+      caller_ = {.names = {id, id.substr(0, id.find(':')), reply.value()["Trn"].text()}};
+    }
+    return *caller_;
+  }
+
+  std::vector<Bucket> buckets() override {
+    const Reply reply = api_.call(
+        {.action = "ListBuckets", .service = Service::Objects, .object = {.method = "GET"}});
+    std::vector<Bucket> found;
+    for (const JsonView bucket : reply.value()["Buckets"].items()) {
+      // The vendor's CLI puts code in a bucket that the platform makes.
+      if (const std::string name = bucket["Name"].text();
+          bucket["Location"].text() == api_.connection().region) {
+        found.push_back({name, name.starts_with("ml-platform-auto-created-required-") ||
+                                   name.starts_with("ml-task-")});
+      }
+    }
+    std::ranges::stable_sort(found, std::greater(), &Bucket::is_meant_for_code);
+    return found;
+  }
+
+  std::optional<std::string> find_log_topic() override { return volc::find_log_topic(api_, ""); }
+
+  std::vector<Checkup> examine(const std::string& default_queue) override {
+    return examine_setup(api_, settings_, backend_, default_queue);
+  }
+
+ private:
+  Api& api_;
+  const Settings& settings_;
+  Backend& backend_;
+  std::optional<Caller> caller_;
+};
+
+}  // namespace
+
+std::unique_ptr<Account> make_account(Api& api, const Settings& settings, Backend& backend) {
+  return std::make_unique<VolcAccount>(api, settings, backend);
+}
+
+}  // namespace ml_task::volc
