@@ -69,7 +69,10 @@ void explain(Diagnostic& failure) {
     failure.help = help;
   };
   const Span line = failure.span.line();
-  if (contains(failure.message, "anchor") || contains(failure.message, "alias")) {
+  if (trim(line.text()).starts_with("```")) {
+    blame("this line is Markdown's fence around a block of code",
+          "remove it, at both ends of the file");
+  } else if (contains(failure.message, "anchor") || contains(failure.message, "alias")) {
     blame("a leading `*` or `&` makes this a reference, and it refers to nothing",
           "if it is text, put the value in quotes");
   } else if (contains(failure.message, "escape") || contains(failure.message, "hex")) {

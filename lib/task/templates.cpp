@@ -111,8 +111,10 @@ class UnfilledFinder {
         (text == '{' + *variable + '}' || (!is_command(key) && text == "${" + *variable + '}'));
     if (key.name == "RegistryUsername" || key.name == "RegistryToken") {
       warn_if(is_only_variable || text.starts_with("replace "), key, value);
-    } else if (is_command(key) && !is_only_variable) {
-      warn_if(contains(text, "/<") && contains(text.substr(text.find("/<")), ">"), key, value);
+    } else if (is_command(key) && !is_braces && !(is_only_variable && key.name == "Entrypoint")) {
+      warn_if(
+          is_only_variable || (contains(text, "/<") && contains(text.substr(text.find("/<")), ">")),
+          key, value);
     } else if (key.is_prose && !is_braces) {
       warn_if(is_only_variable, key, value);
     } else if (variable && !is_braces && !contains(text, "${") && takes_any_character(key)) {

@@ -65,10 +65,11 @@ TEST_CASE("a file saved or spelled another way gives the clean file's task") {
   const Json wanted = report_on(user, clean);
   REQUIRE(codes_in(wanted).empty());
   for (const std::string& text :
-       {"\uFEFF" + std::string(clean), converted(user, "UTF-16"), converted(user, "UTF-16BE"),
-        with("\n", "\r\n"), with("\n", "\r"), indented_with("\t"),
-        with("Priority: 4", "Priority:\t4\t"), with("Priority: 4", "priority: '4'"),
-        with("PyTorchDDP", "pytorchddp"), with("Memory: 8", "Memory: 8Gi"), with("129600", "36h"),
+       {"\uFEFF" + std::string(clean), converted(user, "UTF-16"),
+        "\xFE\xFF" + converted(user, "UTF-16BE"), with("\n", "\r\n"), with("\n", "\r"),
+        indented_with("\t"), with("Priority: 4", "Priority:\t4\t"),
+        with("Priority: 4", "priority: '4'"), with("PyTorchDDP", "pytorchddp"),
+        with("Memory: 8", "Memory: 8Gi"), with("129600", "36h"),
         with("Flavor: custom", "Flavor: Custom"),
         "x-small: &small {CPU: 1, Memory: 8}\n" + with("      Memory: 8", "      <<: *small")}) {
     INFO(text);
