@@ -30,6 +30,7 @@ struct Command {
   std::size_t most_operands = 0;
   std::string details;
   Options options;
+  Strings more_formats;  ///< for `-o`, besides text and JSON
   Strings examples;
   ExitStatus (*run)(const Arguments& arguments, Context& context) = nullptr;
 };

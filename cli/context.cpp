@@ -26,7 +26,9 @@ Context::Context(const Arguments& arguments, const Variables& environment, Termi
   }
   const std::string usual_format =
       to_lower(find_variable(environment, "VOLC_DEFAULT_OUTPUT").value_or("text"));
-  wants_json_ = arguments.choice("output", {"text", "json"}).value_or(usual_format) == "json";
+  Strings formats = arguments.command().more_formats;
+  formats.insert(formats.begin(), {"text", "json"});
+  format_ = arguments.choice("output", formats).value_or(usual_format);
   terminal.set_level(*value_named(
       log_level_names, arguments.choice("log-level", all_names(log_level_names)).value_or("info")));
 }

@@ -21,7 +21,8 @@ class Context {
 
   [[nodiscard]] const Variables& environment() const { return environment_; }
   [[nodiscard]] const Terminal& terminal() const { return terminal_; }
-  [[nodiscard]] bool wants_json() const { return wants_json_; }
+  [[nodiscard]] bool wants_json() const { return format_ == "json"; }
+  [[nodiscard]] const std::string& format() const { return format_; }
 
   const Profile& profile();
   /// Only the first call's options count.
@@ -34,7 +35,7 @@ class Context {
   const Variables& environment_;
   Terminal& terminal_;
   std::optional<std::string> profile_flag_;
-  bool wants_json_ = false;
+  std::string format_;
   std::optional<Profile> profile_;
   std::unique_ptr<Backend> backend_;
 };

@@ -35,6 +35,8 @@ constexpr ExitStatus exit_status_of(ErrorKind kind) {
       return ExitStatus::NotFound;
     case ErrorKind::OutcomeUnknown:
       return ExitStatus::OutcomeUnknown;
+    case ErrorKind::TimedOut:
+      return ExitStatus::TimedOut;
     case ErrorKind::Other:
       break;
   }

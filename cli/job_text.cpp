@@ -5,6 +5,22 @@
 #include "resources/queue_facts.hpp"
 
 namespace ml_task::cli {
+namespace {
+
+/// "2×1 GPU + 4 CPU"
+std::string short_roles_text(const std::vector<Role>& roles) {
+  Strings parts;
+  for (const Role& role : roles) {
+    std::string size = role.flavor() == nullptr ? "" : role.flavor()->id;
+    if (const ResourceSpec* const spec = role.spec()) {
+      size = spec->gpus > 0 ? fmt::format("{} GPU", spec->gpus) : format_number(spec->cpu) + " CPU";
+    }
+    parts.push_back(role.replicas == 1 ? size : fmt::format("{}×{}", role.replicas, size));
+  }
+  return join(parts, " + ");
+}
+
+}  // namespace
 
 Cell status_cell(const Progress& progress) {
   Style style = progress.status == Status::Running ? Style::Cyan : Style::Yellow;
@@ -34,16 +50,17 @@ std::string role_text(const Role& role) {
                                     describe(*spec)));
 }
 
-std::string short_roles_text(const std::vector<Role>& roles) {
-  Strings parts;
-  for (const Role& role : roles) {
-    std::string size = role.flavor() == nullptr ? "" : role.flavor()->id;
-    if (const ResourceSpec* const spec = role.spec()) {
-      size = spec->gpus > 0 ? fmt::format("{} GPU", spec->gpus) : format_number(spec->cpu) + " CPU";
-    }
-    parts.push_back(role.replicas == 1 ? size : fmt::format("{}×{}", role.replicas, size));
+Table job_table(const std::vector<Job>& jobs) {
+  Table table({"ID", "NAME", "STATUS", "RESOURCES", "CREATED", "RUN TIME"}, 1);
+  for (const Job& job : jobs) {
+    table.add_row({{job.id},
+                   {job.name},
+                   status_cell(job.progress),
+                   {short_roles_text(job.roles)},
+                   {job.created ? format_local(*job.created, "%m-%d %H:%M") : "-"},
+                   {run_time_text(job.progress)}});
   }
-  return join(parts, " + ");
+  return table;
 }
 
 }  // namespace ml_task::cli

@@ -14,6 +14,23 @@ std::string precise_time(Time time) {
 
 }  // namespace
 
+std::string log_text(const std::vector<LogLine>& lines, const LogStyle& style) {
+  std::string text;
+  for (const LogLine& line : lines) {
+    if (style.as_json) {
+      text += to_compact_json({{"Time", precise_time(line.time)},
+                               {"Instance", line.instance.text()},
+                               {"Text", line.text}});
+    } else {
+      text.append(style.with_time ? precise_time(line.time) + ' ' : "")
+          .append(style.with_instance ? fmt::format("[{}] ", line.instance.text()) : "")
+          .append(line.text);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 void Reporter::status_changed(const Job& job) {
   const Progress& progress = job.progress;
   const Cell status = status_cell(progress);
@@ -26,18 +43,8 @@ void Reporter::status_changed(const Job& job) {
 }
 
 void Reporter::log_lines(const std::vector<LogLine>& lines) {
-  std::string text;
-  for (const LogLine& line : lines) {
-    if (log_form_ == LogForm::JsonLines) {
-      text += to_compact_json({{"Time", precise_time(line.time)}, {"Text", line.text}});
-    } else {
-      text.append(log_form_ == LogForm::Stamped ? precise_time(line.time) + ' ' : "")
-          .append(line.text);
-    }
-    text += '\n';
-  }
-  has_shown_lines_ = has_shown_lines_ || !lines.empty();
-  log_form_ == LogForm::Aside ? Terminal::print_aside(text) : Terminal::print(text);
+  style_.is_aside ? Terminal::print_aside(log_text(lines, style_))
+                  : Terminal::print(log_text(lines, style_));
 }
 
 }  // namespace ml_task::cli

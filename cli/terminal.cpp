@@ -79,6 +79,10 @@ bool Terminal::is_interactive() {
 }
 
 void Terminal::print(std::string_view result) {
+  if (pollfd output{.fd = STDOUT_FILENO};
+      result.empty() && poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0) {
+    throw OutputClosed();
+  }
   if (write_fully(STDOUT_FILENO, result)) {
     return;
   }

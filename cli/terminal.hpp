@@ -35,7 +35,7 @@ class Terminal {
   /// Whether somebody could answer a question.
   [[nodiscard]] static bool is_interactive();
 
-  /// Throws OutputClosed, or Error.
+  /// Throws Error, or OutputClosed; that even for an empty result, so a silent follow ends too.
   static void print(std::string_view result);
   /// Writes to standard error, as it is. A failure is ignored, since it could not be reported.
   static void print_aside(std::string_view text);

@@ -17,8 +17,11 @@ Command get_command();
 Command list_command();
 Command instance_list_command();
 Command logs_command();
+Command wait_command();
 Command cancel_command();
 Command export_command();
+Command rerun_command();
+Command delete_command();
 Command upload_command();
 
 Command configure_command();

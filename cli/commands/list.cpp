@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/fields.hpp"
 #include "cli/job_filter.hpp"
@@ -24,19 +22,6 @@ std::vector<Job> find_jobs(const JobFilter& filter, Jobs& jobs) {
   return found;
 }
 
-void print_table(const std::vector<Job>& jobs, const Context& context) {
-  Table table({"ID", "NAME", "STATUS", "RESOURCES", "CREATED", "RUN TIME"}, 1);
-  for (const Job& job : jobs) {
-    table.add_row({{job.id},
-                   {job.name},
-                   status_cell(job.progress),
-                   {short_roles_text(job.roles)},
-                   {job.created ? format_local(*job.created, "%m-%d %H:%M") : "-"},
-                   {run_time_text(job.progress)}});
-  }
-  Terminal::print(table.render(context.terminal().output_palette(), Terminal::output_width()));
-}
-
 ExitStatus run(const Arguments& arguments, Context& context) {
   const FieldChoice fields(arguments, FieldChoice::Subject::ListedJob);
   if (fields.print_help_if_asked(context)) {
@@ -51,7 +36,8 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   if (fields.applies(context)) {
     fields.print_jobs(jobs, context);
   } else if (!jobs.empty()) {
-    print_table(jobs, context);
+    Terminal::print(
+        job_table(jobs).render(context.terminal().output_palette(), Terminal::output_width()));
   } else {
     context.terminal().note(arguments.flag("all") || arguments.text("status")
                                 ? "no task matches"

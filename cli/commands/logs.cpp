@@ -1,10 +1,14 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/reporter.hpp"
 #include "cli/task_ids.hpp"
 #include "cli/time_option.hpp"
-#include "flows/read_logs.hpp"
+#include "cli/waiting.hpp"
+#include "flows/log_reader.hpp"
+#include "util/interrupt.hpp"
+#include "util/json.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -14,52 +18,105 @@ constexpr const char* only_log_file = "stdout&stderr";
 
 /// Nothing for all of them.
 std::optional<std::size_t> lines_wanted(const Arguments& arguments) {
-  if (arguments.text("lines") == "all" || (!arguments.text("lines") && arguments.flag("follow"))) {
+  if (arguments.text("lines") == "all" ||
+      (!arguments.text("lines") && (arguments.flag("follow") || arguments.text("download")))) {
     return std::nullopt;
   }
   return arguments.count("lines").value_or(usual_lines);
 }
 
-LogForm log_form(const Arguments& arguments, const Context& context) {
-  // VOLC_DEFAULT_OUTPUT does not count, because scripts that set it read logs as text.
-  if (context.wants_json() && arguments.text("output")) {
-    return LogForm::JsonLines;
-  }
-  return arguments.flag("timestamp") ? LogForm::Stamped : LogForm::Plain;
-}
-
-ExitStatus run(const Arguments& arguments, Context& context) {
-  const std::string id = only_task_id(arguments);
-  const bool from_start = arguments.flag("reverse");
-  const std::optional<std::size_t> lines = lines_wanted(arguments);
-  LogQuery query{.newest = from_start ? std::nullopt : lines,
-                 .from = read_time_option(arguments, "start-time"),
-                 .until = read_time_option(arguments, "end-time"),
-                 .search = arguments.text("content").value_or("")};
+LogWish read_wish(const Arguments& arguments) {
   if (arguments.text("log-file").value_or(only_log_file) != only_log_file) {
     throw Error(ErrorKind::Invalid,
                 fmt::format("the only log that can be read is `{}`", only_log_file),
                 "have the task print the file, or write it to a mounted storage");
   }
+  const std::string instance = arguments.text("instance").value_or("");
+  return {.instance = instance,
+          .all_instances =
+              arguments.flag("all-instances") || (arguments.text("download") && instance.empty()),
+          .query = {.newest = arguments.flag("reverse") ? std::nullopt : lines_wanted(arguments),
+                    .from = read_time_option(arguments, "start-time"),
+                    .until = read_time_option(arguments, "end-time"),
+                    .search = arguments.text("content").value_or("")}};
+}
+
+void print_log(const Job& job, const LogWish& wish, std::optional<std::size_t> most,
+               Context& context, Reporter& reporter) {
+  const bool has_lines =
+      LogReader(job, wish.instances_of(job), wish.query, context.backend().logs())
+          .drain([&](std::vector<LogLine> lines) {
+            lines.resize(std::min(lines.size(), most.value_or(lines.size())));
+            reporter.log_lines(lines);
+            return !most || (*most -= lines.size()) > 0;
+          });
+  if (!has_lines) {
+    context.terminal().note("there are no lines; the task's status is " +
+                            job.progress.status_word());
+  }
+}
+
+/// A file gets its name only when it is whole.
+void download(const Job& job, const LogWish& wish, const Path& folder, const LogStyle& style,
+              Context& context) {
+  make_directories(folder);
+  Strings files;
+  for (const InstanceName& instance : wish.instances_of(job)) {
+    const Path path =
+        folder /
+        replace_all(fmt::format("{}-{}-{}.log", job.id, instance.role, instance.index), "/", "_");
+    const Path unfinished = path.string() + ".part";
+    const Descriptor file = open_file(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
+    LogReader(job, {instance}, wish.query, context.backend().logs())
+        .drain([&](const std::vector<LogLine>& lines) {
+          write_all(file.get(), log_text(lines, style), unfinished.native());
+          return true;
+        });
+    std::filesystem::rename(unfinished, path);
+    files.push_back(path);
+  }
+  context.wants_json() ? print_json(files) : Terminal::print(join(files, "\n") + '\n');
+}
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const std::string id = only_task_id(arguments);
+  const LogWish wish = read_wish(arguments);
+  const std::optional<std::string> folder = arguments.text("download");
+  const bool gives_status = arguments.flag("exit-status");
+  Waiting waiting(arguments);
+  if (waiting.is_bounded() && !arguments.flag("follow")) {
+    throw arguments.usage_error("these options have no effect without `--follow`");
+  }
+  // VOLC_DEFAULT_OUTPUT does not count, because scripts that set it read logs as text.
+  Reporter reporter(context.terminal(),
+                    {.as_json = context.wants_json() && arguments.text("output"),
+                     .with_time = arguments.flag("timestamp"),
+                     .with_instance = wish.all_instances});
+  waiting.watch.follows_retries = gives_status;
+  if (!folder) {
+    waiting.watch.log = wish;
+  }
   Backend& backend = context.backend();
-  const Job job = backend.jobs().status({id}).front();
-  query.instance = choose_instance(job, arguments.text("instance").value_or(""));
+  const Job job = (arguments.flag("follow") ? waiting.wait_for({id}, context, reporter)
+                                            : backend.jobs().status({id}))
+                      .front();
   if (arguments.flag("list")) {
-    Terminal::print(
-        fmt::format(fmt::runtime(context.wants_json() ? "[\"{}\"]\n" : "{}\n"), only_log_file));
-    return ExitStatus::Done;
+    context.wants_json() ? print_json(Strings{only_log_file})
+                         : Terminal::print(fmt::format("{}\n", only_log_file));
+  } else if (folder) {
+    pause_for(job.progress.finished
+                  ? std::min(*job.progress.finished - now(), Duration()) + backend.logs().lag()
+                  : Duration());
+    download(job, wish, *folder, {.with_time = arguments.flag("timestamp")}, context);
+  } else if (!arguments.flag("follow")) {
+    print_log(job, wish, arguments.flag("reverse") ? lines_wanted(arguments) : std::nullopt,
+              context, reporter);
   }
-  Reporter reporter(context.terminal(), log_form(arguments, context));
-  if (arguments.flag("follow")) {
-    reporter.status_changed(follow_log(job, query, backend, reporter));
-    return ExitStatus::Done;
+  if (gives_status && !job.progress.has_ended()) {
+    throw Error(ErrorKind::TimedOut, "the task has not ended, so it has no exit status yet",
+                "add `--follow` to wait for it");
   }
-  read_log(job, query, from_start ? lines : std::nullopt, backend.logs(), reporter);
-  if (!reporter.has_shown_lines()) {
-    context.terminal().note(fmt::format("no lines from {}; the task's status is {}",
-                                        query.instance.text(), job.progress.status_word()));
-  }
-  return ExitStatus::Done;
+  return gives_status ? waiting.conclude({job}, context) : ExitStatus::Done;
 }
 
 }  // namespace
@@ -73,22 +130,34 @@ Command logs_command() {
       .details =
           "It prints the newest 500 lines; with `-f`, the whole log as it grows. With\n`-o json`, "
           "each line is a JSON object.",
-      .options = {id_option({"t"}),
-                  {{"instance", "i"}, "NAME", "Such as `worker_0`; the leading instance if absent"},
-                  {{"follow", "f"}, "", "Keep printing until the task has ended"},
-                  {{"lines", "l"}, "N", "How many lines, or `all`"},
-                  {{"reverse", "r"}, "", "The oldest lines instead of the newest"},
-                  {{"content", "c"}, "QUERY", "Only lines that match, in the log service's syntax"},
-                  {{"timestamp"}, "", "Start each line with its time"},
-                  {{"start-time"},
-                   "TIME",
-                   "From this time, as in `2026-07-09 10:00:00`, or this long ago, as in `2h`"},
-                  {{"end-time"}, "TIME", "Up to this time"},
-                  {{"list"}, "", ""},
-                  {{"log-file"}, "NAME", ""}},
+      .options =
+          Options{
+              id_option({"t"}),
+              {{"instance", "i"}, "NAME", "Such as `worker_0`; the leading instance if absent"},
+              {{"follow", "f"}, "", "Keep printing until the task has ended"},
+              {{"exit-status"},
+               "",
+               "Exit as `wait` would; with `-f`, go on through the task's retries"},
+              {{"all-instances"}, "", "Every instance's lines, merged by time, each with its name"},
+              {{"download"},
+               "DIR",
+               "Save each instance's whole log as a file there; with `-f`, once the task has "
+               "ended"},
+              {{"lines", "l"}, "N", "How many lines, or `all`"},
+              {{"reverse", "r"}, "", "The oldest lines instead of the newest"},
+              {{"content", "c"}, "QUERY", "Only lines that match, in the log service's syntax"},
+              {{"timestamp"}, "", "Start each line with its time"},
+              {{"start-time"},
+               "TIME",
+               "From this time, as in `2026-07-09 10:00:00`, or this long ago, as in `2h`"},
+              {{"end-time"}, "TIME", "Up to this time"},
+              {{"list"}, "", ""},
+              {{"log-file"}, "NAME", ""}} +
+          waiting_options(),
       .examples = {"ml_task logs -f t-20250102030405-abcde",
                    "ml_task logs -t t-20250102030405-abcde -i worker_1 -l 50",
-                   "ml_task logs t-20250102030405-abcde -l all -c loss"},
+                   "ml_task logs t-20250102030405-abcde -l all -c loss",
+                   "ml_task logs t-20250102030405-abcde --download logs"},
       .run = run};
 }
 

@@ -111,6 +111,11 @@ void fix_file(const std::string& path, const Terminal& terminal) {
   }
 }
 
+Position position_of(const Diagnostic& diagnostic) {
+  const Span& span = diagnostic.span;
+  return span.source && span.source->is_file ? span.position() : Position();
+}
+
 bool is_fixable(const Diagnostic& diagnostic) {
   return !diagnostic.fix.empty();
 }
@@ -118,8 +123,7 @@ bool is_fixable(const Diagnostic& diagnostic) {
 Json report_json(const Report& report) {
   Json diagnostics = Json::array();
   for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
-    const Span& span = diagnostic.span;
-    const Position position = span.source && span.source->is_file ? span.position() : Position();
+    const Position position = position_of(diagnostic);
     diagnostics.push_back({{"Severity", severity_name(diagnostic.severity)},
                            {"Code", diagnostic.code},
                            {"Message", diagnostic.message},
@@ -132,6 +136,28 @@ Json report_json(const Report& report) {
           {"Valid", !report.diagnostics.has_errors()},
           {"Diagnostics", std::move(diagnostics)},
           {"Task", report.task ? to_json(to_document(*report.task)) : Json()}};
+}
+
+/// GitHub Actions' workflow commands. Unescaped, a line break in a file's text could start another.
+std::string annotations(const Report& report) {
+  const auto data = [](std::string_view text) {
+    return replace_all(replace_all(printable(text), "%", "%25"), "\n", "%0A");
+  };
+  const auto property = [&](std::string_view text) {
+    return replace_all(replace_all(data(text), ":", "%3A"), ",", "%2C");
+  };
+  std::string text;
+  for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
+    const Position position = position_of(diagnostic);
+    text += fmt::format(
+        "::{} file={},{}title={}::{}\n",
+        diagnostic.severity == Severity::Note ? "notice" : severity_name(diagnostic.severity),
+        property(report.file),
+        position.line == 0 ? "" : fmt::format("line={},col={},", position.line, position.column),
+        property(diagnostic.code),
+        data(diagnostic.message + (diagnostic.help.empty() ? "" : "\nhelp: " + diagnostic.help)));
+  }
+  return text;
 }
 
 std::string summary(const Report& report, Palette palette) {
@@ -167,6 +193,8 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     const Report report = validator.check(path);
     if (context.wants_json()) {
       reports.push_back(report_json(report));
+    } else if (context.format() == "github") {
+      Terminal::print(annotations(report));
     } else {
       context.terminal().show(report.diagnostics);
       Terminal::print(summary(report, context.terminal().output_palette()));
@@ -192,12 +220,13 @@ Command validate_command() {
       .details =
           "It needs no network and no credentials unless you add `--online`. `-` is\n"
           "standard input. The exit status is 2 if a file is not valid, and 3 if its queue\n"
-          "would refuse it.",
+          "would refuse it. `-o github` prints annotations for GitHub Actions.",
       .options = Options{{{"online"}, "", "Also check against the queue, as `submit` would"},
                          {{"strict"}, "", "Count warnings as errors"},
                          {{"fix"}, "", "Make the safe fixes first, keeping comments and layout"},
                          {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
                  check_options() + override_options(),
+      .more_formats = {"github"},
       .examples = {"ml_task validate task.yaml", "ml_task validate --strict jobs/*.yaml",
                    "ml_task validate --online task.yaml --queue gpu"},
       .run = run};

@@ -35,10 +35,7 @@ std::optional<InstanceName> parse_instance_name(std::string_view text, std::stri
   return InstanceName{.role = std::string(text.substr(0, separator)), .index = *index};
 }
 
-std::optional<std::int64_t> exit_code_of(const Job& job, const std::vector<Instance>& instances) {
-  if (job.progress.has_succeeded()) {
-    return 0;
-  }
+std::optional<Instance> first_to_fail(const std::vector<Instance>& instances) {
   const Instance* first = nullptr;
   for (const Instance& instance : instances) {
     if (instance.exit_code.value_or(0) == 0) {
@@ -52,7 +49,15 @@ std::optional<std::int64_t> exit_code_of(const Job& job, const std::vector<Insta
       first = &instance;
     }
   }
-  return first == nullptr || !job.progress.has_ended() ? std::nullopt : first->exit_code;
+  return first == nullptr ? std::nullopt : std::optional(*first);
+}
+
+std::optional<std::int64_t> exit_code_of(const Job& job, const std::vector<Instance>& instances) {
+  if (job.progress.has_succeeded()) {
+    return 0;
+  }
+  const std::optional<Instance> first = first_to_fail(instances);
+  return first && job.progress.has_ended() ? first->exit_code : std::nullopt;
 }
 
 }  // namespace ml_task

@@ -73,7 +73,8 @@ struct Job {
   std::optional<std::int64_t> priority;
   std::optional<SubmitKey> key;  ///< only if ml_task submitted it
   std::string retry_of;          ///< the first job of the chain, if this one is a retry
-  std::string latest_retry;      ///< the newest job of the chain, if that is another
+  std::string copy_of;       ///< the job that was kept, if this one was stopped for being its copy
+  std::string latest_retry;  ///< the newest job of the chain, if that is another
 };
 
 struct JobDetails {
@@ -103,6 +104,7 @@ struct Instance {
   std::optional<std::int64_t> exit_code;  ///< only once it has ended
 };
 
+std::optional<Instance> first_to_fail(const std::vector<Instance>& instances);
 /// The code of the instance that failed first, else 0 if the job succeeded, else nothing.
 std::optional<std::int64_t> exit_code_of(const Job& job, const std::vector<Instance>& instances);
 

@@ -44,6 +44,7 @@ struct JobFilter {
   std::string queue_id;
   std::optional<Time> since;  ///< of their creation
   std::optional<Time> until;
+  std::optional<Time> changed_since;     ///< only a hint, to save requests
   std::function<bool(const Job&)> keep;  ///< if set, a further test
   std::size_t offset = 0;
   std::optional<std::size_t> limit;
@@ -69,12 +70,14 @@ class Jobs {
                                   const SubmitKey& key) const = 0;
   /// Creates at most one job. A failure is an outcome, not an exception.
   virtual SendOutcome send(const Plan& plan) = 0;
-  /// The jobs that were sent with the key since then, earliest first, retries left out. A job that
-  /// was only just created may be missing.
-  virtual std::vector<Job> find(const std::string& task_name, const SubmitKey& key, Time since) = 0;
+  /// The jobs of that name that were sent with a key since then, retries left out; earliest first,
+  /// then by id. A job that was only just created may be missing.
+  virtual std::vector<Job> find(const std::string& task_name, Time since) = 0;
 
-  /// In the order of `ids`.
+  /// In the order of `ids`. Many cost few requests.
   virtual std::vector<Job> status(const Strings& ids) = 0;
+  /// When a retry of the job should start, if one is still to come.
+  virtual std::optional<Time> expected_retry(const std::string& id) = 0;
   /// Newest first.
   virtual std::vector<Job> list(const JobFilter& filter) = 0;
   /// In the order of `ids`.
@@ -82,8 +85,9 @@ class Jobs {
   /// May be empty until the job starts.
   virtual std::vector<Instance> instances(const std::string& id) = 0;
 
-  /// Asks the job and its retries to stop. Harmless if they have ended.
-  virtual void cancel(const std::string& id) = 0;
+  /// Asks one job to stop, and not to be retried. Harmless if it has ended. `copy_of` is empty, or
+  /// becomes the job's Job::copy_of.
+  virtual void cancel(const std::string& id, const std::string& copy_of) = 0;
   /// Deletes the record of a job that has ended.
   virtual void remove(const std::string& id) = 0;
 };

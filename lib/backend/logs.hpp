@@ -12,6 +12,7 @@ namespace ml_task {
 struct LogLine {
   Time time;
   std::string text;  ///< raw, without its line feed
+  InstanceName instance;
 };
 
 struct LogQuery {
@@ -35,6 +36,8 @@ class LogCursor {
   /// The lines after those already returned, oldest first, each once. If it throws, the cursor has
   /// not moved.
   virtual LogPage read() = 0;
+  /// Has the next reads go through the log again, for lines that arrived after later ones.
+  virtual void look_back() = 0;
 };
 
 class Logs {

@@ -8,10 +8,13 @@
 
 namespace ml_task {
 
+std::string SubmitKey::hash_of(std::string_view key) {
+  return sha256_hex(key).substr(0, hash_length);
+}
+
 SubmitKey SubmitKey::of(std::string_view key, const Task& task) {
   const std::string settings = to_compact_json(to_json(to_sparse_document(without_secrets(task))));
-  return {.key_hash = sha256_hex(key).substr(0, hash_length),
-          .task_hash = sha256_hex(settings).substr(0, hash_length)};
+  return {.key_hash = hash_of(key), .task_hash = sha256_hex(settings).substr(0, hash_length)};
 }
 
 }  // namespace ml_task

@@ -15,6 +15,7 @@ struct SubmitKey {
   std::string key_hash;
   std::string task_hash;  ///< of the task as the user gave it, secrets aside
 
+  static std::string hash_of(std::string_view key);
   static SubmitKey of(std::string_view key, const Task& task);
   bool operator==(const SubmitKey&) const = default;
 };

@@ -31,9 +31,9 @@ std::optional<AccessKeys> keys_in_environment(const Variables& environment) {
   for (const auto& [id_name, secret_name] :
        {std::pair("VOLC_ACCESSKEY", "VOLC_SECRETKEY"),
         std::pair("VOLC_ACCESS_KEY_ID", "VOLC_SECRET_ACCESS_KEY")}) {
-    const AccessKeys keys{.id = variable(environment, id_name),
-                          .secret = variable(environment, secret_name),
-                          .session_token = variable(environment, "VOLC_SESSION_TOKEN")};
+    AccessKeys keys{.id = variable(environment, id_name),
+                    .secret = variable(environment, secret_name),
+                    .session_token = variable(environment, "VOLC_SESSION_TOKEN")};
     if (keys.id.empty() != keys.secret.empty()) {
       throw Error(ErrorKind::Configuration,
                   fmt::format("{} is set, but {} is not", keys.id.empty() ? secret_name : id_name,
@@ -49,7 +49,7 @@ std::optional<AccessKeys> keys_in_environment(const Variables& environment) {
 }
 
 AccessKeys keys_in_section(const std::string& section, const Variables& environment) {
-  const AccessKeys keys = saved_keys(section, environment);
+  AccessKeys keys = saved_keys(section, environment);
   const std::string origin = fmt::format("section [{}] of ~/.volc/credentials", section);
   if (keys.id.empty() && keys.secret.empty()) {
     throw Error(ErrorKind::Configuration,

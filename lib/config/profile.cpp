@@ -32,6 +32,7 @@ Key make_config_keys() {
           {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
           {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
           {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request; 30 seconds if absent."},
+          {.name = "Settle", .type = TimeSpan, .help = "How long a create with no clear reply is looked for before it is sent again; 30 seconds if absent."},
           {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
           {.name = "NoConvert", .type = Boolean, .help = "As `submit --no-convert`."},
           {.name = "IgnoreAccessType", .type = Boolean, .help = "As `submit --ignore-access-type`."},
@@ -158,6 +159,7 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   profile.default_queue = entry["DefaultQueue"].text;
   profile.request_timeout = settings.duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout")
                                 .value_or(profile.request_timeout);
+  profile.settle = settings.duration("ML_TASK_SETTLE", "Settle").value_or(profile.settle);
   profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");
   profile.no_convert = settings.flag("ML_TASK_NO_CONVERT", "NoConvert");
   profile.ignore_access_type = settings.flag("ML_TASK_IGNORE_ACCESS_TYPE", "IgnoreAccessType");

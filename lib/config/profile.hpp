@@ -29,6 +29,7 @@ struct Profile {
   std::string code_bucket;
   std::optional<std::uint64_t> code_limit;  ///< in bytes
   Duration request_timeout{30'000};
+  Duration settle{30'000};
   bool no_check = false;
   bool no_convert = false;
   bool ignore_access_type = false;

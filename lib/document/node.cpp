@@ -12,6 +12,10 @@ Node Node::of_literal(std::string spelling) {
   return {.kind = Kind::Scalar, .text = std::move(spelling)};
 }
 
+Node Node::of_list() {
+  return {.kind = Kind::List};
+}
+
 Node Node::of_list(std::vector<Node> items) {
   return {.kind = Kind::List, .items = std::move(items)};
 }

@@ -35,7 +35,8 @@ struct Node {
   static Node of_text(std::string text);
   /// A number or a boolean, spelled as given.
   static Node of_literal(std::string spelling);
-  static Node of_list(std::vector<Node> items = {});
+  static Node of_list();
+  static Node of_list(std::vector<Node> items);
   static Node of_mapping();
 
   /// A null node if this is no mapping or lacks the key, so lookups chain without checks.

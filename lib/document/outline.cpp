@@ -53,6 +53,9 @@ class Outliner {
       return {begin, begin, begin};
     }
     if (owner_width_ && (at == line.size() || width > *owner_width_)) {
+      // Where plain spaces indent a block far enough, what follows them is its text.
+      const std::size_t spaces = std::min(line.find_first_not_of(' '), line.size());
+      at = is_block_ && spaces > *owner_width_ ? spaces : at;
       if (is_block_ && block_indent_.empty() && at < line.size()) {
         block_indent_ = line.substr(0, at);
       }

@@ -13,6 +13,7 @@ class Events {
  public:
   virtual ~Events() = default;
 
+  virtual void note(const std::string& message) = 0;
   virtual void warning(const std::string& message) = 0;
   virtual void status_changed(const Job& job) = 0;
   virtual void log_lines(const std::vector<LogLine>& lines) = 0;

@@ -1,12 +1,9 @@
 #include "flows/submit.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "resources/file_systems.hpp"
 #include "resources/rules.hpp"
-#include "util/interrupt.hpp"
 #include "util/random.hpp"
 
 namespace ml_task {
@@ -52,31 +49,6 @@ std::string prepare_code(const Task& task, CodeStore& store, const SubmitOptions
   return task.code_path;
 }
 
-/// Looks for the job whose creation got no clear reply.
-std::string settle(const Plan& plan, const Error& cause, Time sent_at, Jobs& jobs, Events& events) {
-  const std::string advice = fmt::format(
-      "before submitting again, wait a minute and look for it: ml_task list --all --name {}",
-      shell_quote(plan.task.name));
-  std::string lookup = "it is not listed yet";
-  try {
-    if (const std::vector<Job> found = jobs.find(plan.task.name, plan.key, sent_at);
-        !found.empty()) {
-      events.warning(fmt::format("{}\n  the task was created all the same", cause.what()));
-      return found.front().id;
-    }
-  } catch (const Error& error) {
-    lookup = error.what();
-  } catch (const Interrupted&) {
-    events.warning("the task may have been created; " + advice);
-    throw;
-  }
-  throw Error(
-      ErrorKind::OutcomeUnknown,
-      fmt::format("the task may or may not have been created, and was not sent again\n  {}\n  {}",
-                  cause.what(), lookup),
-      advice);
-}
-
 }  // namespace
 
 Findings check_offline(const Task& task, const Jobs& jobs, const SubmitOptions& options) {
@@ -95,7 +67,7 @@ Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOpti
                     : Verdict{given};
   append(findings, verdict.findings);
   append(findings, fill_in_file_systems(verdict.task, queue));
-  Preparation preparation{.findings = std::move(findings)};
+  Preparation preparation{.findings = std::move(findings), .queue = queue};
   Task task = given;
   if (!has_errors(preparation.findings) && !task.code_path.empty()) {
     verdict.task.code_path = task.code_path =
@@ -107,22 +79,6 @@ Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOpti
         backend.jobs().plan(verdict.task, queue, SubmitKey::of(random_word(key_length), task));
   }
   return preparation;
-}
-
-std::string send_once(const Plan& plan, Jobs& jobs, Events& events) {
-  const Time sent_at = now();
-  const SendOutcome outcome = jobs.send(plan);
-  if (const auto* const refused = std::get_if<Refused>(&outcome)) {
-    throw refused->error;
-  }
-  if (const auto* const not_sent = std::get_if<NotSent>(&outcome)) {
-    const Error& error = not_sent->error;
-    throw Error(error.kind(), fmt::format("{}\n  nothing was created", error.what()), error.hint());
-  }
-  if (const auto* const unclear = std::get_if<MaybeCreated>(&outcome)) {
-    return settle(plan, unclear->error, sent_at, jobs, events);
-  }
-  return std::get<Created>(outcome).id;
 }
 
 }  // namespace ml_task

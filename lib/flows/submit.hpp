@@ -5,7 +5,6 @@
 
 #include "backend/backend.hpp"
 #include "flows/code.hpp"
-#include "flows/events.hpp"
 
 namespace ml_task {
 
@@ -22,6 +21,7 @@ Findings check_offline(const Task& task, const Jobs& jobs, const SubmitOptions& 
 
 struct Preparation {
   Findings findings;
+  QueueFacts queue;
   std::optional<Plan> plan;        ///< absent if the findings refuse the task
   std::optional<FrozenCode> code;  ///< what must be in the store before the plan is sent
 };
@@ -29,9 +29,5 @@ struct Preparation {
 /// Checks a task that has passed check_offline() against its queue, reads its code, and plans it.
 /// It creates and uploads nothing.
 Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOptions& options);
-
-/// Returns the id of the one job that it created. Throws Error otherwise, of the kind
-/// OutcomeUnknown if a job may exist all the same.
-std::string send_once(const Plan& plan, Jobs& jobs, Events& events);
 
 }  // namespace ml_task

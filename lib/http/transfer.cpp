@@ -77,6 +77,7 @@ void Transfer::set_request() {
   set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
   if (request_.method == "POST" || request_.method == "PUT") {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.content().size()));
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is given above
     set(CURLOPT_POSTFIELDS, request_.content().data());
   } else if (request_.method == "HEAD") {
     set(CURLOPT_NOBODY, 1L);

@@ -91,6 +91,7 @@ std::string JobRecord::encode() const {
             {"State", name_of(state_names, state)},
             {"Created", to_unix_ms(created)},
             {"Updated", to_unix_ms(updated)},
+            {"StopReason", stop_reason},
             {"EarlierTries", earlier_tries},
             {"InitialId", initial_id},
             {"LatestRetry", latest_retry}};
@@ -130,6 +131,7 @@ JobRecord JobRecord::decode(std::string_view text) {
                 .spec = decode_spec(json),
                 .executes = json["Executes"].flag(),
                 .state = state_of(json["State"]),
+                .stop_reason = json["StopReason"].text(),
                 .created = time_of(json["Created"]),
                 .updated = time_of(json["Updated"]),
                 .earlier_tries = json["EarlierTries"].integer().value_or(0),

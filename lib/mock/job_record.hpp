@@ -71,6 +71,7 @@ struct JobRecord {
   bool executes = false;  ///< its instances are real processes
   State state = State::Queueing;
   std::optional<Verdict> verdict;
+  std::string stop_reason;                ///< set once somebody has asked it to stop
   std::vector<InstanceRecord> instances;  ///< empty until it gets its quota
 
   Time created;

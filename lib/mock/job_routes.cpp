@@ -72,7 +72,7 @@ Json list_job_instances(Platform& platform, const Call& call) {
 
 Json stop_job(Platform& platform, const Call& call) {
   const JobRecord job = job_named_by("Id", platform, call);
-  if (!job.is_live()) {
+  if (!job.is_live() || (job.retry_at && platform.scenario.retries_are_certain)) {
     throw ApiError(400, "InvalidState", "The job has already ended.");
   }
   stop_if_dry_run(call);

@@ -60,7 +60,6 @@ Json instance_status(const JobRecord& job, const InstanceRecord& instance) {
 }
 
 Json summary_of(const JobRecord& job, JsonView request) {
-  const bool was_stopped = job.ended && job.state == State::Stopped;
   return {{"Id", job.id},
           {"Name", job.spec->name},
           {"Description", request["Description"].text()},
@@ -71,7 +70,7 @@ Json summary_of(const JobRecord& job, JsonView request) {
           {"UpdateTime", format_rfc3339(job.updated)},
           {"InitialId", job.initial_id},
           {"LatestRetriedId", job.latest_retry},
-          {"StopReason", was_stopped ? job.verdict->message : ""},
+          {"StopReason", job.stop_reason},
           {"Status", job_status(job)},
           {"ResourceConfig", request["ResourceConfig"].json()}};
 }

@@ -135,7 +135,7 @@ class ObjectExchange final : public Exchange {
 
   [[nodiscard]] Path upload_folder() const {
     const std::string id = http::header_value(request_.query, "uploadId");
-    const Path folder = platform_->directory.uploads_folder() / id;
+    Path folder = platform_->directory.uploads_folder() / id;
     if (!is_identifier(id) || !path_exists(folder)) {
       throw ApiError(404, "NoSuchUpload", "The upload does not exist.");
     }

@@ -104,7 +104,8 @@ Outcome bind_outcome(const Node& node) {
                   .forever = node["Forever"].flag(),
                   .exit_code = node["ExitCode"].integer().value_or(0),
                   .cause = value_named(cause_names, node["Cause"].text).value_or(Cause::None),
-                  .numbered_lines = node["NumberedLines"].integer().value_or(0)};
+                  .numbered_lines = node["NumberedLines"].integer().value_or(0),
+                  .late_every = node["LateEvery"].integer().value_or(0)};
   for (const Node& line : node["Log"].items) {
     outcome.log.push_back(line.text);
   }
@@ -163,6 +164,7 @@ Scenario load_scenario(const std::optional<Path>& file) {
   };
   Scenario scenario{.allowlisted = setting("Allowlisted").flag(),
                     .enforce_offers = setting("EnforceOffers").flag(),
+                    .retries_are_certain = setting("RetriesAreCertain").flag(),
                     .file_systems = setting("FileSystems").texts(),
                     .buckets = given.find("Buckets") == nullptr
                                    ? std::nullopt

@@ -59,6 +59,7 @@ struct Outcome {
   Cause cause = Cause::None;
   Strings log;
   std::int64_t numbered_lines = 0;
+  std::int64_t late_every = 0;
 };
 
 enum class FaultKind : std::uint8_t {
@@ -88,6 +89,7 @@ struct Fault {
 struct Scenario {
   bool allowlisted = true;
   bool enforce_offers = false;
+  bool retries_are_certain = false;
   std::vector<Size> flavors;
   std::vector<Queue> queues;
   Strings file_systems;

@@ -31,6 +31,7 @@ Key make_scenario_keys() {
       {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1, .maximum = 1},
       {.name = "Allowlisted", .type = Boolean, .help = "Whether the account may use flexible resources."},
       {.name = "EnforceOffers", .type = Boolean, .help = "Refuses combinations that the queue does not offer. The platform seems not to."},
+      {.name = "RetriesAreCertain", .type = Boolean, .help = "A task that has failed cannot be stopped, so its retry starts regardless."},
       sizes_key("Flavors", "The named flavors.", true),
       {.name = "Queues", .type = Mapping, .help = "The queues.", .is_list = true, .members = {
           {.name = "Id", .help = "Such as `q-20240701000000-abcde`.", .required = true},
@@ -54,6 +55,7 @@ Key make_scenario_keys() {
           {.name = "ExitCode", .type = Integer, .help = "What its instances exit with.", .minimum = 0, .maximum = 255},
           {.name = "Cause", .type = Choice, .help = "Ends it from outside.", .choices = {"OutOfMemory", "Reclaimed", "MachineFailure"}},
           {.name = "NumberedLines", .type = Integer, .help = "Each instance prints `line 1`, `line 2` and so on, spread over `RunFor`.", .minimum = 0, .maximum = 100'000'000},
+          {.name = "LateEvery", .type = Integer, .help = "Every so many lines, one reaches the log service only as the task ends.", .minimum = 2},
           {.name = "Log", .help = "The lines that it prints after those.", .is_list = true},
       }},
       {.name = "Faults", .type = Mapping, .help = "What goes wrong with requests. The first that strikes applies, with any delays before it.", .is_list = true, .members = {

@@ -119,10 +119,13 @@ void Scheduler::stop(const std::string& id, const std::string& reason) {
   JobRecord changed = *job;
   changed.held_until.reset();
   changed.retry_at.reset();
+  if (changed.stop_reason.empty() && !job->held_until) {
+    changed.stop_reason = reason.empty() ? "cancelled" : reason;
+  }
   if (!changed.ended) {
     changed.state = State::Stopping;
-    changed.verdict = changed.verdict.value_or(
-        Verdict{State::Stopped, Cause::Stopped, reason.empty() ? "cancelled" : reason});
+    changed.verdict =
+        changed.verdict.value_or(Verdict{State::Stopped, Cause::Stopped, changed.stop_reason});
     if (!changed.admitted) {
       end(changed);
     }
@@ -208,13 +211,18 @@ void Scheduler::admit_waiting_jobs() {
       continue;
     }
     if (queue != nullptr && queue->quota && !job->spec->preemptible &&
-        (blocked.contains(queue) ||
-         !(allocated(*queue) += job->spec->demand()).fits_in(*queue->quota))) {
+        (blocked.contains(queue) || !has_room(*queue, *job))) {
       blocked.insert(queue);
       continue;
     }
     admit(*job);
   }
+}
+
+bool Scheduler::has_room(const Queue& queue, const JobRecord& job) const {
+  Totals needed = allocated(queue);
+  needed += job.spec->demand();
+  return needed.fits_in(*queue.quota);
 }
 
 void Scheduler::admit(JobRecord& job) {

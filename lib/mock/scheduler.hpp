@@ -38,6 +38,7 @@ class Scheduler {
   [[nodiscard]] JobRecord new_job(std::shared_ptr<const JobSpec> spec) const;
   void commit(JobRecord& job, JobRecord changed, const std::vector<LogRow>& rows = {});
   void admit_waiting_jobs();
+  [[nodiscard]] bool has_room(const Queue& queue, const JobRecord& job) const;
   void admit(JobRecord& job);
   void advance(JobRecord& job);
   void retry(JobRecord& job);

@@ -31,17 +31,20 @@ class Simulator final : public Runner {
     const std::int64_t count = job.started ? outcome.numbered_lines + std::ssize(outcome.log) : 0;
     const std::int64_t last = instance.log_position + most_lines_at_once;
     for (std::int64_t& line = instance.log_position; line < count; ++line) {
-      const double share = static_cast<double>(line) / static_cast<double>(count);
-      const Time time = started + std::chrono::duration_cast<Duration>(outcome.run_for * share);
-      if (time > until) {
+      LogRow row = row_of(job, instance, outcome, line);
+      if (row.time > until) {
         break;
       }
       if (line == last) {
         return;
       }
-      rows.push_back({job.id, instance.role, instance.index, time,
-                      line < outcome.numbered_lines ? fmt::format("line {}", line + 1)
-                                                    : outcome.log[line - outcome.numbered_lines]});
+      if (outcome.late_every == 0 || (line + 1) % outcome.late_every != 0) {
+        rows.push_back(std::move(row));
+      }
+    }
+    for (std::int64_t late = outcome.late_every; exit && late > 0 && late <= instance.log_position;
+         late += outcome.late_every) {
+      rows.push_back(row_of(job, instance, outcome, late - 1));
     }
     instance.exit = exit;
   }
@@ -54,6 +57,16 @@ class Simulator final : public Runner {
              contains(job.spec->command, outcome.command_part) &&
              (!outcome.tries || job.earlier_tries < *outcome.tries);
     });
+  }
+
+  static LogRow row_of(const JobRecord& job, const InstanceRecord& instance, const Outcome& outcome,
+                       std::int64_t line) {
+    const double share = static_cast<double>(line) /
+                         static_cast<double>(outcome.numbered_lines + std::ssize(outcome.log));
+    return {job.id, instance.role, instance.index,
+            *job.started + std::chrono::duration_cast<Duration>(outcome.run_for * share),
+            line < outcome.numbered_lines ? fmt::format("line {}", line + 1)
+                                          : outcome.log[line - outcome.numbered_lines]};
   }
 
   static std::optional<Exit> exit_of(const JobRecord& job, const Outcome& outcome, Time started) {

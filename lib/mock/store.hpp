@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "mock/database.hpp"
 #include "mock/job_record.hpp"
+#include "util/database.hpp"
 
 namespace ml_task::mock {
 

@@ -1,13 +1,17 @@
 #include "util/backoff.hpp"
 
+#include <algorithm>
+
 #include "util/interrupt.hpp"
 #include "util/random.hpp"
 
 namespace ml_task {
 
 void Backoff::wait() {
-  const Duration base = first_wait * (1 << retries_++);
-  pause_for(base + Duration(random_below(base.count())));
+  constexpr Duration first_wait{25};
+  constexpr int most_doublings = 6;
+  const Duration least = first_wait * (1 << std::min(retries_++, most_doublings));
+  pause_for(least + Duration(random_below(least.count())));
 }
 
 }  // namespace ml_task

@@ -16,6 +16,7 @@ enum class ErrorKind {
   Unavailable,     ///< the service is unreachable or failing
   NotFound,        ///< no such task, queue or instance
   OutcomeUnknown,  ///< a change was sent, and may or may not have happened
+  TimedOut,        ///< a wait that the user bounded
 };
 
 /// A failure that ends the command. The message gives the cause and the hint the next step, both

@@ -12,6 +12,9 @@ namespace {
 std::atomic<int> received_signal = 0;
 std::atomic<int> holds = 0;
 
+using Clock = std::chrono::steady_clock;
+std::atomic<Clock::time_point> time_limit = Clock::time_point::max();
+
 }  // namespace
 
 void catch_interrupts() {
@@ -30,6 +33,9 @@ void catch_interrupts() {
 void throw_if_interrupted() {
   if (received_signal != 0 && holds == 0) {
     throw Interrupted(received_signal);
+  }
+  if (Clock::now() >= time_limit.load()) {
+    throw TimeIsUp();
   }
 }
 
@@ -53,6 +59,15 @@ InterruptsHeld::InterruptsHeld() {
 
 InterruptsHeld::~InterruptsHeld() {
   --holds;
+}
+
+TimeLimit::TimeLimit(std::optional<Duration> limit) {
+  constexpr Duration longest = std::chrono::years(100);  // the clock would overflow
+  time_limit = Clock::now() + std::min(limit.value_or(longest), longest);
+}
+
+TimeLimit::~TimeLimit() {
+  time_limit = Clock::time_point::max();
 }
 
 }  // namespace ml_task

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 
 #include "util/time.hpp"
 
@@ -26,6 +27,18 @@ class InterruptsHeld {
   InterruptsHeld(const InterruptsHeld&) = delete;
   InterruptsHeld& operator=(const InterruptsHeld&) = delete;
   ~InterruptsHeld();
+};
+
+/// Thrown from a wait, in the way of Interrupted, once a TimeLimit has run out.
+struct TimeIsUp : std::exception {};
+
+/// Bounds every wait and every request for as long as it lives. There is one at a time.
+class TimeLimit {
+ public:
+  explicit TimeLimit(std::optional<Duration> limit);
+  TimeLimit(const TimeLimit&) = delete;
+  TimeLimit& operator=(const TimeLimit&) = delete;
+  ~TimeLimit();
 };
 
 }  // namespace ml_task

@@ -118,7 +118,7 @@ int shell_status(int wait_status) {
 std::optional<Path> find_program(const std::string& name, const Variables& environment) {
   const std::string search_path = find_variable(environment, "PATH").value_or("/usr/bin:/bin");
   for (const std::string& directory : split(search_path, ':')) {
-    const Path candidate = Path(directory) / name;
+    Path candidate = Path(directory) / name;
     if (candidate.is_absolute() && access(candidate.c_str(), X_OK) == 0) {
       return candidate;
     }

@@ -34,9 +34,9 @@ std::string program_build() {
       [](dl_phdr_info* program, std::size_t /*size*/, void* found) {
         for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
           if (segment.p_type == PT_NOTE) {
+            const std::uintptr_t address = program->dlpi_addr + segment.p_vaddr;
             // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-            const auto* const notes =
-                reinterpret_cast<const char*>(program->dlpi_addr + segment.p_vaddr);
+            const auto* const notes = reinterpret_cast<const char*>(address);
             *static_cast<std::string*>(found) += find_build_id({notes, segment.p_memsz});
           }
         }

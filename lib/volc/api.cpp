@@ -89,7 +89,10 @@ std::vector<Reply> Api::call_all(const std::vector<Call>& calls) {
     }
     client_->run();
     std::erase_if(pending, [&](std::size_t i) { return !may_retry(calls[i], replies[i]); });
-    if (pending.empty() || !settings_.retries || !backoff.can_retry()) {
+    // A server that cannot be reached at all is less likely to be back in a moment.
+    const int most_retries = connection_ ? 8 : 6;
+    if (pending.empty() || !settings_.retries || backoff.retries() >= most_retries ||
+        backoff.elapsed() > 2 * settings_.client.timeout) {
       return replies;
     }
   }

@@ -39,7 +39,7 @@ Error explain_refusal(const Failure& failure) {
             "`AccessType: Private`, `AccessUsers`, BytePS and MXNet need this action of the "
             "platform's older API; ask for it to be allowed, or remove the setting"};
   }
-  const Error error = failure.to_error();
+  Error error = failure.to_error();
   if (error.kind() != ErrorKind::Other) {
     return error;
   }
@@ -112,15 +112,14 @@ class VolcJobs final : public Jobs {
     return NotSent{reply.failure->to_error()};
   }
 
-  std::vector<Job> find(const std::string& task_name, const SubmitKey& key, Time since) override {
+  std::vector<Job> find(const std::string& task_name, Time since) override {
     // The platform would have refused our signature if the clocks were further apart.
     constexpr std::chrono::minutes clock_error{15};
     Call call = listing(task_name);
     call.body["CreateTimeAfter"] = format_rfc3339(since - clock_error);
     std::vector<Job> found;
     each_job(std::move(call), [&](Job job) {
-      if (job.name == task_name && job.key && job.key->key_hash == key.key_hash &&
-          job.retry_of.empty()) {
+      if (job.name == task_name && job.key && job.retry_of.empty()) {
         found.push_back(std::move(job));
       }
       return true;
@@ -130,9 +129,24 @@ class VolcJobs final : public Jobs {
   }
 
   std::vector<Job> status(const Strings& ids) override {
+    std::map<std::string, Job> found = find_in_listing(ids);
+    Strings rest;
+    std::ranges::copy_if(ids, std::back_inserter(rest),
+                         [&](const std::string& id) { return !found.contains(id); });
+    std::size_t next = 0;
+    each_result(rest, [&](JsonView wire) { found[rest[next++]] = job_from_wire(wire); });
     std::vector<Job> jobs;
-    each_result(ids, [&](JsonView wire) { jobs.push_back(job_from_wire(wire)); });
+    std::ranges::transform(ids, std::back_inserter(jobs),
+                           [&](const std::string& id) { return found.at(id); });
     return jobs;
+  }
+
+  std::optional<Time> expected_retry(const std::string& id) override {
+    // The platform may take a while over a retry that is due; the built-in server does not.
+    const Duration patience = api_.connection().api.is_loopback() ? Seconds(5) : Seconds(120);
+    std::optional<Time> due;
+    each_result({id}, [&](JsonView wire) { due = retry_time(wire); });
+    return due && now() < *due + patience ? due : std::nullopt;
   }
 
   /// The platform filters by one state at a time. Asking in the order of a job's life means that a
@@ -153,6 +167,9 @@ class VolcJobs final : public Jobs {
       }
       if (filter.since) {
         call.body["CreateTimeAfter"] = format_rfc3339(*filter.since);
+      }
+      if (filter.changed_since) {
+        call.body["UpdateTimeAfter"] = format_rfc3339(*filter.changed_since);
       }
       if (filter.until) {
         call.body["CreateTimeBefore"] = format_rfc3339(*filter.until);
@@ -204,27 +221,52 @@ class VolcJobs final : public Jobs {
     return found;
   }
 
-  void cancel(const std::string& id) override {
-    // Reading after each stop finds a retry that began just before it.
-    std::set<std::string> stopped;
-    for (std::string next = id; !next.empty() && stopped.insert(next).second;) {
-      const Reply reply = api_.call({"StopJob", {{"Id", next}}});
-      const Job job = status({next}).front();
-      if (reply.failure &&
-          !(reply.failure->is_refusal() && !reply.failure->is_denial() &&
-            (job.progress.has_ended() || job.progress.status == Status::Killing))) {
-        throw reply.failure->to_error();
+  void cancel(const std::string& id, const std::string& copy_of) override {
+    const Reply reply = api_.call({"StopJob", {{"Id", id}, {"Reason", stop_reason(copy_of)}}});
+    if (reply.failure) {
+      const Progress progress = status({id}).front().progress;
+      if (!reply.failure->is_refusal() || reply.failure->is_denial() ||
+          !(progress.has_ended() || progress.status == Status::Killing)) {
+        reply.require();
       }
-      next = job.latest_retry;
     }
   }
 
   void remove(const std::string& id) override {
+    const Job job = status({id}).front();
     const Reply reply = api_.call({"DeleteJob", {{"Id", id}}});
-    result_about(id, reply);
+    // It was there a moment ago, so "not found" answers a second attempt after a lost reply.
+    if (reply.failure && !reply.failure->is_not_found()) {
+      const Error error = reply.failure->to_error();
+      throw error.kind() == ErrorKind::Other
+          ? Error(error.kind(), error.what(),
+                  fmt::format("its status is {}; cancel it first", job.progress.status_word()))
+          : error;
+    }
   }
 
  private:
+  /// No listing takes ids, so this reads the newest jobs for as long as that is the cheaper way.
+  std::map<std::string, Job> find_in_listing(const Strings& ids) {
+    constexpr std::size_t fewest_ids = 4;
+    constexpr std::size_t rows_worth_a_call = 25;
+    const std::set<std::string> wanted(ids.begin(), ids.end());
+    std::map<std::string, Job> found;
+    if (wanted.size() >= fewest_ids) {
+      std::size_t rows_left = wanted.size() * rows_worth_a_call;
+      const std::optional<Failure> failure = api_.list(listing(""), [&](JsonView item) {
+        if (const std::string id = item["Id"].text(); wanted.contains(id)) {
+          found[id] = job_from_wire(item);
+        }
+        return found.size() < wanted.size() && --rows_left > 0;
+      });
+      if (failure && !failure->is_denial()) {
+        throw failure->to_error();
+      }
+    }
+    return found;
+  }
+
   /// A task that another tool created has no reserved entry, and may be private all the same.
   void add_older_settings(std::vector<JobDetails>& all) {
     std::vector<Call> calls;

@@ -33,8 +33,9 @@ std::optional<Failure> list_topics(Api& api, const std::string& project,
                                                     contains(name, "custom_task") ||
                                                     contains(name, "custom-task")});
     }
-    if (items.empty() || static_cast<std::int64_t>(seen += items.size()) >=
-                             JsonView(reply.result)["Total"].integer()) {
+    seen += items.size();
+    if (items.empty() ||
+        static_cast<std::int64_t>(seen) >= JsonView(reply.result)["Total"].integer()) {
       return reply.failure;
     }
   }

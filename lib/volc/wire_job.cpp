@@ -23,6 +23,25 @@ constexpr auto job_states = std::to_array<Named<Status>>({
     {Status::Killed, "Stopped"},
 });
 
+constexpr std::string_view copy_reason = "ml_task stopped this copy of ";
+
+/// The retry triggers that a job's end could match.
+Strings triggers_of(JsonView status) {
+  const std::string state = status["State"].text();
+  const std::string detail = status["SecondaryState"].text();
+  Strings triggers{status["RetryTrigger"].text()};
+  if (detail == "PodReclaimed" || detail.starts_with("PodEvict")) {
+    triggers.emplace_back("InstanceReclaimed");
+  } else if (detail == "NodeWentDown" || detail.starts_with("Machine")) {
+    triggers.emplace_back("MachineFailure");
+  } else if (detail == "PodAutoGPUCompacted") {
+    triggers.emplace_back("AutoGPUCompacted");
+  } else if (state == "Failed") {
+    triggers.emplace_back("JobFailed");
+  }
+  return triggers;
+}
+
 Progress progress_from_wire(JsonView wire) {
   const JsonView status = wire["Status"];
   const std::string state = status["State"].text();
@@ -58,6 +77,7 @@ Job job_from_wire(JsonView wire) {
   const auto other_job = [&](const char* key) {
     return wire[key].text() == id ? "" : wire[key].text();
   };
+  const std::string reason = wire["StopReason"].text();
   MarkedDescription description = split_marker(wire["Description"].text());
   return {.id = id,
           .name = wire["Name"].text(),
@@ -71,6 +91,7 @@ Job job_from_wire(JsonView wire) {
           .priority = resources["Priority"].integer(),
           .key = std::move(description.key),
           .retry_of = other_job("InitialId"),
+          .copy_of = reason.starts_with(copy_reason) ? reason.substr(copy_reason.size()) : "",
           .latest_retry = other_job("LatestRetriedId")};
 }
 
@@ -98,6 +119,28 @@ Strings wire_states(const std::vector<Status>& statuses) {
     }
   }
   return states;
+}
+
+std::optional<Time> retry_time(JsonView wire) {
+  const Job job = job_from_wire(wire);
+  const JsonView retry = wire["RetryConfig"];
+  const Strings wanted = retry["Triggers"].texts();
+  const bool is_wanted = std::ranges::any_of(
+      triggers_of(wire["Status"]),
+      [&](const std::string& trigger) { return std::ranges::count(wanted, trigger) > 0; });
+  if (!job.progress.has_ended() || !is_wanted || !job.latest_retry.empty() ||
+      wire["StopReason"].text().starts_with("ml_task") ||
+      wire["Status"]["RetriedTimes"].integer().value_or(0) >=
+          retry["MaxRetryTimes"].integer().value_or(0)) {
+    return std::nullopt;
+  }
+  const Time ended =
+      job.progress.finished.value_or(parse_rfc3339(wire["UpdateTime"].text()).value_or(Time()));
+  return ended + Seconds(retry["IntervalSeconds"].integer().value_or(0));
+}
+
+std::string stop_reason(const std::string& copy_of) {
+  return copy_of.empty() ? "ml_task cancel" : std::string(copy_reason) + copy_of;
 }
 
 }  // namespace ml_task::volc

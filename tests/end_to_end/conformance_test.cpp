@@ -135,6 +135,11 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
                0);
   }
 
+  CHECK_EXIT(user.shell("ml_task list --queue cpu --since 1h --until 1s; ml_task cancel --all "
+                        "--all-users; ml_task delete $1",
+                        {user.task_ids().front()}),
+             0);
+
   std::set<std::string> seen;
   for (const Json& exchange : server.exchanges()) {
     if (const std::string action = exchange["Action"]; action != "SearchLogs") {
@@ -147,7 +152,8 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
     }
   }
   CHECK(join({seen.begin(), seen.end()}, " ") ==
-        "CreateJob GetJob GetResourceGroup GetResourceQueue ListInstanceTypes ListJobInstances "
+        "CreateJob DeleteJob GetJob GetResourceGroup GetResourceQueue ListInstanceTypes "
+        "ListJobInstances "
         "ListJobs "
         "ListResourceClaimOptions ListResourceQueues StopJob");
 }

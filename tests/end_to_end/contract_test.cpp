@@ -138,12 +138,29 @@ CONTRACT("a listing shows unfinished tasks unless asked for more") {
 
 CONTRACT("an unknown id is exit status 6") {
   Site site;
-  for (const Strings& command : std::vector<Strings>{
-           {"get"}, {"logs"}, {"logs", "-f"}, {"cancel"}, {"export"}, {"instance", "list"}}) {
+  for (const Strings& command : std::vector<Strings>{{"get"},
+                                                     {"logs"},
+                                                     {"logs", "-f"},
+                                                     {"cancel"},
+                                                     {"export"},
+                                                     {"wait"},
+                                                     {"rerun"},
+                                                     {"delete"},
+                                                     {"instance", "list"}}) {
     const Result result = site.user.run(command + Strings{"t-20250102030405-abcde"});
     CHECK_EXIT(result, 6);
     CHECK(result.out.empty());
   }
+}
+
+CONTRACT("a key stands for one task until that is deleted") {
+  Site site;
+  const Strings options{"--key", site.user.home(), "--wait"};
+  const std::string id = site.user.submit(Site::task("true"), options).task_id();
+  CHECK(site.user.submit(Site::task("true"), options).task_id() == id);
+  const std::string running = site.user.submit(Site::task("sleep 600")).task_id();
+  CHECK_HAS(site.user.run({"delete", running, id}).err, "cancel it first");
+  CHECK(site.user.task_ids() == Strings{running});
 }
 
 CONTRACT("a dry run creates nothing and shows no secret") {

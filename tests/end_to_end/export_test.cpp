@@ -87,7 +87,7 @@ std::string without_marker(Json request) {
 
 void collect_keys(const Json& value, const std::string& path, std::set<std::string>& keys) {
   for (const auto& [key, member] : value.items()) {
-    const std::string below = value.is_array() ? path : path + '.' + key;
+    const std::string below = value.is_array() ? path : fmt::format("{}.{}", path, key);
     keys.insert(below);
     if (member.is_structured()) {
       collect_keys(member, below, keys);

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "tests/support/mock_server.hpp"
 #include "tests/support/scripted_server.hpp"
 
@@ -106,33 +104,6 @@ TEST_CASE("a request that takes too long is given up") {
   const Result result = user.run({"list", "--all"});
   CHECK(result.status == 5);
   CHECK_HAS(result.err, "timed out");
-}
-
-TEST_CASE("a create whose reply is lost is found and not sent again") {
-  for (const char* const fault : {"LoseReply", "CutReply", "LateError", "Garbage"}) {
-    INFO(fault);
-    User user;
-    const MockServer server(user, fmt::format("Faults: [{{Action: CreateJob, Kind: {}}}]", fault));
-    const std::string id = user.submit(task_running("true")).task_id();
-    CHECK(user.task_ids() == Strings{id});
-    CHECK(server.requests("CreateJob").size() == 1);
-  }
-}
-
-TEST_CASE("a create that may have been sent is exit status 7") {
-  User user;
-  const MockServer server(user, "Faults: [{Action: CreateJob, Kind: LoseRequest}]");
-  const Result result = user.submit(task_running("true"));
-  CHECK_EXIT(result, 7);
-  CHECK(result.out.empty());
-  CHECK(server.requests("CreateJob").size() == 1);
-}
-
-TEST_CASE("a create that was throttled is sent again") {
-  User user;
-  const MockServer server(user, "Faults: [{Action: CreateJob, Kind: Throttle, Times: 2}]");
-  const std::string id = user.submit(task_running("true")).task_id();
-  CHECK(user.task_ids() == Strings{id});
 }
 
 TEST_CASE("a listing pages by itself") {

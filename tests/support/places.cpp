@@ -24,7 +24,7 @@ void skip(const std::string& missing) {
 }
 
 std::optional<Path> shared_file_or_skip(const std::string& relative) {
-  const Path path = source_path("../shared") / relative;
+  Path path = source_path("../shared") / relative;
   if (!path_exists(path)) {
     skip(relative + " in the shared folder");
     return std::nullopt;

@@ -14,7 +14,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace ml_task::mock {
+namespace ml_task {
 
 /// A SQLite file that only this process uses. Every call throws Error on failure.
 class Database {
@@ -31,6 +31,7 @@ class Database {
     sqlite3_stmt* statement_;
   };
 
+  /// An empty path is a temporary database, which reaches the disk only if it grows large.
   explicit Database(Path path);
 
   /// Runs statements that take no values.
@@ -41,6 +42,8 @@ class Database {
            const std::function<bool(const Row&)>& take = {});
   /// The first column of the first row; 0 if there is none.
   std::int64_t integer(const std::string& sql, const std::vector<Value>& values = {});
+  /// How many rows the last statement changed.
+  [[nodiscard]] int changes() const;
   /// Keeps all of `work`'s changes or, if it throws, none.
   void transact(const std::function<void()>& work);
 
@@ -52,4 +55,4 @@ class Database {
   std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> prepared_;
 };
 
-}  // namespace ml_task::mock
+}  // namespace ml_task

@@ -1,4 +1,4 @@
-#include "mock/database.hpp"
+#include "util/database.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,7 +8,7 @@
 
 #include "util/error.hpp"
 
-namespace ml_task::mock {
+namespace ml_task {
 namespace {
 
 bool is_on_nfs(const Path& path) {
@@ -29,7 +29,9 @@ std::string_view Database::Row::text(int column) const {
 }
 
 Database::Database(Path path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
-  open_file(path_, O_RDWR | O_CREAT);  // makes it private; SQLite's other files copy its mode
+  if (!path_.empty()) {
+    open_file(path_, O_RDWR | O_CREAT);  // makes it private; SQLite's other files copy its mode
+  }
   sqlite3* connection = nullptr;
   const int result = sqlite3_open(path_.c_str(), &connection);
   connection_.reset(connection);
@@ -87,6 +89,10 @@ std::int64_t Database::integer(const std::string& sql, const std::vector<Value>&
   return value;
 }
 
+int Database::changes() const {
+  return sqlite3_changes(connection_.get());
+}
+
 void Database::transact(const std::function<void()>& work) {
   run("BEGIN");
   try {
@@ -100,7 +106,9 @@ void Database::transact(const std::function<void()>& work) {
 
 void Database::fail() const {
   throw Error(ErrorKind::Other,
-              fmt::format("cannot use {}: {}", path_.native(), sqlite3_errmsg(connection_.get())));
+              fmt::format("cannot use {}: {}",
+                          path_.empty() ? "a temporary file, in TMPDIR" : path_.native(),
+                          sqlite3_errmsg(connection_.get())));
 }
 
-}  // namespace ml_task::mock
+}  // namespace ml_task

@@ -1,0 +1,29 @@
+#include "cli/commands/commands.hpp"
+#include "cli/each_task.hpp"
+#include "cli/task_ids.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const Strings ids = task_ids(arguments);
+  Jobs& jobs = context.backend().jobs();
+  return for_each_task(ids, "delete", [&](const std::string& id) { jobs.remove(id); }, context);
+}
+
+}  // namespace
+
+Command delete_command() {
+  return {.name = "delete",
+          .summary = "Delete the records of tasks that have ended",
+          .operands = "ID…",
+          .most_operands = any_number,
+          .details =
+              "Their uploaded code stays, since other tasks may share it. A deleted task "
+              "no\nlonger answers to its `--key`.",
+          .options = {id_option({"i", "t"})},
+          .examples = {"ml_task delete t-20250102030405-abcde"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,174 @@
+#include "cli/submission.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/code_options.hpp"
+#include "cli/task_options.hpp"
+#include "cli/waiting.hpp"
+#include "config/locations.hpp"
+#include "flows/send_once.hpp"
+#include "task/secrets.hpp"
+#include "task/task_file.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+constexpr const char* no_check_hint =
+    "to let the platform decide, add `--no-check` (or `NoCheck: true` in the profile, or "
+    "ML_TASK_NO_CHECK=1)";
+
+/// Shows what there is to say about the task, and throws if it must not be sent.
+Preparation check_and_plan(const SourcePtr& source, const Overrides& overrides,
+                           const Arguments& arguments, Context& context) {
+  TaskFile file(source, overrides);
+  const SubmitOptions options = read_submit_options(arguments, context.profile());
+  Backend& backend = context.backend(read_backend_options(arguments));
+
+  file.report(find_placeholders(file.task(), Severity::Error));
+  const bool is_valid = !file.diagnostics().has_errors();
+  if (file.is_readable()) {
+    file.report(check_offline(file.task(), backend.jobs(), options));
+  }
+  context.terminal().show(file.diagnostics());
+  if (file.diagnostics().has_errors()) {
+    throw Error(is_valid ? ErrorKind::Refused : ErrorKind::Invalid, "nothing was submitted");
+  }
+
+  Preparation preparation = prepare_submit(file.task(), backend, options);
+  context.terminal().show(file.locate(preparation.findings));
+  if (!preparation.plan) {
+    const bool is_about_code =
+        std::ranges::any_of(preparation.findings, [](const Finding& finding) {
+          return finding.severity == Severity::Error && finding.code.starts_with("code-");
+        });
+    throw Error(ErrorKind::Refused, "nothing was submitted", is_about_code ? "" : no_check_hint);
+  }
+  return preparation;
+}
+
+void show_plan(const Plan& plan, const std::optional<FrozenCode>& code, const Context& context) {
+  if (context.wants_json()) {
+    print_json({{"DryRun", true},
+                {"Request", parse_json(plan.preview).value_or(plan.preview)},
+                {"Code", code ? code_json(*code) : Json()}});
+  } else {
+    Terminal::print(plan.preview + '\n');
+  }
+  if (code) {
+    constexpr std::size_t most_listed = 20;
+    const bool lists_all = code->snapshot.entries.size() <= most_listed;
+    context.terminal().note(
+        describe_code(*code, lists_all) +
+        (lists_all ? "" : "\n  `ml_task upload --dry-run PATH` lists every file"));
+  }
+  context.terminal().note("this was a dry run, and nothing was created");
+}
+
+/// If standard output fails, the id must still reach the user.
+void announce(const std::string& id, bool is_new, const Plan& plan, const Context& context) {
+  try {
+    if (context.wants_json()) {
+      print_json({{"Id", id},
+                  {"Name", plan.task.name},
+                  {"ResourceQueueId", plan.task.queue_id},
+                  {"Created", is_new}});
+    } else {
+      // The vendor's very words, which scripts match, blank line included.
+      Terminal::print(fmt::format("创建任务成功,task_id={}\n\n", id));
+    }
+  } catch (const std::exception&) {
+    Terminal::print_aside(
+        fmt::format("task {} was created, but standard output cannot be written\n", id));
+    throw;
+  }
+}
+
+SendOptions read_send_options(const Arguments& arguments, Context& context) {
+  const Profile& profile = context.profile();
+  SendOptions options{.key = arguments.text("key"),
+                      .rerun_failed = arguments.flag("rerun-failed"),
+                      .resend = !arguments.flag("no-resend"),
+                      .settle = profile.settle,
+                      .scope = fmt::format("{} {} {}",
+                                           profile.backend == BackendKind::Local
+                                               ? local_state(context.environment()).path().native()
+                                               : profile.endpoint,
+                                           profile.region, profile.credentials)};
+  if (options.key && trim(*options.key).empty()) {
+    throw Error(ErrorKind::Invalid, "`--key` is empty",
+                "in a script, check that its variable is set");
+  }
+  if (options.rerun_failed && !options.key) {
+    throw arguments.usage_error("`--rerun-failed` needs a `--key`, to know which task to look at");
+  }
+  if (find_variable(context.environment(), "HOME") ||
+      find_variable(context.environment(), "XDG_STATE_HOME")) {
+    options.records = state_directory(context.environment()) / "submits";
+  }
+  return options;
+}
+
+}  // namespace
+
+Options submission_options() {
+  return Options{{{"dry-run"}, "", "Check the task and show the request, but create nothing"},
+                 {{"wait"}, "", "Wait for the task; exit 10 if it fails and 11 if it is killed"},
+                 {{"follow"}, "", "The same, and print its log"},
+                 {{"all-instances"}, "", "Follow every instance's log"}} +
+         waiting_options() +
+         Options{{{"key"}, "KEY", "If a task was submitted with this key, take that one instead"},
+                 {{"rerun-failed"},
+                  "",
+                  "With `--key`, start a new attempt if that task has failed or was killed"},
+                 {{"no-resend"},
+                  "",
+                  "Exit 7 rather than send a create again that may have got through"}} +
+         check_options() + override_options();
+}
+
+ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
+                       const Arguments& arguments, Context& context) {
+  Waiting waiting(arguments);
+  const bool follows = arguments.flag("follow");
+  const bool waits = follows || arguments.flag("wait");
+  if ((waiting.is_bounded() && !waits) || (arguments.flag("all-instances") && !follows)) {
+    throw arguments.usage_error(
+        waits ? "`--all-instances` needs `--follow`"
+              : "these options have no effect without `--wait` or `--follow`");
+  }
+  SendOptions sending = read_send_options(arguments, context);
+  const Preparation preparation = check_and_plan(source, overrides, arguments, context);
+  const Plan& plan = *preparation.plan;
+  if (follows) {
+    context.backend().logs().check_access();
+    waiting.watch.log = {.all_instances = arguments.flag("all-instances")};
+  }
+  if (arguments.flag("dry-run")) {
+    show_plan(plan, preparation.code, context);
+    return ExitStatus::Done;
+  }
+
+  sending.before_sending = [&] {
+    if (preparation.code) {
+      upload(*preparation.code, arguments, context);
+    }
+  };
+  sending.announce = [&](const std::string& id, bool is_new) {
+    announce(id, is_new, plan, context);
+  };
+  Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
+                                         .is_aside = context.wants_json()});
+  const std::string id = send_once(plan, preparation.queue, sending, context.backend(), reporter);
+  if (waits) {
+    waiting.watch.are_new = true;
+    return waiting.conclude(waiting.wait_for({id}, context, reporter), context);
+  }
+  if (Terminal::is_watched()) {
+    context.terminal().progress("To follow it: " + context.command_line("logs -f " + id),
+                                Style::Dim);
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cli/context.hpp"
+#include "cli/reporter.hpp"
+#include "flows/watch.hpp"
+
+// What `wait`, `submit --wait` and `logs -f` share.
+
+namespace ml_task::cli {
+
+/// `--timeout`, `--queue-timeout` and `--cancel-on-exit`.
+Options waiting_options();
+
+/// What those options ask for.
+struct Waiting {
+  explicit Waiting(const Arguments& arguments);
+
+  /// Whether any of them is given.
+  [[nodiscard]] bool is_bounded() const {
+    return watch.timeout || watch.queue_timeout || cancels_on_exit;
+  }
+
+  /// Returns each task's last job. If the wait ends early, it first cancels the tasks, or says how
+  /// to get back to them.
+  std::vector<Job> wait_for(const Strings& ids, Context& context, Reporter& reporter) const;
+  /// Says why each job that did not succeed did not, and returns the status for them all.
+  ExitStatus conclude(const std::vector<Job>& ended, Context& context) const;
+
+  WatchOptions watch;
+  bool cancels_on_exit;
+};
+
+}  // namespace ml_task::cli

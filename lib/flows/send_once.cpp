@@ -1,0 +1,339 @@
+#include "flows/send_once.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "flows/retry_chain.hpp"
+#include "flows/submit_record.hpp"
+#include "util/digest.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task {
+namespace {
+
+constexpr int most_sends = 5;
+constexpr int most_attempts = 100;
+
+/// Each attempt that `--rerun-failed` starts has a key of its own. This is a stored format.
+std::string attempt_hash(const std::string& key, int attempt) {
+  return SubmitKey::hash_of(attempt == 0 ? key : fmt::format("{}\n{}", key, attempt));
+}
+
+SubmitRecord open_record(const Plan& plan, const SendOptions& options) {
+  constexpr std::size_t length = 32;
+  const std::string subject = sha256_hex(fmt::format("{}\n{}\n{}", options.scope, plan.task.name,
+                                                     options.key.value_or(plan.key.task_hash)))
+                                  .substr(0, length);
+  return options.key ? SubmitRecord::of_key(options.records, subject)
+                     : SubmitRecord::of_task(options.records, subject);
+}
+
+class Sender {
+ public:
+  Sender(const Plan& plan, const QueueFacts& queue, const SendOptions& options, Backend& backend,
+         Events& events)
+      : plan_(plan),
+        queue_(queue),
+        options_(options),
+        backend_(backend),
+        events_(events),
+        record_(open_record(plan, options)),
+        key_(plan.key) {}
+
+  std::string run() {
+    if (options_.key && !record_.failure().empty()) {
+      events_.warning(fmt::format("{}\n  so the key relies on the back end's listing alone",
+                                  record_.failure()));
+    }
+    std::optional<std::string> id = options_.key ? task_of_key() : task_of_earlier_submit();
+    const bool is_new = !id;
+    if (is_new) {
+      id = create();
+    }
+    record_.write({{key_.key_hash, now(), *id}});
+    options_.announce(*id, is_new);
+    record_.close();
+    return *id;
+  }
+
+ private:
+  std::optional<std::string> task_of_earlier_submit() {
+    const std::optional<SubmitRecord::Entry> earlier = record_.last();
+    if (!earlier) {
+      return std::nullopt;
+    }
+    key_.key_hash = earlier->key_hash;
+    const std::optional<Job> job = recall(*earlier);
+    if (job) {
+      events_.warning(
+          fmt::format("an earlier submit of this very task did not finish, but created it; its "
+                      "status is {}\n  to have a second task, submit again",
+                      job->progress.status_word()));
+    }
+    return job ? std::optional(job->id) : std::nullopt;
+  }
+
+  std::optional<std::string> task_of_key() {
+    since_ = now() - key_lifetime;
+    const std::vector<Job> listed = look();
+    const std::optional<SubmitRecord::Entry> recorded = record_.last();
+    int attempt = 0;
+    for (int later = 1; later < most_attempts; ++later) {
+      const std::string hash = attempt_hash(*options_.key, later);
+      attempt = !with_key(listed, hash).empty() || (recorded && recorded->key_hash == hash)
+                    ? later
+                    : attempt;
+    }
+    key_.key_hash = attempt_hash(*options_.key, attempt);
+    std::vector<Job> found = with_key(listed, key_.key_hash);
+    if (found.empty() && recorded && recorded->key_hash == key_.key_hash) {
+      if (std::optional<Job> job = recall(*recorded)) {
+        found.push_back(std::move(*job));
+      }
+    }
+    if (found.empty()) {
+      return std::nullopt;
+    }
+    require_same_task(found.front());
+    const Job job = keep_earliest(found);
+    if (!options_.rerun_failed || !has_failed_for_good(job, backend_.jobs())) {
+      events_.note(fmt::format("the key has a task already, so none is created; its status is {}",
+                               job.progress.status_word()));
+      return job.id;
+    }
+    if (attempt + 1 == most_attempts) {
+      throw Error(ErrorKind::Refused,
+                  fmt::format("the key has had its limit of {} attempts", most_attempts),
+                  "use a new key");
+    }
+    key_.key_hash = attempt_hash(*options_.key, attempt + 1);
+    return std::nullopt;
+  }
+
+  void require_same_task(const Job& job) const {
+    if (job.key && job.key->task_hash != key_.task_hash) {
+      throw Error(
+          ErrorKind::Invalid,
+          fmt::format("the key belongs to task {}, whose settings or code differ from these",
+                      job.id),
+          "give a changed task a new key; `ml_task export ID --stdout` shows the earlier one");
+    }
+  }
+
+  /// The job of a recorded create, if it made one that has not been deleted.
+  std::optional<Job> recall(const SubmitRecord::Entry& entry) {
+    since_ = std::min(since_, entry.sent_at - options_.settle * most_sends);
+    if (!entry.id.empty()) {
+      try {
+        const std::vector<Job> jobs = own(backend_.jobs().status({entry.id}));
+        return jobs.empty() ? std::nullopt : std::optional(jobs.front());
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) {
+          throw;
+        }
+      }
+    }
+    events_.note("looking for the task of an earlier submit, whose outcome is unknown");
+    const std::vector<Job> found = settle(entry.sent_at);
+    if (found.empty() && entry.id.empty()) {
+      note_doubt(entry.sent_at, "an earlier submit got no clear reply");
+    }
+    return found.empty() ? std::nullopt : std::optional(keep_earliest(found));
+  }
+
+  std::string create() {
+    options_.before_sending();
+    const Plan plan = key_ == plan_.key ? plan_ : backend_.jobs().plan(plan_.task, queue_, key_);
+    for (int sends = 1;; ++sends) {
+      throw_if_interrupted();
+      const std::optional<SubmitRecord::Entry> before = record_.last();
+      record_.write({{key_.key_hash, now()}});
+      const SendOutcome outcome = backend_.jobs().send(plan);
+      if (const auto* const created = std::get_if<Created>(&outcome)) {
+        record_.write({{key_.key_hash, now(), created->id}});
+        return first_doubt_ || options_.key ? without_copies(created->id) : created->id;
+      }
+      const auto* const unclear = std::get_if<MaybeCreated>(&outcome);
+      if (unclear == nullptr) {
+        record_.write(before);
+        give_up(outcome);
+      }
+      const Time sent_at = now();
+      record_.write({{key_.key_hash, sent_at}});
+      events_.warning(fmt::format("{}\n  looking for the task for up to {}, in case it was created",
+                                  unclear->error.what(), format_duration(options_.settle)));
+      if (const std::vector<Job> found = settle(sent_at); !found.empty()) {
+        return first_doubt_ ? without_copies(found.front().id, sent_at + (now() - *first_doubt_))
+                            : keep_earliest(found).id;
+      }
+      note_doubt(sent_at,
+                 sends == most_sends
+                     ? fmt::format("it was sent {} times, and no reply was clear", sends)
+                     : unclear->error.what(),
+                 sends == most_sends);
+    }
+  }
+
+  [[noreturn]] void give_up(const SendOutcome& outcome) {
+    if (!first_doubt_) {
+      record_.close();
+    }
+    if (const auto* const refused = std::get_if<Refused>(&outcome)) {
+      throw refused->error;
+    }
+    const Error& error = std::get<NotSent>(outcome).error;
+    throw first_doubt_
+        ? unknown(error.what())
+        : Error(error.kind(), fmt::format("{}\n  nothing was created", error.what()), error.hint());
+  }
+
+  /// A create is not listed, so it probably had no effect. Throws unless it may be sent again.
+  void note_doubt(Time sent_at, const std::string& cause, bool is_last = false) {
+    first_doubt_ = first_doubt_.value_or(sent_at);
+    if (is_last || !options_.resend) {
+      throw unknown(
+          fmt::format("{}\n  the task is not listed{}", cause,
+                      options_.resend ? "" : ", and `--no-resend` forbids sending it again"));
+    }
+  }
+
+  [[nodiscard]] Error unknown(const std::string& cause) const {
+    const std::string lookup = "ml_task list --all --name " + shell_quote(plan_.task.name);
+    return {
+        ErrorKind::OutcomeUnknown, "the task may or may not have been created\n  " + cause,
+        record_.failure().empty()
+            ? fmt::format(
+                  "run the same command again: it looks for this task first\nor look yourself: {}",
+                  lookup)
+            : fmt::format("this could not be recorded ({}), so look before you submit again: {}",
+                          record_.failure(), lookup)};
+  }
+
+  /// The jobs with our key. None means that a listing made after the settle time lacked them.
+  std::vector<Job> settle(Time sent_at) {
+    const Time settled = std::min(sent_at, now()) + options_.settle;
+    for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
+      const Time asked_at = now();
+      try {
+        if (std::vector<Job> found = with_key(look(), key_.key_hash);
+            !found.empty() || asked_at >= settled) {
+          return found;
+        }
+        pause_for(std::min(pause, settled - now()));
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Unavailable || asked_at >= settled) {
+          throw unknown(error.what());
+        }
+        pause_for(pause);
+      } catch (const Interrupted&) {
+        return last_look();
+      }
+    }
+  }
+
+  /// The caller may want to stop the task before it goes, and needs its id for that.
+  std::vector<Job> last_look() {
+    std::string cause = "it was interrupted while it looked";
+    try {
+      const InterruptsHeld held;
+      if (std::vector<Job> found = with_key(look(), key_.key_hash); !found.empty()) {
+        return found;
+      }
+    } catch (const Error& error) {
+      cause = error.what();
+    }
+    const Error doubt = unknown(cause);
+    events_.warning(fmt::format("{}\n  {}", doubt.what(), doubt.hint()));
+    throw;
+  }
+
+  /// Stops any copies of a task that exists, and returns the one that is kept. After a resend that
+  /// takes a listing which has caught up: one that shows `id`, and is from `not_before` or later.
+  std::string without_copies(const std::string& id, Time not_before = {}) {
+    constexpr int most_settle_times = 20;
+    const Time give_up_at =
+        now() + std::max<Duration>(options_.settle * most_settle_times, std::chrono::minutes(1));
+    try {
+      for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
+        const Time asked_at = now();
+        std::vector<Job> found = with_key(look(), key_.key_hash);
+        const bool is_listed = std::ranges::count(found, id, &Job::id) > 0;
+        if ((is_listed && asked_at >= not_before) || !first_doubt_ || asked_at > give_up_at) {
+          if (!is_listed) {
+            found.push_back({.id = id});
+          }
+          return keep_earliest(found).id;
+        }
+        pause_for(pause);
+      }
+    } catch (const Error& error) {
+      events_.warning(fmt::format("the task exists, but copies of it could not be looked for\n  {}",
+                                  error.what()));
+    } catch (const Interrupted&) {
+      events_.warning("the task exists, but the search for copies of it was interrupted");
+    }
+    return id;
+  }
+
+  Job keep_earliest(const std::vector<Job>& jobs) {
+    for (const Job& copy : jobs) {
+      if (copy.id != jobs.front().id && !copy.progress.has_ended() &&
+          copy.progress.status != Status::Killing) {
+        try {
+          backend_.jobs().cancel(copy.id, jobs.front().id);
+          events_.warning(fmt::format("task {} is kept, and its copy {} has been stopped",
+                                      jobs.front().id, copy.id));
+        } catch (const Error& error) {
+          events_.warning(
+              fmt::format("task {0} is kept, and its copy could not be stopped: run `ml_task "
+                          "cancel {1}`\n  {2}",
+                          jobs.front().id, copy.id, error.what()));
+        }
+      }
+    }
+    return jobs.front();
+  }
+
+  std::vector<Job> look() { return backend_.jobs().find(plan_.task.name, since_); }
+
+  std::vector<Job> with_key(std::vector<Job> jobs, const std::string& hash) {
+    std::erase_if(
+        jobs, [&](const Job& job) { return job.key->key_hash != hash || !job.copy_of.empty(); });
+    return own(std::move(jobs));
+  }
+
+  /// Colleagues may choose the same key. Where it cannot be told whose a job is, it counts as ours,
+  /// since that errs towards one task.
+  std::vector<Job> own(std::vector<Job> jobs) {
+    try {
+      std::erase_if(jobs, [&](const Job& job) {
+        return options_.key && backend_.account().caller().has_not_created(job);
+      });
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Unavailable) {
+        throw;
+      }
+    }
+    return jobs;
+  }
+
+  const Plan& plan_;
+  const QueueFacts& queue_;
+  const SendOptions& options_;
+  Backend& backend_;
+  Events& events_;
+  SubmitRecord record_;
+  SubmitKey key_;
+  Time since_ = now();
+  std::optional<Time> first_doubt_;  ///< when the first create went out that was given up for lost
+};
+
+}  // namespace
+
+std::string send_once(const Plan& plan, const QueueFacts& queue, const SendOptions& options,
+                      Backend& backend, Events& events) {
+  return Sender(plan, queue, options, backend, events).run();
+}
+
+}  // namespace ml_task

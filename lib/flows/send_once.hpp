@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "flows/events.hpp"
+#include "util/files.hpp"
+
+// One task for each submit, on back ends that cannot promise it. docs/ci.md states the promise.
+
+namespace ml_task {
+
+struct SendOptions {
+  std::optional<std::string> key;
+  bool rerun_failed = false;
+  bool resend = true;
+  Duration settle{30'000};  ///< the longest that listings are taken to lag
+
+  Path records;       ///< the folder for SubmitRecord; empty if there is none
+  std::string scope;  ///< tells this back end's records from others'
+
+  /// Called before the first create, and not at all if the task exists already.
+  std::function<void()> before_sending;
+  /// Tells the user the task's id, and whether this submit created it. Until it has returned, a
+  /// submit of the same task would get the same id.
+  std::function<void(const std::string& id, bool is_new)> announce;
+};
+
+/// Returns the id of the one task for the plan, whose queue is `queue`. Throws Error otherwise, of
+/// the kind OutcomeUnknown if a task may exist all the same.
+std::string send_once(const Plan& plan, const QueueFacts& queue, const SendOptions& options,
+                      Backend& backend, Events& events);
+
+}  // namespace ml_task

@@ -1,0 +1,241 @@
+#include "flows/watch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "flows/log_reader.hpp"
+#include "flows/retry_chain.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Duration shortest_poll{100};
+constexpr Duration longest_log_poll{2000};
+constexpr Duration longest_poll{5000};
+constexpr std::chrono::hours longest_outage{1};
+constexpr std::chrono::seconds newness{60};
+
+/// One job's log, from wherever it is wanted to its very end.
+class LogFollower {
+ public:
+  LogFollower(const Job& job, const LogWish& wish, Logs& logs, Events& events)
+      : reader_(job, wish.instances_of(job), wish.query, logs), lag_(logs.lag()), events_(events) {}
+
+  /// Whether there were new lines.
+  bool catch_up() {
+    has_read_early_ = true;
+    return drain();
+  }
+
+  /// For a job that has ended. The last lines may still be on their way, and any may have come
+  /// late.
+  void finish(const Job& job) {
+    const Time all_in = std::min(job.progress.finished.value_or(now()), now()) + lag_;
+    while (now() < all_in) {
+      catch_up();
+      pause_for(std::min(longest_log_poll, all_in - now()));
+    }
+    if (std::exchange(has_read_early_, false)) {
+      reader_.look_back();
+    }
+    drain();
+  }
+
+ private:
+  bool drain() {
+    return reader_.drain([&](const std::vector<LogLine>& lines) {
+      events_.log_lines(lines);
+      return true;
+    });
+  }
+
+  LogReader reader_;
+  Duration lag_;
+  Events& events_;
+  bool has_read_early_ = false;
+};
+
+struct Watched {
+  Job job;
+  std::string reported_status;
+  Clock::time_point seen_since = Clock::now();
+  std::optional<LogFollower> follower;
+  bool is_log_done = false;
+  bool awaits_retry = false;
+  bool is_done = false;
+};
+
+class Watcher {
+ public:
+  Watcher(const Strings& ids, const WatchOptions& options, Backend& backend, Events& events)
+      : options_(options),
+        backend_(backend),
+        events_(events),
+        tasks_(ids.size()),
+        has_made_contact_(options.are_new || options.timeout) {
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      tasks_[i].job.id = ids[i];
+    }
+  }
+
+  std::vector<Job> run() {
+    for (Duration pause = shortest_poll; true; pause_for(pause)) {
+      has_news_ = false;
+      try {
+        step();
+        end_outage();
+      } catch (const Error& error) {
+        ride_out(error);
+      }
+      if (std::ranges::all_of(tasks_, &Watched::is_done)) {
+        break;
+      }
+      const Duration longest =
+          options_.log || options_.queue_timeout ? longest_log_poll : longest_poll;
+      pause = has_news_ ? shortest_poll : std::min(pause * 5 / 4, longest);
+    }
+    std::vector<Job> ended;
+    std::ranges::transform(tasks_, std::back_inserter(ended), &Watched::job);
+    return ended;
+  }
+
+ private:
+  void step() {
+    Strings ids;
+    std::vector<Watched*> open;
+    for (Watched& task : tasks_) {
+      if (!task.is_done) {
+        ids.push_back(task.job.id);
+        open.push_back(&task);
+      }
+    }
+    std::vector<Job> jobs = backend_.jobs().status(ids);
+    has_made_contact_ = true;
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      Watched& task = *open[i];
+      task.job = std::move(jobs[i]);
+      if (options_.log && !task.follower) {
+        task.follower.emplace(task.job, *options_.log, backend_.logs(), events_);
+      }
+      task.job.progress.has_ended() ? handle_end(task) : handle_progress(task);
+    }
+  }
+
+  void report_status(Watched& task) {
+    if (std::exchange(task.reported_status, task.job.progress.status_word()) !=
+        task.job.progress.status_word()) {
+      events_.status_changed(task.job);
+      has_news_ = true;
+    }
+  }
+
+  void handle_progress(Watched& task) {
+    report_status(task);
+    if (options_.queue_timeout && task.job.progress.status < Status::Running &&
+        Clock::now() - task.seen_since >= *options_.queue_timeout) {
+      throw Error(ErrorKind::TimedOut, fmt::format("task {} has not started within {}", task.job.id,
+                                                   format_duration(*options_.queue_timeout)));
+    }
+    has_news_ = (task.follower && task.follower->catch_up()) || has_news_;
+  }
+
+  void handle_end(Watched& task) {
+    if (task.follower && !task.is_log_done) {
+      task.follower->finish(task.job);
+      task.is_log_done = true;
+    }
+    report_status(task);
+    if (!options_.follows_retries || task.job.progress.has_succeeded()) {
+      task.is_done = true;
+      return;
+    }
+    // In this order, a retry that starts between the two questions is not missed.
+    Jobs& jobs = backend_.jobs();
+    const std::optional<Time> retry = jobs.expected_retry(task.job.id);
+    if (retry) {
+      if (!std::exchange(task.awaits_retry, true)) {
+        events_.note(fmt::format("waiting for its retry, due in {}",
+                                 format_duration(std::max(*retry - now(), Duration()))));
+      }
+    } else if (std::optional<Job> next = successor_of(jobs.status({task.job.id}).front(), jobs)) {
+      events_.note(fmt::format("task {} carries on as {}", task.job.id, next->id));
+      task.follower.reset();
+      task.job = std::move(*next);
+      task.reported_status.clear();
+      task.seen_since = Clock::now();
+      task.is_log_done = task.awaits_retry = false;
+      has_news_ = true;
+    } else {
+      task.is_done = true;
+    }
+  }
+
+  /// Throws the error on, unless waiting may cure it.
+  void ride_out(const Error& error) {
+    const bool is_passing = error.kind() == ErrorKind::Unavailable ||
+                            (error.kind() == ErrorKind::NotFound && options_.are_new &&
+                             Clock::now() - started_ < newness);
+    if (!is_passing || !has_made_contact_ ||
+        (outage_since_ && Clock::now() - *outage_since_ > longest_outage)) {
+      throw;
+    }
+    if (!outage_since_) {
+      outage_since_ = Clock::now();
+      events_.warning(fmt::format("{}\n  trying again", error.what()));
+    }
+  }
+
+  void end_outage() {
+    if (std::exchange(outage_since_, std::nullopt)) {
+      events_.note("the service answers again");
+    }
+  }
+
+  const WatchOptions& options_;
+  Backend& backend_;
+  Events& events_;
+  std::vector<Watched> tasks_;
+  Clock::time_point started_ = Clock::now();
+  std::optional<Clock::time_point> outage_since_;
+  bool has_made_contact_;
+  bool has_news_ = false;
+};
+
+}  // namespace
+
+std::vector<InstanceName> LogWish::instances_of(const Job& job) const {
+  return all_instances ? ml_task::all_instances(job) : std::vector{choose_instance(job, instance)};
+}
+
+std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,
+                       Events& events) {
+  try {
+    const TimeLimit limit(options.timeout);
+    return Watcher(ids, options, backend, events).run();
+  } catch (const TimeIsUp&) {
+    throw Error(ErrorKind::TimedOut,
+                fmt::format("the wait timed out after {}", format_duration(*options.timeout)));
+  }
+}
+
+Autopsy examine_failure(const Job& job, Backend& backend) {
+  constexpr std::size_t most_lines = 20;
+  Autopsy autopsy{.lines_from = choose_instance(job, "")};
+  try {
+    autopsy.instance = first_to_fail(backend.jobs().instances(job.id));
+    autopsy.lines_from = autopsy.instance ? autopsy.instance->name : autopsy.lines_from;
+    autopsy.last_lines = backend.logs()
+                             .open(job, {.instance = autopsy.lines_from, .newest = most_lines})
+                             ->read()
+                             .lines;
+  } catch (const Error&) {
+    return autopsy;
+  }
+  return autopsy;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backend/logs.hpp"
+
+// Logs come from the log service, which holds the platform's history logs. It can only search a
+// span of time, so following a log means searching again and again.
+
+namespace ml_task::volc {
+
+class Api;
+
+/// How long after it was written a row usually takes, at most, to become searchable.
+inline constexpr Duration usual_lateness{10'000};
+
+/// Throws Error, saying what to set up, if the topic cannot be searched.
+void check_topic(Api& api, const std::string& topic);
+
+std::unique_ptr<LogCursor> open_log_cursor(Api& api, std::string topic, const Job& job,
+                                           LogQuery query);
+
+}  // namespace ml_task::volc
