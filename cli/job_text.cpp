@@ -5,22 +5,6 @@
 #include "resources/queue_facts.hpp"
 
 namespace ml_task::cli {
-namespace {
-
-/// "2×1 GPU + 4 CPU"
-std::string short_roles_text(const std::vector<Role>& roles) {
-  Strings parts;
-  for (const Role& role : roles) {
-    std::string size = role.flavor() == nullptr ? "" : role.flavor()->id;
-    if (const ResourceSpec* const spec = role.spec()) {
-      size = spec->gpus > 0 ? fmt::format("{} GPU", spec->gpus) : format_number(spec->cpu) + " CPU";
-    }
-    parts.push_back(role.replicas == 1 ? size : fmt::format("{}×{}", role.replicas, size));
-  }
-  return join(parts, " + ");
-}
-
-}  // namespace
 
 Cell status_cell(const Progress& progress) {
   Style style = progress.status == Status::Running ? Style::Cyan : Style::Yellow;
@@ -61,6 +45,18 @@ Table job_table(const std::vector<Job>& jobs) {
                    {run_time_text(job.progress)}});
   }
   return table;
+}
+
+std::string short_roles_text(const std::vector<Role>& roles) {
+  Strings parts;
+  for (const Role& role : roles) {
+    std::string size = role.flavor() == nullptr ? "" : role.flavor()->id;
+    if (const ResourceSpec* const spec = role.spec()) {
+      size = spec->gpus > 0 ? fmt::format("{} GPU", spec->gpus) : format_number(spec->cpu) + " CPU";
+    }
+    parts.push_back(role.replicas == 1 ? size : fmt::format("{}×{}", role.replicas, size));
+  }
+  return join(parts, " + ");
 }
 
 }  // namespace ml_task::cli

@@ -16,6 +16,8 @@ std::string time_text(const std::optional<Time>& time);
 std::string run_time_text(const Progress& progress);
 /// "2 × ml.pni2 (1 GPU, 13 cores, 234 GiB)"
 std::string role_text(const Role& role);
+/// "2×1 GPU + 4 CPU"
+std::string short_roles_text(const std::vector<Role>& roles);
 Table job_table(const std::vector<Job>& jobs);
 
 }  // namespace ml_task::cli

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/code_options.hpp"
+#include "cli/plan_text.hpp"
 #include "cli/task_options.hpp"
 #include "cli/waiting.hpp"
 #include "config/locations.hpp"
@@ -19,12 +20,8 @@ constexpr const char* no_check_hint =
     "ML_TASK_NO_CHECK=1)";
 
 /// Shows what there is to say about the task, and throws if it must not be sent.
-Preparation check_and_plan(const SourcePtr& source, const Overrides& overrides,
-                           const Arguments& arguments, Context& context) {
-  TaskFile file(source, overrides);
-  const SubmitOptions options = read_submit_options(arguments, context.profile());
-  Backend& backend = context.backend(read_backend_options(arguments));
-
+Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
+                           const Context& context) {
   file.report(find_placeholders(file.task(), Severity::Error));
   const bool is_valid = !file.diagnostics().has_errors();
   if (file.is_readable()) {
@@ -38,31 +35,14 @@ Preparation check_and_plan(const SourcePtr& source, const Overrides& overrides,
   Preparation preparation = prepare_submit(file.task(), backend, options);
   context.terminal().show(file.locate(preparation.findings));
   if (!preparation.plan) {
-    const bool is_about_code =
+    const bool would_not_help =
         std::ranges::any_of(preparation.findings, [](const Finding& finding) {
-          return finding.severity == Severity::Error && finding.code.starts_with("code-");
+          return finding.severity == Severity::Error &&
+                 (finding.code.starts_with("code-") || finding.code == "no-size");
         });
-    throw Error(ErrorKind::Refused, "nothing was submitted", is_about_code ? "" : no_check_hint);
+    throw Error(ErrorKind::Refused, "nothing was submitted", would_not_help ? "" : no_check_hint);
   }
   return preparation;
-}
-
-void show_plan(const Plan& plan, const std::optional<FrozenCode>& code, const Context& context) {
-  if (context.wants_json()) {
-    print_json({{"DryRun", true},
-                {"Request", parse_json(plan.preview).value_or(plan.preview)},
-                {"Code", code ? code_json(*code) : Json()}});
-  } else {
-    Terminal::print(plan.preview + '\n');
-  }
-  if (code) {
-    constexpr std::size_t most_listed = 20;
-    const bool lists_all = code->snapshot.entries.size() <= most_listed;
-    context.terminal().note(
-        describe_code(*code, lists_all) +
-        (lists_all ? "" : "\n  `ml_task upload --dry-run PATH` lists every file"));
-  }
-  context.terminal().note("this was a dry run, and nothing was created");
 }
 
 /// If standard output fails, the id must still reach the user.
@@ -85,16 +65,10 @@ void announce(const std::string& id, bool is_new, const Plan& plan, const Contex
 }
 
 SendOptions read_send_options(const Arguments& arguments, Context& context) {
-  const Profile& profile = context.profile();
-  SendOptions options{.key = arguments.text("key"),
-                      .rerun_failed = arguments.flag("rerun-failed"),
-                      .resend = !arguments.flag("no-resend"),
-                      .settle = profile.settle,
-                      .scope = fmt::format("{} {} {}",
-                                           profile.backend == BackendKind::Local
-                                               ? local_state(context.environment()).path().native()
-                                               : profile.endpoint,
-                                           profile.region, profile.credentials)};
+  SendOptions options = usual_send_options(context);
+  options.key = arguments.text("key");
+  options.rerun_failed = arguments.flag("rerun-failed");
+  options.resend = !arguments.flag("no-resend");
   if (options.key && trim(*options.key).empty()) {
     throw Error(ErrorKind::Invalid, "`--key` is empty",
                 "in a script, check that its variable is set");
@@ -102,17 +76,27 @@ SendOptions read_send_options(const Arguments& arguments, Context& context) {
   if (options.rerun_failed && !options.key) {
     throw arguments.usage_error("`--rerun-failed` needs a `--key`, to know which task to look at");
   }
-  if (find_variable(context.environment(), "HOME") ||
-      find_variable(context.environment(), "XDG_STATE_HOME")) {
-    options.records = state_directory(context.environment()) / "submits";
-  }
   return options;
 }
 
 }  // namespace
 
+SendOptions usual_send_options(Context& context) {
+  const Profile& profile = context.profile();
+  const Variables& environment = context.environment();
+  const bool has_home =
+      find_variable(environment, "HOME") || find_variable(environment, "XDG_STATE_HOME");
+  return {.settle = profile.settle,
+          .records = has_home ? state_directory(environment) / "submits" : Path(),
+          .scope = fmt::format("{} {} {}",
+                               profile.backend == BackendKind::Local
+                                   ? local_state(environment).path().native()
+                                   : profile.endpoint,
+                               profile.region, profile.credentials)};
+}
+
 Options submission_options() {
-  return Options{{{"dry-run"}, "", "Check the task and show the request, but create nothing"},
+  return Options{{{"dry-run"}, "", "Show the plan, its cost and the request, but create nothing"},
                  {{"wait"}, "", "Wait for the task; exit 10 if it fails and 11 if it is killed"},
                  {{"follow"}, "", "The same, and print its log"},
                  {{"all-instances"}, "", "Follow every instance's log"}} +
@@ -138,14 +122,17 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
               : "these options have no effect without `--wait` or `--follow`");
   }
   SendOptions sending = read_send_options(arguments, context);
-  const Preparation preparation = check_and_plan(source, overrides, arguments, context);
+  TaskFile file(source, overrides);
+  const SubmitOptions options = read_submit_options(arguments, context.profile());
+  const Preparation preparation =
+      check_and_plan(file, options, context.backend(read_backend_options(arguments)), context);
   const Plan& plan = *preparation.plan;
   if (follows) {
     context.backend().logs().check_access();
     waiting.watch.log = {.all_instances = arguments.flag("all-instances")};
   }
   if (arguments.flag("dry-run")) {
-    show_plan(plan, preparation.code, context);
+    print_plan(file.task(), preparation, options, context);
     return ExitStatus::Done;
   }
 

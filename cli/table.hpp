@@ -17,10 +17,13 @@ struct Cell {
 /// Columns that line up whatever script the text is in.
 class Table {
  public:
-  /// No headings, no heading line. Only the column `flexible` is cut to fit a terminal.
+  /// No headings, no heading line. To fit a terminal, the column `flexible` is cut, and then
+  /// columns are dropped from the right.
   explicit Table(const Strings& headings, std::optional<std::size_t> flexible = std::nullopt);
 
   void add_row(std::vector<Cell> cells);
+  /// A label and its value. A value of several lines takes several rows, and an empty one none.
+  void add_field(std::string label, const std::string& value, Style style = Style::Plain);
   [[nodiscard]] std::string render(Palette palette,
                                    std::optional<std::size_t> width = std::nullopt) const;
 

@@ -107,25 +107,47 @@ Overrides read_overrides(const Arguments& arguments, const Variables& environmen
   return overrides;
 }
 
+Options resource_options() {
+  return {{{"gpus"}, "N", "Take the smallest size with at least this many GPUs for each instance"},
+          {{"cpu"}, "N", "The same, for cores"},
+          {{"memory"}, "SIZE", "The same, for memory in GiB or with a unit"},
+          {{"no-check"}, "", "Skip the checks of combinations, quota and the allowlist"},
+          {{"no-convert"}, "", "Send a named flavor as it is"}};
+}
+
+SubmitOptions read_resource_options(const Arguments& arguments, const Profile& profile) {
+  const auto amount = [&](const std::string& option,
+                          std::optional<double> (*parse)(std::string_view)) {
+    const std::optional<std::string> text = arguments.text(option);
+    if (text && parse(*text).value_or(0) <= 0) {
+      throw arguments.usage_error(
+          fmt::format("`--{}` takes an amount above 0, not `{}`", option, *text));
+    }
+    return parse(text.value_or(""));
+  };
+  return {.check = !arguments.setting("no-check").value_or(profile.no_check),
+          .convert = !arguments.setting("no-convert").value_or(profile.no_convert),
+          .default_queue = profile.default_queue,
+          .size = {.gpus = arguments.count("gpus"),
+                   .cpu = amount("cpu", parse_number),
+                   .memory_gib = amount("memory", parse_gibibytes)}};
+}
+
 Options check_options() {
-  return Options{
-             {{"no-check"}, "", "Skip the checks of combinations, quota and the allowlist"},
-             {{"no-convert"}, "", "Send a named flavor as it is"},
-             {{"ignore-access-type"},
-              "",
-              "Submit a `ResourceSpec` even though `AccessType: Private` cannot go with it"},
-             {{"use-host-paths"},
-              "",
-              "With `--profile local`, let a mount path be this machine's own folder"},
-         } +
+  return resource_options() +
+         Options{{{"ignore-access-type"},
+                  "",
+                  "Submit a `ResourceSpec` even though `AccessType: Private` cannot go with it"},
+                 {{"use-host-paths"},
+                  "",
+                  "With `--profile local`, let a mount path be this machine's own folder"}} +
          code_options();
 }
 
 SubmitOptions read_submit_options(const Arguments& arguments, const Profile& profile) {
-  return {.check = !arguments.setting("no-check").value_or(profile.no_check),
-          .convert = !arguments.setting("no-convert").value_or(profile.no_convert),
-          .default_queue = profile.default_queue,
-          .code = read_snapshot_options(arguments, profile)};
+  SubmitOptions options = read_resource_options(arguments, profile);
+  options.code = read_snapshot_options(arguments, profile);
+  return options;
 }
 
 BackendOptions read_backend_options(const Arguments& arguments) {

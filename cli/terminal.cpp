@@ -152,6 +152,12 @@ std::optional<std::string> Terminal::ask(std::string_view question, bool hide_an
   return answer.empty() ? std::nullopt : std::optional(std::string(trim(answer)));
 }
 
+bool Terminal::confirm(const std::string& question) {
+  const std::string answer =
+      is_interactive() ? to_lower(ask(question + " [y/N] ").value_or("")) : "";
+  return answer == "y" || answer == "yes";
+}
+
 void Terminal::message(Severity severity, std::string_view text) const {
   print_aside(fmt::format("{} {}\n", render_severity(severity, message_palette_), printable(text)));
 }

@@ -49,6 +49,8 @@ class Terminal {
   /// One line of standard input, trimmed; nothing at its end. The question is shown only on a
   /// terminal, and a pipe that stays silent counts as ended.
   static std::optional<std::string> ask(std::string_view question, bool hide_answer = false);
+  /// Whether the user answers yes. Without a terminal the answer is no.
+  static bool confirm(const std::string& question);
 
  private:
   void message(Severity severity, std::string_view text) const;

@@ -18,3 +18,6 @@ generate() {
 generate task task-file
 generate config configuration
 generate scenario server
+for kind in devbox service; do
+  "$ml_task" schema "$kind" >"$project_dir/schemas/$kind.schema.json"
+done

@@ -42,14 +42,10 @@ Strings chosen_by_filter(const Arguments& arguments, Context& context) {
     return {};
   }
   Terminal::print_aside(job_table(found).render(terminal.message_palette()));
-  if (Terminal::is_interactive() && !arguments.flag("yes") && !arguments.flag("dry-run")) {
-    const std::string answer =
-        to_lower(Terminal::ask(fmt::format("Cancel {}? [y/N] ",
-                                           count_of(static_cast<double>(found.size()), "task")))
-                     .value_or(""));
-    if (answer != "y" && answer != "yes") {
-      throw Error(ErrorKind::Other, "nothing was cancelled");
-    }
+  if (Terminal::is_interactive() && !arguments.flag("yes") && !arguments.flag("dry-run") &&
+      !Terminal::confirm(
+          fmt::format("Cancel {}?", count_of(static_cast<double>(found.size()), "task")))) {
+    throw Error(ErrorKind::Other, "nothing was cancelled");
   }
   Strings ids;
   std::ranges::transform(found, std::back_inserter(ids), &Job::id);

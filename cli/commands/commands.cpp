@@ -6,11 +6,15 @@ namespace ml_task::cli {
 
 const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups{
-      {"Files", {validate_command(), template_command(), schema_command()}},
+      {"Files", {validate_command(), convert_command(), template_command(), schema_command()}},
       {"Tasks",
        {submit_command(), get_command(), list_command(), instance_list_command(), logs_command(),
-        wait_command(), cancel_command(), export_command(), rerun_command(), delete_command(),
-        upload_command()}},
+        wait_command(), why_command(), cancel_command(), export_command(), rerun_command(),
+        delete_command(), upload_command()}},
+      {"Queues",
+       {queue_list_command(), queue_show_command(), queue_options_command(), queue_audit_command(),
+        flavors_command()}},
+      {"Other workloads", workload_commands()},
       {"Set-up",
        {configure_command(), doctor_command(), completion_command(), complete_command(),
         version_command(), mock_serve_command(), mock_status_command(), mock_stop_command(),

@@ -4,11 +4,12 @@
 #include "cli/command.hpp"
 #include "cli/context.hpp"
 
-// Each is defined in the file of its name or, if it is hidden, of the command that starts it.
+// Each is defined in the file of its name, or of its family.
 
 namespace ml_task::cli {
 
 Command validate_command();
+Command convert_command();
 Command template_command();
 Command schema_command();
 
@@ -18,11 +19,20 @@ Command list_command();
 Command instance_list_command();
 Command logs_command();
 Command wait_command();
+Command why_command();
 Command cancel_command();
 Command export_command();
 Command rerun_command();
 Command delete_command();
 Command upload_command();
+
+Command queue_list_command();
+Command queue_show_command();
+Command queue_options_command();
+Command queue_audit_command();
+Command flavors_command();
+
+std::vector<Command> workload_commands();
 
 Command configure_command();
 Command doctor_command();

@@ -85,6 +85,9 @@ class PartialLine {
     if (command_ == nullptr) {
       return next_name_words();
     }
+    if (command_->operands.starts_with("QUEUE") && !has_operand_) {
+      return queues(false);
+    }
     if (command_->operands.starts_with("ID")) {
       return recent_tasks();
     }
@@ -107,6 +110,8 @@ class PartialLine {
     } else if (command_ == nullptr && word != "ml_task") {
       command_ = find_command(name_ += word);
       name_ += ' ';
+    } else {
+      has_operand_ = command_ != nullptr;
     }
   }
 
@@ -183,6 +188,7 @@ class PartialLine {
   const Variables& environment_;
   std::string name_;
   const Command* command_ = nullptr;
+  bool has_operand_ = false;
   const Option* awaited_ = nullptr;  ///< the option whose value comes next
   std::optional<std::string> profile_;
 };

@@ -11,12 +11,6 @@ namespace {
 std::string describe_job(const JobDetails& details, Context& context) {
   const auto& [job, task, left_out] = details;
   Table table({});
-  // A value of several lines takes several rows, and an empty one none.
-  const auto add = [&](std::string label, const std::string& value, Style style = Style::Plain) {
-    for (const std::string& line : trim(value).empty() ? Strings() : split(trim(value), '\n')) {
-      table.add_row({{std::exchange(label, ""), Style::Bold}, {line, style}});
-    }
-  };
   const auto number = [](const std::optional<std::int64_t>& value) {
     return value ? std::to_string(*value) : "";
   };
@@ -24,25 +18,25 @@ std::string describe_job(const JobDetails& details, Context& context) {
   for (const Role& role : job.roles) {
     roles.push_back(fmt::format("{}: {}", role.name, role_text(role)));
   }
-  add("Name:", job.name);
-  add("Id:", job.id);
-  add("State:", job.progress.status_word(), status_cell(job.progress).style);
-  add("Reason:", job.progress.reason);
-  add("ExitCode:", number(read_exit_code(job, context.backend().jobs())));
-  add("RetryOf:", job.retry_of);
-  add("LatestRetry:", job.latest_retry);
-  add("Description:", job.description);
-  add("Tags:", join(task.tags, ", "));
-  add("Queue:", job.queue_id + (job.preemptible ? " (preemptible)" : ""));
-  add("Priority:", number(job.priority));
-  add("RoleSpecs:", join(roles, "\n"));
-  add("Framework:", name_of(framework_names, task.framework));
-  add("Image:", task.image());
-  add("CreateTime:", time_text(job.created));
-  add("LaunchTime:", time_text(job.progress.launched));
-  add("FinishTime:", time_text(job.progress.finished));
-  add("RunTime:", run_time_text(job.progress));
-  add("EntrypointPath:", task.command());
+  table.add_field("Name:", job.name);
+  table.add_field("Id:", job.id);
+  table.add_field("State:", job.progress.status_word(), status_cell(job.progress).style);
+  table.add_field("Reason:", job.progress.reason);
+  table.add_field("ExitCode:", number(read_exit_code(job, context.backend().jobs())));
+  table.add_field("RetryOf:", job.retry_of);
+  table.add_field("LatestRetry:", job.latest_retry);
+  table.add_field("Description:", job.description);
+  table.add_field("Tags:", join(task.tags, ", "));
+  table.add_field("Queue:", job.queue_id + (job.preemptible ? " (preemptible)" : ""));
+  table.add_field("Priority:", number(job.priority));
+  table.add_field("RoleSpecs:", join(roles, "\n"));
+  table.add_field("Framework:", name_of(framework_names, task.framework));
+  table.add_field("Image:", task.image());
+  table.add_field("CreateTime:", time_text(job.created));
+  table.add_field("LaunchTime:", time_text(job.progress.launched));
+  table.add_field("FinishTime:", time_text(job.progress.finished));
+  table.add_field("RunTime:", run_time_text(job.progress));
+  table.add_field("EntrypointPath:", task.command());
   return table.render(context.terminal().output_palette());
 }
 

@@ -17,8 +17,10 @@ const Key& table_of(const std::string& kind, const Arguments& arguments) {
   if (kind == "scenario") {
     return mock::scenario_keys();
   }
-  throw arguments.usage_error(
-      fmt::format("there are schemas for `task`, `config` and `scenario`, but not for `{}`", kind));
+  if (kind == "devbox" || kind == "service") {
+    return workload_keys(kind == "devbox" ? WorkloadKind::DevBox : WorkloadKind::Service);
+  }
+  throw arguments.usage_error(fmt::format("there is no schema for `{}`", kind));
 }
 
 ExitStatus run(const Arguments& arguments, Context& /*context*/) {
@@ -33,7 +35,7 @@ ExitStatus run(const Arguments& arguments, Context& /*context*/) {
 Command schema_command() {
   return {.name = "schema",
           .summary = "Print the JSON Schema of a kind of file, for editors",
-          .operands = "[task|config|scenario]",
+          .operands = "[task|config|scenario|devbox|service]",
           .most_operands = 1,
           .options = {{{"markdown"}, "", "Print a table of the keys instead"}},
           .examples = {"ml_task schema > task.schema.json", "ml_task schema config --markdown"},

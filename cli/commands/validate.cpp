@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "cli/saved_facts.hpp"
 #include "cli/task_options.hpp"
 #include "document/emit.hpp"
+#include "resources/known_flavors.hpp"
 #include "resources/rules.hpp"
 #include "task/fix.hpp"
 #include "task/secrets.hpp"
@@ -30,7 +32,8 @@ class Validator {
       : overrides_(read_overrides(arguments, context.environment())),
         options_(read_submit_options(arguments, context.profile())),
         backend_(context.backend(read_backend_options(arguments))),
-        is_online_(arguments.flag("online")),
+        saved_(arguments),
+        is_online_(arguments.flag("online") || saved_.is_given()),
         is_strict_(arguments.flag("strict")) {}
 
   Report check(const std::string& path) {
@@ -68,13 +71,20 @@ class Validator {
     const bool is_sound = !file.diagnostics().has_errors();
     file.report(review);
     if (is_online_ && !file.diagnostics().has_errors()) {
-      file.report(check_against_queue(task));
+      file.report(findings_of_queue(task));
+    } else if (!is_online_) {
+      file.report(check_flavor_spelling(task));
     }
     return !is_sound || !file.diagnostics().has_errors();
   }
 
-  Findings check_against_queue(const Task& task) {
+  Findings findings_of_queue(const Task& task) {
     try {
+      if (saved_.is_given()) {
+        return apply_resource_rules(task, {saved_.for_task(task, options_.default_queue)},
+                                    backend_.jobs(), options_)
+            .findings;
+      }
       return prepare_submit(task, backend_, options_).findings;
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::NotFound) {
@@ -89,7 +99,8 @@ class Validator {
   Overrides overrides_;
   SubmitOptions options_;
   Backend& backend_;
-  bool is_online_;
+  SavedFacts saved_;
+  bool is_online_;  ///< or as good as
   bool is_strict_;
 };
 
@@ -222,6 +233,7 @@ Command validate_command() {
           "standard input. The exit status is 2 if a file is not valid, and 3 if its queue\n"
           "would refuse it. `-o github` prints annotations for GitHub Actions.",
       .options = Options{{{"online"}, "", "Also check against the queue, as `submit` would"},
+                         SavedFacts::option(),
                          {{"strict"}, "", "Count warnings as errors"},
                          {{"fix"}, "", "Make the safe fixes first, keeping comments and layout"},
                          {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +

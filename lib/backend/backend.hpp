@@ -5,6 +5,7 @@
 #include "backend/code_store.hpp"
 #include "backend/jobs.hpp"
 #include "backend/logs.hpp"
+#include "backend/workloads.hpp"
 
 namespace ml_task {
 
@@ -18,6 +19,7 @@ class Backend {
   virtual Capacity& capacity() = 0;
   virtual CodeStore& code() = 0;
   virtual Account& account() = 0;
+  virtual Workloads& workloads() = 0;
 };
 
 }  // namespace ml_task

@@ -28,8 +28,9 @@ class Capacity {
   /// read is left empty.
   virtual QueueReading read_queue(const Task& task, const std::string& default_queue,
                                   Detail detail) = 0;
-  /// Every queue that the account sees, with no more than its id and name.
+  /// Every queue that the account sees, with its quota but not its sizes.
   virtual std::vector<QueueFacts> queues() = 0;
+  virtual Shapes flavors() = 0;
 };
 
 }  // namespace ml_task

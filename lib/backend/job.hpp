@@ -45,6 +45,9 @@ inline constexpr auto status_names = std::to_array<Named<Status>>({
     {Status::Killed, "Cancelled"},
 });
 
+/// What the back end says ended a job, if not its own command.
+enum class EndCause : std::uint8_t { Unknown, OutOfMemory, Preempted, MachineFailure, Cancelled };
+
 /// How far a job or an instance has come.
 struct Progress {
   Status status = Status::Unknown;
@@ -52,6 +55,7 @@ struct Progress {
   std::string reason;         ///< why it waits or has ended, as the back end put it
   std::optional<Time> launched;
   std::optional<Time> finished;
+  EndCause cause = EndCause::Unknown;
 
   /// Holding counts: the command is over, and only its containers are kept.
   [[nodiscard]] bool has_ended() const;

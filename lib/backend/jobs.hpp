@@ -46,6 +46,8 @@ struct JobFilter {
   std::optional<Time> until;
   std::optional<Time> changed_since;     ///< only a hint, to save requests
   std::function<bool(const Job&)> keep;  ///< if set, a further test
+  std::optional<std::size_t>
+      most_ended;  ///< how many of the newest to look at, of each final status
   std::size_t offset = 0;
   std::optional<std::size_t> limit;
 

@@ -10,6 +10,9 @@ namespace ml_task {
 namespace {
 
 Detail detail_needed(const Task& task, const SubmitOptions& options) {
+  if (options.size.is_set()) {
+    return Detail::Allowlist;
+  }
   if (!options.check) {
     return Detail::Identity;
   }
@@ -18,11 +21,20 @@ Detail detail_needed(const Task& task, const SubmitOptions& options) {
   return is_flexible || options.convert ? Detail::Allowlist : Detail::Resources;
 }
 
+/// A role that is still to be sized can become a named flavor, if the task needs that.
+Task as_it_may_be_sized(Task task, const SubmitOptions& options) {
+  if (options.size.is_set() && task.roles.size() == 1) {
+    task.roles.front().resources = NamedFlavor();
+  }
+  return task;
+}
+
 Conversion conversion_for(const Task& task, const Jobs& jobs, const SubmitOptions& options) {
   if (!options.convert) {
     return Conversion::None;
   }
-  return jobs.needs_named_flavors(task) ? Conversion::Expect : Conversion::Make;
+  return jobs.needs_named_flavors(as_it_may_be_sized(task, options)) ? Conversion::Expect
+                                                                     : Conversion::Make;
 }
 
 /// Returns where the code is, or will be.
@@ -52,31 +64,54 @@ std::string prepare_code(const Task& task, CodeStore& store, const SubmitOptions
 }  // namespace
 
 Findings check_offline(const Task& task, const Jobs& jobs, const SubmitOptions& options) {
-  Findings findings = jobs.review(task);
+  Findings findings = jobs.review(as_it_may_be_sized(task, options));
   if (options.check) {
     append(findings, check_resources(task));
   }
   return findings;
 }
 
+CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Jobs& jobs,
+                                 const SubmitOptions& options) {
+  CheckedTask checked{
+      .task = task, .queue = std::move(queue.facts), .findings = std::move(queue.findings)};
+  const Conversion conversion = conversion_for(task, jobs, options);
+  if (options.size.is_set()) {
+    const bool is_flexible =
+        conversion == Conversion::Make && checked.queue.allowlist == Allowlist::Listed;
+    append(checked.findings, resize(checked.task, options.size, is_flexible, checked.queue));
+  }
+  if (options.check && !has_errors(checked.findings)) {
+    Verdict verdict = check_resources(checked.task, checked.queue, conversion);
+    checked.task = std::move(verdict.task);
+    append(checked.findings, verdict.findings);
+  }
+  return checked;
+}
+
+CheckedTask check_against_queue(const Task& task, Backend& backend, const SubmitOptions& options) {
+  CheckedTask checked = apply_resource_rules(
+      task,
+      backend.capacity().read_queue(task, options.default_queue, detail_needed(task, options)),
+      backend.jobs(), options);
+  append(checked.findings, fill_in_file_systems(checked.task, checked.queue));
+  return checked;
+}
+
 Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOptions& options) {
-  auto [queue, findings] =
-      backend.capacity().read_queue(given, options.default_queue, detail_needed(given, options));
-  Verdict verdict =
-      options.check ? check_resources(given, queue, conversion_for(given, backend.jobs(), options))
-                    : Verdict{given};
-  append(findings, verdict.findings);
-  append(findings, fill_in_file_systems(verdict.task, queue));
-  Preparation preparation{.findings = std::move(findings), .queue = queue};
-  Task task = given;
+  CheckedTask checked = check_against_queue(given, backend, options);
+  Preparation preparation{.findings = std::move(checked.findings),
+                          .queue = std::move(checked.queue)};
+  Task task = given;  // as it is hashed
+  task.roles = options.size.is_set() ? checked.task.roles : task.roles;
   if (!has_errors(preparation.findings) && !task.code_path.empty()) {
-    verdict.task.code_path = task.code_path =
+    checked.task.code_path = task.code_path =
         prepare_code(task, backend.code(), options, preparation);
   }
   if (!has_errors(preparation.findings)) {
     constexpr std::size_t key_length = 24;
-    preparation.plan =
-        backend.jobs().plan(verdict.task, queue, SubmitKey::of(random_word(key_length), task));
+    preparation.plan = backend.jobs().plan(checked.task, preparation.queue,
+                                           SubmitKey::of(random_word(key_length), task));
   }
   return preparation;
 }

@@ -60,8 +60,8 @@ class ActionExchange final : public Exchange {
   [[nodiscard]] Action find_action() const {
     for (const auto& [known_version, actions] :
          {std::pair("2024-07-01", &job_actions()), std::pair("2024-07-01", &queue_actions()),
-          std::pair("2021-10-01", &older_actions()), std::pair("2018-01-01", &identity_actions()),
-          std::pair("logs", &log_actions())}) {
+          std::pair("2024-07-01", &workload_actions()), std::pair("2021-10-01", &older_actions()),
+          std::pair("2018-01-01", &identity_actions()), std::pair("logs", &log_actions())}) {
       if (version() == known_version && actions->contains(action())) {
         return actions->at(action());
       }

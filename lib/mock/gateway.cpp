@@ -14,7 +14,7 @@ namespace {
 /// that a test can have several.
 std::string user_of(const http::Request& request) {
   const std::string token = http::header_value(request.headers, "X-Security-Token");
-  return token.empty() ? "1000001" : token;
+  return token.empty() ? usual_user : token;
 }
 
 bool is_for_objects(const http::Request& request) {

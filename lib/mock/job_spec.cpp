@@ -159,6 +159,16 @@ Totals JobSpec::demand() const {
   return totals;
 }
 
+double JobSpec::whole_machines(const std::string& gpu_type) const {
+  double machines = 0;
+  for (const RoleSpec& role : roles) {
+    machines += role.size.gpu_type == gpu_type && role.size.gpus >= gpus_per_machine
+                    ? static_cast<double>(role.replicas)
+                    : 0;
+  }
+  return machines;
+}
+
 JobSpec parse_job_spec(JsonView request) {
   const JsonView resources = request["ResourceConfig"];
   const JsonView retry = request["RetryConfig"];
@@ -205,11 +215,33 @@ void admit_to_scenario(JobSpec& spec, const Scenario& scenario, bool rehearsal) 
     size_role(role, scenario, queue);
     require(queue == nullptr || role.zone.empty() || role.zone == queue->zone, "ZoneId");
   }
+}
+
+void require_within_quota(const JobSpec& spec, const Scenario& scenario) {
+  const Queue* const queue = scenario.find_queue(spec.queue_id);
   if (queue != nullptr && queue->quota && !spec.preemptible &&
       !spec.demand().fits_in(*queue->quota)) {
     throw ApiError(400, "QuotaExceeded",
                    "Operation is denied: The requested resources exceed the upper limit");
   }
+}
+
+JobSpec spec_of(const EarlierTask& task, const Scenario& scenario) {
+  const Json role{{"Name", "worker"},
+                  {"Replicas", task.replicas},
+                  {"Resource", {{"Type", "Preset"}, {"InstanceTypeId", task.flavor}}}};
+  Json request{
+      {"Name", task.name},
+      {"ResourceConfig", {{"ResourceQueueId", task.queue_id}, {"Roles", Json::array({role})}}},
+      {"RuntimeConfig",
+       {{"Command", "sleep inf"},
+        {"Framework", "Custom"},
+        {"Image", {{"Type", "Public"}, {"Url", "python:3.10"}}}}}};
+  request["ResourceConfig"]["Priority"] = task.priority == 0 ? usual_priority : task.priority;
+  JobSpec spec = parse_job_spec(JsonView(request));
+  spec.creator = task.user;
+  admit_to_scenario(spec, scenario, false);
+  return spec;
 }
 
 }  // namespace ml_task::mock

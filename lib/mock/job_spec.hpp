@@ -58,6 +58,8 @@ struct JobSpec {
   Strings retry_triggers;
 
   [[nodiscard]] Totals demand() const;
+  /// How many of its instances take every GPU of a machine of that type.
+  [[nodiscard]] double whole_machines(const std::string& gpu_type) const;
 };
 
 /// Throws ApiError if the request is malformed. A named flavor's size holds only its id.
@@ -66,5 +68,10 @@ JobSpec parse_job_spec(JsonView request);
 /// Fills in the roles' sizes, or throws ApiError if the scenario's platform would refuse the job.
 /// A rehearsal takes a job for a queue that it lacks, and checks nothing of it.
 void admit_to_scenario(JobSpec& spec, const Scenario& scenario, bool rehearsal);
+
+/// Throws ApiError for a job that is above its queue's whole quota.
+void require_within_quota(const JobSpec& spec, const Scenario& scenario);
+
+JobSpec spec_of(const EarlierTask& task, const Scenario& scenario);
 
 }  // namespace ml_task::mock

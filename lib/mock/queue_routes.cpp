@@ -34,7 +34,18 @@ Json totals_view(const Totals& totals) {
 }
 
 Json queue_view(const Queue& queue, const Platform& platform) {
-  const Totals allocated = platform.scheduler.allocated(queue);
+  Totals allocated = platform.scheduler.allocated(queue);
+  Json machines = Json::array();
+  Json fragments = Json::array();
+  for (const auto& [type, total] : queue.quota.value_or(Totals()).gpus) {
+    const double idle = platform.scheduler.idle_machines(queue, type);
+    const double free = total - allocated.gpus[type];
+    machines.push_back({{"GpuType", type},
+                        {"GpuCapacity", gpus_per_machine},
+                        {"MachineCount", json_number(idle)}});
+    fragments.push_back(
+        {{"GpuType", type}, {"Rate", free > 0 ? 1 - idle * gpus_per_machine / free : 0}});
+  }
   return {{"Id", queue.id},
           {"Name", queue.name},
           {"Description", "A queue of ml_task's built-in server. Its figures are illustrative."},
@@ -42,6 +53,8 @@ Json queue_view(const Queue& queue, const Platform& platform) {
           {"ZoneIds", Strings{queue.zone}},
           {"Status", {{"State", queue.state}}},
           {"IsOverQuota", queue.quota && !allocated.fits_in(*queue.quota)},
+          {"IdleWholeGpuMachines", std::move(machines)},
+          {"GpuFragmentRates", std::move(fragments)},
           {"QuotaCapability", totals_view(queue.quota.value_or(Totals()))},
           {"QuotaAllocated", totals_view(allocated)}};
 }
@@ -94,7 +107,12 @@ Json list_claim_options(Platform& platform, const Call& call) {
   const Queue& queue = queue_named_by("ResourceQueueId", platform, call);
   Json items = Json::array();
   for (const Size& offer : queue.offers) {
-    items.push_back(size_view(offer, {queue.zone}));
+    Totals needed = platform.scheduler.allocated(queue);
+    needed += {offer.cpu, offer.memory_gib, {{offer.gpu_type, static_cast<double>(offer.gpus)}}};
+    Json& item = items.emplace_back(size_view(offer, {queue.zone}));
+    item["ZoneInfo"][0].update(
+        {{"PriceByHour", offer.price_per_hour},
+         {"StockStatus", !queue.quota || needed.fits_in(*queue.quota) ? "InStock" : "OutOfStock"}});
   }
   return {{"Items", std::move(items)}};
 }
@@ -109,7 +127,7 @@ Json list_instance_types(Platform& platform, const Call& call) {
   Json items = Json::array();
   for (const Size& flavor : platform.scenario.flavors) {
     if (contains(flavor.id, call.body["NameContains"].text())) {
-      items.push_back(size_view(flavor, zones));
+      items.emplace_back(size_view(flavor, zones))["PriceByHour"] = flavor.price_per_hour;
     }
   }
   return {{"Items", std::move(items)}};

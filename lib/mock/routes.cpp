@@ -41,6 +41,7 @@ JobSpec accept_job(Json request, Platform& platform, const Call& call) {
   spec.creator = call.user;
   spec.host = HostOptions::decode(http::header_value(call.headers, HostOptions::header));
   admit_to_scenario(spec, platform.scenario, platform.rehearsal);
+  require_within_quota(spec, platform.scenario);
   platform.scheduler.check(spec);
   return spec;
 }

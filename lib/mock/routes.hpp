@@ -31,6 +31,7 @@ using Actions = std::map<std::string, Action>;
 
 const Actions& job_actions();
 const Actions& queue_actions();
+const Actions& workload_actions();
 const Actions& older_actions();
 const Actions& identity_actions();
 const Actions& log_actions();

@@ -60,6 +60,9 @@ Size bind_size(const Node& node, const std::vector<Size>& flavors) {
             .gpus = node["GPUNum"].integer().value_or(0),
             .gpu_type = node["GpuType"].text,
             .rdma_interfaces = node["Rdma"].integer().value_or(0)};
+  // Illustrative, like the rest.
+  size.price_per_hour = node["Price"].number().value_or(size.cpu / 4 + size.memory_gib / 32 +
+                                                        12.0 * static_cast<double>(size.gpus));
   size.id = text_or(node["Id"],
                     fmt::format("{}.{}c{}g{}x", size.family, size.cpu, size.memory_gib, size.gpus));
   const auto relative = std::ranges::find(flavors, size.family, &Size::family);
@@ -74,7 +77,11 @@ Queue bind_queue(const Node& node, const Node& default_queues, const std::vector
               .name = text_or(node["Name"], node["Id"].text),
               .zone = text_or(node["Zone"], "cn-beijing-b"),
               .state = text_or(node["State"], "Running"),
-              .used = bind_totals(node["Used"])};
+              .used = bind_totals(node["Used"]),
+              .stalls_flavors = node["StallsFlavors"].flag()};
+  for (const Entry& idle : node["IdleMachines"].entries) {
+    queue.idle_machines[idle.key] = idle.value.number().value_or(0);
+  }
   if (!node["Quota"].is_empty()) {
     queue.quota = bind_totals(node["Quota"]);
   }
@@ -177,6 +184,13 @@ Scenario load_scenario(const std::optional<Path>& file) {
   }
   for (const Node& item : setting("Queues").items) {
     scenario.queues.push_back(bind_queue(item, defaults["Queues"], scenario.flavors));
+  }
+  for (const Node& item : setting("Tasks").items) {
+    const auto queue = std::ranges::find(scenario.queues, item["Queue"].text, &Queue::name);
+    scenario.tasks.push_back(
+        {item["Name"].text, queue == scenario.queues.end() ? item["Queue"].text : queue->id,
+         item["Flavor"].text, text_or(item["User"], usual_user),
+         item["Replicas"].integer().value_or(1), item["Priority"].integer().value_or(0)});
   }
   // A task that matches none of the file's outcomes goes as it would by default.
   for (const Node* const document : {&given, &defaults}) {

@@ -23,6 +23,7 @@ struct Size {
   std::int64_t gpus = 0;
   std::string gpu_type;
   std::int64_t rdma_interfaces = 0;
+  double price_per_hour = 0;
 };
 
 /// Quota, or a claim on it.
@@ -43,7 +44,22 @@ struct Queue {
   std::optional<Totals> quota;
   Totals used;  ///< by workloads that the server knows nothing else of
   std::vector<Size> offers;
+  std::map<std::string, double> idle_machines;  ///< by GPU type, before any of our jobs
+  bool stalls_flavors = false;
 };
+
+/// A job that is there when the server first starts.
+struct EarlierTask {
+  std::string name;
+  std::string queue_id;
+  std::string flavor;
+  std::string user;
+  std::int64_t replicas = 1;
+  std::int64_t priority = 0;
+};
+
+inline constexpr const char* usual_user = "1000001";
+inline constexpr std::int64_t gpus_per_machine = 8;
 
 /// What ended an instance, if not its own command.
 enum class Cause : std::uint8_t { None, Stopped, Deadline, OutOfMemory, Reclaimed, MachineFailure };
@@ -92,6 +108,7 @@ struct Scenario {
   bool retries_are_certain = false;
   std::vector<Size> flavors;
   std::vector<Queue> queues;
+  std::vector<EarlierTask> tasks;
   Strings file_systems;
   std::optional<Strings> buckets;
   bool has_history_logs = true;

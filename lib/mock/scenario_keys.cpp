@@ -22,6 +22,7 @@ Key sizes_key(const char* name, const char* help, bool needs_id) {
       {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .required = true, .minimum = 0},
       {.name = "GPUNum", .type = Integer, .help = "Cards.", .minimum = 0},
       {.name = "GpuType", .help = "The type of card; if absent, that of the family's flavors."},
+      {.name = "Price", .type = Number, .help = "For an hour; made up from its size if absent.", .minimum = 0},
       {.name = "Rdma", .type = Integer, .help = "RDMA interfaces.", .minimum = 0},
   }};
 }
@@ -40,7 +41,17 @@ Key make_scenario_keys() {
           {.name = "State", .type = Choice, .help = "Only a `Running` queue starts tasks.", .choices = {"Running", "Paused", "Closing", "Closed"}},
           totals_key("Quota", "What its tasks may use together; no limit if absent."),
           totals_key("Used", "The part of that which others hold."),
+          {.name = "IdleMachines", .type = Integer, .help = "Whole idle machines of 8 GPUs, by type; if absent, free cards are never scattered.", .is_named = true, .minimum = 0},
+          {.name = "StallsFlavors", .type = Boolean, .help = "A task with a named flavor never starts, as after the move to flexible resources."},
           sizes_key("Offers", "The combinations that it offers; the default scenario's if absent.", false),
+      }},
+      {.name = "Tasks", .type = Mapping, .help = "Tasks that are there at the first start, whatever the quota. Each runs `sleep inf`.", .is_list = true, .members = {
+          {.name = "Name", .help = "Its name.", .required = true},
+          {.name = "Queue", .help = "Its queue, by name or id.", .required = true},
+          {.name = "Flavor", .help = "Its named flavor.", .required = true},
+          {.name = "Replicas", .type = Integer, .help = "Its instances; 1 if absent.", .minimum = 1},
+          {.name = "Priority", .type = Integer, .help = "Higher starts first.", .minimum = 1, .maximum = 9},
+          {.name = "User", .help = "Whose it is; yours if absent."},
       }},
       {.name = "FileSystems", .help = "The ids of the vePFS file systems that the queues have.", .is_list = true},
       {.name = "Buckets", .help = "The only buckets; if absent, every name is one.", .is_list = true},

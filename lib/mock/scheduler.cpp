@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <set>
 
@@ -60,6 +61,13 @@ std::optional<Verdict> judge(const JobRecord& job) {
   return is_awaited || !has_any_ended ? std::nullopt : std::optional(Verdict{});
 }
 
+/// One that could not holds nobody up.
+bool could_ever_start(const JobSpec& spec, const Queue& queue) {
+  return queue.state == "Running" &&
+         !(queue.stalls_flavors && !std::ranges::all_of(spec.roles, &RoleSpec::is_flexible)) &&
+         (spec.preemptible || !queue.quota || spec.demand().fits_in(*queue.quota));
+}
+
 /// For a job with a verdict and no instance left.
 void end(JobRecord& job) {
   const JobSpec& spec = *job.spec;
@@ -89,7 +97,8 @@ Scheduler::Scheduler(const Scenario& scenario, Store& store, const StateDirector
       directory_(directory),
       execute_(execute),
       simulator_(make_simulator(scenario)),
-      executor_(make_executor(directory)) {
+      executor_(make_executor(directory)),
+      workloads_(store.workloads()) {
   for (JobRecord& job : store.live_jobs()) {
     if (job.executes && !execute && !job.held_until) {
       throw Error(ErrorKind::Invalid,
@@ -98,6 +107,10 @@ Scheduler::Scheduler(const Scenario& scenario, Store& store, const StateDirector
                   "add `--execute`, or choose another `--state`");
     }
     live_.push_back(std::move(job));
+  }
+  for (const EarlierTask& task : store.is_new() ? scenario.tasks : std::vector<EarlierTask>()) {
+    create(spec_of(task, scenario));
+    admit_waiting_jobs();
   }
 }
 
@@ -142,6 +155,32 @@ void Scheduler::remove(const std::string& id) {
   std::filesystem::remove_all(directory_.job_folder(id), ignored);
 }
 
+void Scheduler::save_workload(const WorkloadRecord& workload) {
+  store_.save(workload);
+  workloads_ = store_.workloads();
+  start_waiting_workloads();
+}
+
+void Scheduler::remove_workload(const std::string& id) {
+  store_.remove(id);
+  workloads_ = store_.workloads();
+}
+
+void Scheduler::start_waiting_workloads() {
+  for (WorkloadRecord& workload : workloads_) {
+    const Queue* const queue = scenario_.find_queue(workload.queue_id);
+    if (workload.phase != WorkloadRecord::Phase::Waiting) {
+      continue;
+    }
+    Totals needed = queue == nullptr ? Totals() : allocated(*queue);
+    needed += workload.demand;
+    if (queue == nullptr || !queue->quota || needed.fits_in(*queue->quota)) {
+      workload.phase = WorkloadRecord::Phase::Running;
+      store_.save(workload);
+    }
+  }
+}
+
 void Scheduler::tick() {
   std::exception_ptr first_failure;
   const auto attempt = [&](const auto& step) {
@@ -151,6 +190,7 @@ void Scheduler::tick() {
       first_failure = first_failure ? first_failure : std::current_exception();
     }
   };
+  attempt([&] { start_waiting_workloads(); });
   attempt([&] { admit_waiting_jobs(); });
   for (JobRecord& job : live_) {
     attempt([&] { advance(job); });
@@ -172,7 +212,25 @@ Totals Scheduler::allocated(const Queue& queue) const {
       totals += job.spec->demand();
     }
   }
+  for (const WorkloadRecord& workload : workloads_) {
+    if (workload.phase == WorkloadRecord::Phase::Running && workload.queue_id == queue.id) {
+      totals += workload.demand;
+    }
+  }
   return totals;
+}
+
+double Scheduler::idle_machines(const Queue& queue, const std::string& gpu_type) const {
+  const double free =
+      queue.quota.value_or(Totals()).gpus[gpu_type] - allocated(queue).gpus[gpu_type];
+  double idle =
+      queue.idle_machines.contains(gpu_type) ? queue.idle_machines.at(gpu_type) : HUGE_VAL;
+  for (const JobRecord& job : live_) {
+    idle -= job.holds_quota() && !job.spec->preemptible && job.spec->queue_id == queue.id
+                ? job.spec->whole_machines(gpu_type)
+                : 0;
+  }
+  return std::max(std::min(idle, std::floor(free / gpus_per_machine)), 0.0);
 }
 
 JobRecord Scheduler::new_job(std::shared_ptr<const JobSpec> spec) const {
@@ -207,7 +265,7 @@ void Scheduler::admit_waiting_jobs() {
   std::set<const Queue*> blocked;
   for (JobRecord* const job : waiting) {
     const Queue* const queue = scenario_.find_queue(job->spec->queue_id);
-    if (queue != nullptr && queue->state != "Running") {
+    if (queue != nullptr && !could_ever_start(*job->spec, *queue)) {
       continue;
     }
     if (queue != nullptr && queue->quota && !job->spec->preemptible &&
@@ -222,7 +280,10 @@ void Scheduler::admit_waiting_jobs() {
 bool Scheduler::has_room(const Queue& queue, const JobRecord& job) const {
   Totals needed = allocated(queue);
   needed += job.spec->demand();
-  return needed.fits_in(*queue.quota);
+  return needed.fits_in(*queue.quota) &&
+         std::ranges::all_of(queue.idle_machines, [&](const auto& idle) {
+           return job.spec->whole_machines(idle.first) <= idle_machines(queue, idle.first);
+         });
 }
 
 void Scheduler::admit(JobRecord& job) {

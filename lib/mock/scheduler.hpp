@@ -25,6 +25,11 @@ class Scheduler {
   /// For a job that is not live.
   void remove(const std::string& id);
 
+  [[nodiscard]] const std::vector<WorkloadRecord>& workloads() const { return workloads_; }
+  /// One that is waiting starts as soon as there is quota for it.
+  void save_workload(const WorkloadRecord& workload);
+  void remove_workload(const std::string& id);
+
   /// Moves every job on as far as it can go now. Throws the first failure, after trying them all.
   void tick();
 
@@ -32,11 +37,13 @@ class Scheduler {
   /// Whether any job is waiting, running or about to be retried.
   [[nodiscard]] bool is_busy() const;
   [[nodiscard]] Totals allocated(const Queue& queue) const;
+  [[nodiscard]] double idle_machines(const Queue& queue, const std::string& gpu_type) const;
 
  private:
   Runner& runner_of(const JobRecord& job) { return job.executes ? *executor_ : *simulator_; }
   [[nodiscard]] JobRecord new_job(std::shared_ptr<const JobSpec> spec) const;
   void commit(JobRecord& job, JobRecord changed, const std::vector<LogRow>& rows = {});
+  void start_waiting_workloads();
   void admit_waiting_jobs();
   [[nodiscard]] bool has_room(const Queue& queue, const JobRecord& job) const;
   void admit(JobRecord& job);
@@ -49,6 +56,7 @@ class Scheduler {
   bool execute_;
   std::unique_ptr<Runner> simulator_;
   std::unique_ptr<Runner> executor_;
+  std::vector<WorkloadRecord> workloads_;
   std::list<JobRecord> live_;  ///< in the order of creation
 };
 

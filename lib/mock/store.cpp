@@ -22,6 +22,7 @@ constexpr const char* tables = R"(
     serial INTEGER PRIMARY KEY, job TEXT NOT NULL, role TEXT NOT NULL, replica INTEGER NOT NULL,
     time INTEGER NOT NULL, text TEXT NOT NULL);
   CREATE INDEX logs_by_job ON logs (job, time, serial);
+  CREATE TABLE workloads (id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
 )";
 
 }  // namespace
@@ -29,7 +30,8 @@ constexpr const char* tables = R"(
 Store::Store(const Path& file) : database_(file) {
   const std::int64_t version = database_.integer("PRAGMA user_version");
   require_readable_state(version, file);
-  if (version == 0) {
+  is_new_ = version == 0;
+  if (is_new_) {
     database_.run_script(
         fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT", tables, state_version));
   }
@@ -57,7 +59,22 @@ void Store::remove(const std::string& id) {
   database_.transact([&] {
     database_.run("DELETE FROM jobs WHERE id = ?", {id});
     database_.run("DELETE FROM logs WHERE job = ?", {id});
+    database_.run("DELETE FROM workloads WHERE id = ?", {id});
   });
+}
+
+void Store::save(const WorkloadRecord& workload) {
+  database_.run("INSERT INTO workloads VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET record = ?2",
+                {workload.id, workload.encode()});
+}
+
+std::vector<WorkloadRecord> Store::workloads() {
+  std::vector<WorkloadRecord> all;
+  database_.run("SELECT record FROM workloads ORDER BY rowid", {}, [&](const Database::Row& row) {
+    all.push_back(WorkloadRecord::decode(row.text(0)));
+    return true;
+  });
+  return all;
 }
 
 std::optional<JobRecord> Store::find(const std::string& id) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mock/job_record.hpp"
+#include "mock/workloads.hpp"
 #include "util/database.hpp"
 
 namespace ml_task::mock {
@@ -57,7 +58,13 @@ class Store {
 
   /// Stores all or nothing.
   void save(const std::vector<JobRecord>& jobs, const std::vector<LogRow>& rows = {});
+  void save(const WorkloadRecord& workload);
+  /// A job or a workload.
   void remove(const std::string& id);
+
+  /// Whether this server is the first to use it.
+  [[nodiscard]] bool is_new() const { return is_new_; }
+  std::vector<WorkloadRecord> workloads();
 
   std::optional<JobRecord> find(const std::string& id);
   /// In the order of their creation.
@@ -75,6 +82,7 @@ class Store {
                                 const std::vector<Database::Value>& values);
 
   Database database_;
+  bool is_new_ = false;
 };
 
 }  // namespace ml_task::mock

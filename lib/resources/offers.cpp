@@ -4,6 +4,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "resources/quota.hpp"
+
 namespace ml_task {
 namespace {
 
@@ -17,11 +19,6 @@ bool is_cpu_server(const Shape& shape, const QueueFacts& queue) {
 
 bool is_of_family(const Shape& shape, const std::string& family, const QueueFacts& queue) {
   return family.empty() ? is_cpu_server(shape, queue) : shape.size.family == family;
-}
-
-bool covers(const ResourceSpec& large, const ResourceSpec& small) {
-  return large.cpu + tolerance > small.cpu && large.memory_gib + tolerance > small.memory_gib &&
-         large.gpus >= small.gpus;
 }
 
 /// Ratios, so that a core out of 4 counts for more than a GiB out of 1,000.
@@ -38,6 +35,22 @@ const Shapes& or_none(const std::optional<Shapes>& shapes) {
 }
 
 }  // namespace
+
+bool covers(const ResourceSpec& large, const ResourceSpec& small) {
+  return large.cpu + tolerance > small.cpu && large.memory_gib + tolerance > small.memory_gib &&
+         large.gpus >= small.gpus;
+}
+
+std::optional<Shape> shape_of(const Role& role, const QueueFacts& queue) {
+  if (role.flavor() != nullptr) {
+    const Shape* const flavor = queue.find_flavor(role.flavor()->id);
+    return flavor == nullptr ? std::nullopt : std::optional(*flavor);
+  }
+  const Shape* const offer = find_offer(*role.spec(), queue);
+  return Shape{.size = *role.spec(),
+               .gpu_type = queue.gpu_type_of(role.spec()->family),
+               .price_per_hour = offer == nullptr ? std::nullopt : offer->price_per_hour};
+}
 
 const Shape* find_offer(const ResourceSpec& spec, const QueueFacts& queue) {
   for (const Shape& offer : or_none(queue.offers)) {
@@ -56,7 +69,9 @@ std::vector<ResourceSpec> nearest_offers(const ResourceSpec& spec, const QueueFa
     if (spec.family.empty() && is_cpu_server(offer, queue)) {
       size.family.clear();
     }
-    if ((size.gpus > 0) == (spec.gpus > 0) && std::ranges::find(specs, size) == specs.end()) {
+    const bool is_possible = !queue.quota || is_within(offer, queue.quota->total);
+    if (is_possible && (size.gpus > 0) == (spec.gpus > 0) &&
+        std::ranges::find(specs, size) == specs.end()) {
       specs.push_back(std::move(size));
     }
   }
@@ -96,8 +111,7 @@ std::optional<ResourceSpec> convert_flavor(const Shape& flavor, const QueueFacts
 Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue) {
   Shapes flavors = or_none(queue.flavors);
   std::erase_if(flavors, [&](const Shape& flavor) {
-    const bool over_quota = queue.quota && static_cast<double>(flavor.size.gpus) >
-                                               queue.quota->total.gpus_of(flavor.gpu_type);
+    const bool over_quota = queue.quota && !is_within(flavor, queue.quota->total);
     return over_quota || !covers(flavor.size, spec) ||
            !is_of_family(flavor, spec.gpus > 0 ? spec.family : "", queue);
   });

@@ -9,6 +9,12 @@
 
 namespace ml_task {
 
+/// Whether `large` has at least the cores, memory and GPUs of `small`.
+bool covers(const ResourceSpec& large, const ResourceSpec& small);
+
+/// One instance of the role; nothing for a flavor that the queue's facts lack.
+std::optional<Shape> shape_of(const Role& role, const QueueFacts& queue);
+
 /// The offer that is exactly `spec`. Without a family, any CPU family's will do.
 const Shape* find_offer(const ResourceSpec& spec, const QueueFacts& queue);
 
@@ -21,8 +27,7 @@ std::vector<ResourceSpec> nearest_offers(const ResourceSpec& spec, const QueueFa
 /// has no such offer.
 std::optional<ResourceSpec> convert_flavor(const Shape& flavor, const QueueFacts& queue);
 
-/// The few smallest named flavors that give at least `spec`, and that the queue's quota has GPUs
-/// for.
+/// The few smallest named flavors that give at least `spec`, and that fit the queue's quota.
 Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue);
 
 }  // namespace ml_task

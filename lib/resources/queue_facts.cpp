@@ -19,6 +19,15 @@ double Amounts::all_gpus() const {
   return sum;
 }
 
+Amounts Quota::free() const {
+  Amounts left{.cpu = std::max(total.cpu - used.cpu, 0.0),
+               .memory_gib = std::max(total.memory_gib - used.memory_gib, 0.0)};
+  for (const auto& [type, count] : total.gpus) {
+    left.gpus[type] = std::max(count - used.gpus_of(type), 0.0);
+  }
+  return left;
+}
+
 const Shape* QueueFacts::find_flavor(const std::string& flavor_id) const {
   if (!flavors) {
     return nullptr;

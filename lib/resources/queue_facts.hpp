@@ -18,6 +18,8 @@ struct Shape {
   std::string gpu_type;  ///< the family's card, even for a combination that takes none
   std::int64_t rdma_interfaces = 0;
   Strings zones;
+  std::optional<double> price_per_hour;
+  std::string stock;  ///< the back end's own word
 };
 using Shapes = std::vector<Shape>;
 
@@ -34,6 +36,16 @@ struct Amounts {
 struct Quota {
   Amounts total;
   Amounts used;
+
+  /// Never below zero.
+  [[nodiscard]] Amounts free() const;
+};
+
+/// Machines of one kind on which nothing runs.
+struct IdleMachines {
+  std::string gpu_type;
+  std::int64_t gpus_each = 0;
+  std::int64_t count = 0;
 };
 
 /// Whether the account may use flexible resources.
@@ -44,8 +56,12 @@ enum class Allowlist { Unknown, Listed, NotListed };
 struct QueueFacts {
   std::string id;
   std::string name;
+  std::string group_id;
   Strings zones;
-  bool accepts_tasks = true;  ///< false when paused or closed
+  bool is_over_quota = false;
+  std::vector<IdleMachines> idle_machines;
+  std::map<std::string, double> fragmentation;  ///< by GPU type, from 0 to 1
+  bool accepts_tasks = true;                    ///< false when paused or closed
   std::optional<Quota> quota;
   std::optional<Shapes> offers;
   std::optional<Shapes> flavors;

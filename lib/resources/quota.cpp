@@ -2,30 +2,24 @@
 
 #include <fmt/core.h>
 
-namespace ml_task {
-namespace {
+#include "resources/offers.hpp"
 
-Amounts demand_of(const Task& task, const QueueFacts& queue) {
+namespace ml_task {
+
+Amounts demand_of(const std::vector<Role>& roles, const QueueFacts& queue) {
   Amounts demand;
-  for (const Role& role : task.roles) {
-    const Shape* const flavor =
-        role.flavor() == nullptr ? nullptr : queue.find_flavor(role.flavor()->id);
-    const ResourceSpec* const size = flavor == nullptr ? role.spec() : &flavor->size;
-    if (size == nullptr) {
-      continue;
-    }
+  for (const Role& role : roles) {
+    const Shape shape = shape_of(role, queue).value_or(Shape());
     const auto replicas = static_cast<double>(role.replicas);
-    demand.cpu += size->cpu * replicas;
-    demand.memory_gib += size->memory_gib * replicas;
-    const std::string type = flavor == nullptr ? queue.gpu_type_of(size->family) : flavor->gpu_type;
-    if (size->gpus > 0 && !type.empty()) {
-      demand.gpus[type] += static_cast<double>(size->gpus) * replicas;
+    demand.cpu += shape.size.cpu * replicas;
+    demand.memory_gib += shape.size.memory_gib * replicas;
+    if (shape.size.gpus > 0 && !shape.gpu_type.empty()) {
+      demand.gpus[shape.gpu_type] += static_cast<double>(shape.size.gpus) * replicas;
     }
   }
   return demand;
 }
 
-/// One phrase for each resource of which there is too little.
 Strings shortfalls(const Amounts& demand, const Amounts& total, const Amounts& used,
                    std::string_view held) {
   constexpr double rounding = 1e-6;
@@ -46,10 +40,18 @@ Strings shortfalls(const Amounts& demand, const Amounts& total, const Amounts& u
   return phrases;
 }
 
-}  // namespace
+bool is_within(const Shape& shape, const Amounts& quota) {
+  // A queue with no GPU quota offers nothing on a GPU machine.
+  return (shape.gpu_type.empty() || quota.all_gpus() > 0) &&
+         shortfalls({shape.size.cpu,
+                     shape.size.memory_gib,
+                     {{shape.gpu_type, static_cast<double>(shape.size.gpus)}}},
+                    quota, {}, "")
+             .empty();
+}
 
 Findings check_quota(const Task& task, const QueueFacts& queue, const Quota& quota) {
-  const Amounts demand = demand_of(task, queue);
+  const Amounts demand = demand_of(task.roles, queue);
   if (const Strings never = shortfalls(demand, quota.total, {}, "in the quota"); !never.empty()) {
     return {
         {Severity::Error, "over-quota", "TaskRoleSpecs",

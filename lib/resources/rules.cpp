@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "resources/known_flavors.hpp"
 #include "resources/offers.hpp"
 #include "resources/quota.hpp"
 #include "task/writer.hpp"
@@ -177,14 +178,10 @@ class RoleChecker {
     if (!queue_.flavors) {
       return;
     }
-    Strings ids;
-    for (const Shape& flavor : *queue_.flavors) {
-      ids.push_back(flavor.id);
-    }
-    const std::optional<std::string> closest = closest_match(id, ids);
+    const Strings similar = similar_flavors(id, *queue_.flavors);
     add(Severity::Warning, "unknown-flavor", role_key(index, "Flavor"),
         fmt::format("the platform does not list the flavor `{}`, so it is sent unchecked", id),
-        closest ? fmt::format("the closest that it lists is `{}`", *closest) : "");
+        similar.empty() ? "" : "it is like " + list_choices(similar));
   }
 
   const QueueFacts& queue_;

@@ -49,6 +49,16 @@ TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::
   report(find_pitfalls(task_));
 }
 
+TaskFile::TaskFile(SourcePtr source, Node document, Diagnostics diagnostics)
+    : source_(std::move(source)),
+      document_(std::move(document)),
+      task_(bind_task(document_)),
+      diagnostics_(std::move(diagnostics)) {
+  if (!diagnostics_.has_errors()) {
+    report(check_task(task_, document_));
+  }
+}
+
 Diagnostics TaskFile::locate(const Findings& findings) const {
   Diagnostics diagnostics;
   for (const Span& secret : diagnostics_.concealed()) {

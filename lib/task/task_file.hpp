@@ -14,7 +14,11 @@ class TaskFile {
   /// Reads as much as can be read, and collects every problem in diagnostics().
   explicit TaskFile(SourcePtr source, const Overrides& overrides = {});
 
-  [[nodiscard]] const Source& source() const { return *source_; }
+  /// For a file of another kind, which has been checked and put under a task's keys.
+  TaskFile(SourcePtr source, Node document, Diagnostics diagnostics);
+
+  [[nodiscard]] const SourcePtr& source() const { return source_; }
+  [[nodiscard]] const Node& document() const { return document_; }
   /// False if the source is not even a YAML mapping, and so task() says nothing.
   [[nodiscard]] bool is_readable() const { return document_.kind == Node::Kind::Mapping; }
   /// To be trusted only if diagnostics() has no errors.

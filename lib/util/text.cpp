@@ -208,4 +208,20 @@ std::string format_bytes(std::uint64_t bytes) {
   return fmt::format("{:.{}f} {}", amount, bytes < 1000 ? 0 : 1, unit);
 }
 
+std::optional<double> parse_gibibytes(std::string_view text) {
+  const std::size_t unit_start = std::min(text.find_first_not_of("0123456789.+"), text.size());
+  const std::optional<double> count = parse_number(text.substr(0, unit_start));
+  const std::string unit = to_lower(trim(text.substr(unit_start)));
+  if (!count || unit.empty()) {
+    return count;
+  }
+  const std::size_t power = std::string_view("mgt").find(unit.front());
+  const std::string suffix = unit.substr(1);
+  if (power == std::string_view::npos ||
+      !(suffix.empty() || suffix == "i" || suffix == "b" || suffix == "ib")) {
+    return std::nullopt;
+  }
+  return *count * std::pow(1024.0, static_cast<double>(power) - 1);
+}
+
 }  // namespace ml_task

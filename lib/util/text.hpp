@@ -46,4 +46,8 @@ std::string format_number(double value);
 /// "1.5 MiB"
 std::string format_bytes(std::uint64_t bytes);
 
+/// A number of GiB, or one with a unit. A unit without the `i` counts in powers of two as well, as
+/// the platform's console does.
+std::optional<double> parse_gibibytes(std::string_view text);
+
 }  // namespace ml_task

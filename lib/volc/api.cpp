@@ -107,7 +107,8 @@ std::optional<Failure> Api::list(Call call, const std::function<bool(JsonView)>&
     if (reply.failure) {
       return reply.failure;
     }
-    const std::vector<JsonView> items = reply.value()["Items"].items();
+    const std::vector<JsonView> items =
+        reply.value()[call.action == "ListDevInstances" ? "List" : "Items"].items();
     const std::size_t seen_before = seen.size();
     for (const JsonView item : items) {
       if (seen.insert(item["Id"].text() + '/' + item["Name"].text()).second && !take(item)) {

@@ -27,6 +27,7 @@ class VolcBackend final : public Backend {
   Capacity& capacity() override { return *capacity_; }
   CodeStore& code() override { return *code_; }
   Account& account() override { return *account_; }
+  Workloads& workloads() override { return *workloads_; }
 
  private:
   Settings settings_;
@@ -36,6 +37,7 @@ class VolcBackend final : public Backend {
   std::unique_ptr<Capacity> capacity_ = make_capacity(api_, settings_);
   std::unique_ptr<CodeStore> code_ = make_code_store(api_, settings_);
   std::unique_ptr<Account> account_ = make_account(api_, settings_, *this);
+  std::unique_ptr<Workloads> workloads_ = make_workloads(api_);
 };
 
 }  // namespace

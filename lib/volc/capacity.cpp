@@ -25,7 +25,19 @@ Amounts amounts_from_wire(JsonView wire) {
 void read_queue_fields(JsonView wire, QueueFacts& facts) {
   const std::string state = wire["Status"]["State"].text();
   facts.name = wire["Name"].text();
+  facts.group_id = wire["ResourceGroupId"].text();
   facts.zones = wire["ZoneIds"].texts();
+  facts.is_over_quota = wire["IsOverQuota"].flag();
+  for (const JsonView idle : wire["IdleWholeGpuMachines"].items()) {
+    facts.idle_machines.push_back({idle["GpuType"].text(),
+                                   idle["GpuCapacity"].integer().value_or(8),
+                                   idle["MachineCount"].integer().value_or(0)});
+  }
+  for (const JsonView fragments : wire["GpuFragmentRates"].items()) {
+    // It is not published whether this is a share or a percentage.
+    const double rate = fragments["Rate"].number().value_or(0);
+    facts.fragmentation[fragments["GpuType"].text()] = rate > 1 ? rate / 100 : rate;
+  }
   facts.accepts_tasks = state != "Paused" && state != "Closing" && state != "Closed";
   // A queue that is billed on demand may have no quota at all, which is not a quota of zero.
   if (wire["QuotaCapability"].has_content()) {
@@ -49,7 +61,13 @@ Shapes shapes_from_wire(JsonView listing) {
     shape.size.memory_gib = parse_number(format_number(shape.size.memory_gib)).value_or(0);
     for (const JsonView zone : item["ZoneInfo"].items()) {
       shape.zones.push_back(zone["ZoneId"].text());
+      if (shape.stock.empty() || shape.stock == "OutOfStock") {  // the best zone stands for all
+        shape.stock = zone["StockStatus"].text();
+        shape.price_per_hour = zone["PriceByHour"].number();
+      }
     }
+    shape.price_per_hour =
+        item["PriceByHour"].is_set() ? item["PriceByHour"].number() : shape.price_per_hour;
     shapes.push_back(std::move(shape));
   }
   return shapes;
@@ -69,7 +87,8 @@ std::optional<Failure> list_queues(Api& api, const std::string& name_part, Queue
     call.body["NameContains"] = name_part;
   }
   return api.list(std::move(call), [&](JsonView item) {
-    queues.push_back({.id = item["Id"].text(), .name = item["Name"].text()});
+    read_queue_fields(item,
+                      queues.emplace_back(QueueFacts{.id = item["Id"].text(), .read_at = now()}));
     return true;
   });
 }
@@ -155,7 +174,7 @@ class QueueReader {
     }
     if (is_readable(replies[0], "the queue's quota")) {
       read_queue_fields(replies[0].value(), facts_);
-      read_file_systems(replies[0].value()["ResourceGroupId"].text());
+      read_file_systems(facts_.group_id);
     }
     if (detail != Detail::Identity &&
         is_readable(replies[1], "the combinations that the queue offers")) {
@@ -281,6 +300,11 @@ class VolcCapacity final : public Capacity {
     Queues all;
     Reply{.failure = list_queues(api_, "", all)}.require();
     return all;
+  }
+
+  Shapes flavors() override {
+    const Reply reply = api_.call({"ListInstanceTypes"});
+    return shapes_from_wire(reply.value());
   }
 
  private:

@@ -175,14 +175,16 @@ class VolcJobs final : public Jobs {
         call.body["CreateTimeBefore"] = format_rfc3339(*filter.until);
       }
       std::size_t taken = 0;
+      std::size_t ended = 0;
       each_job(std::move(call), [&](Job job) {
+        ended += job.progress.has_ended() ? 1 : 0;
         if (filter.accepts(job)) {
           const std::size_t place = places.try_emplace(job.id, jobs.size()).first->second;
           jobs.resize(places.size());
           jobs[place] = std::move(job);
           ++taken;
         }
-        return taken < wanted;
+        return taken < wanted && ended != filter.most_ended;
       });
     }
     std::ranges::stable_sort(jobs, std::greater(), &Job::created);

@@ -23,20 +23,33 @@ constexpr auto job_states = std::to_array<Named<Status>>({
     {Status::Killed, "Stopped"},
 });
 
-constexpr std::string_view copy_reason = "ml_task stopped this copy of ";
+constexpr std::string_view copy_reason = "ml_task stopped this in favour of ";
+
+EndCause cause_of(JsonView wire) {
+  const std::string detail = wire["Status"]["SecondaryState"].text();
+  if (detail == "PodOOMKilled") {
+    return EndCause::OutOfMemory;
+  }
+  if (detail == "PodReclaimed" || detail.starts_with("PodEvict")) {
+    return EndCause::Preempted;
+  }
+  if (detail == "NodeWentDown" || detail.starts_with("Machine")) {
+    return EndCause::MachineFailure;
+  }
+  return wire["StopReason"].text().starts_with("ml_task") ? EndCause::Cancelled : EndCause::Unknown;
+}
 
 /// The retry triggers that a job's end could match.
-Strings triggers_of(JsonView status) {
-  const std::string state = status["State"].text();
-  const std::string detail = status["SecondaryState"].text();
+Strings triggers_of(JsonView wire) {
+  const JsonView status = wire["Status"];
   Strings triggers{status["RetryTrigger"].text()};
-  if (detail == "PodReclaimed" || detail.starts_with("PodEvict")) {
+  if (cause_of(wire) == EndCause::Preempted) {
     triggers.emplace_back("InstanceReclaimed");
-  } else if (detail == "NodeWentDown" || detail.starts_with("Machine")) {
+  } else if (cause_of(wire) == EndCause::MachineFailure) {
     triggers.emplace_back("MachineFailure");
-  } else if (detail == "PodAutoGPUCompacted") {
+  } else if (status["SecondaryState"].text() == "PodAutoGPUCompacted") {
     triggers.emplace_back("AutoGPUCompacted");
-  } else if (state == "Failed") {
+  } else if (status["State"].text() == "Failed") {
     triggers.emplace_back("JobFailed");
   }
   return triggers;
@@ -52,7 +65,8 @@ Progress progress_from_wire(JsonView wire) {
                     .value_or(value_named(status_names, state).value_or(Status::Unknown)),
       .native_status = state,
       .launched = parse_rfc3339(status["StartTime"].text()),
-      .finished = parse_rfc3339(status["EndTime"].text())};
+      .finished = parse_rfc3339(status["EndTime"].text()),
+      .cause = cause_of(wire)};
   if (detail == "CompletedHolding") {
     progress.status = Status::SuccessHolding;
   } else if (detail == "FailedHolding") {
@@ -125,9 +139,9 @@ std::optional<Time> retry_time(JsonView wire) {
   const Job job = job_from_wire(wire);
   const JsonView retry = wire["RetryConfig"];
   const Strings wanted = retry["Triggers"].texts();
-  const bool is_wanted = std::ranges::any_of(
-      triggers_of(wire["Status"]),
-      [&](const std::string& trigger) { return std::ranges::count(wanted, trigger) > 0; });
+  const bool is_wanted = std::ranges::any_of(triggers_of(wire), [&](const std::string& trigger) {
+    return std::ranges::count(wanted, trigger) > 0;
+  });
   if (!job.progress.has_ended() || !is_wanted || !job.latest_retry.empty() ||
       wire["StopReason"].text().starts_with("ml_task") ||
       wire["Status"]["RetriedTimes"].integer().value_or(0) >=

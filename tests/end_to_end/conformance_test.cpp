@@ -140,6 +140,16 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
                         {user.task_ids().front()}),
              0);
 
+  CHECK_EXIT(user.shell(R"sh(
+    for kind in devbox service; do
+      id=$(ml_task $kind create -c "$1/$kind.yaml")
+      ml_task $kind list; ml_task $kind get $id; ml_task $kind stop $id
+      if [ $kind = devbox ]; then ml_task devbox start $id; ml_task devbox stop $id; fi
+      ml_task $kind delete $id
+    done; ml_task queue show gpu)sh",
+                        {source_path("examples/workloads")}),
+             0);
+
   std::set<std::string> seen;
   for (const Json& exchange : server.exchanges()) {
     if (const std::string action = exchange["Action"]; action != "SearchLogs") {
@@ -152,10 +162,10 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
     }
   }
   CHECK(join({seen.begin(), seen.end()}, " ") ==
-        "CreateJob DeleteJob GetJob GetResourceGroup GetResourceQueue ListInstanceTypes "
-        "ListJobInstances "
-        "ListJobs "
-        "ListResourceClaimOptions ListResourceQueues StopJob");
+        "CreateDeployment CreateDevInstance CreateJob CreateService DeleteDevInstance DeleteJob "
+        "DeleteService GetDevInstance GetJob GetResourceGroup GetResourceQueue GetService "
+        "ListDevInstances ListInstanceTypes ListJobInstances ListJobs ListResourceClaimOptions "
+        "ListResourceQueues ListServices StartDevInstance StopDevInstance StopJob StopService");
 }
 
 TEST_CASE("an independent validator agrees with the task schema") {
@@ -189,6 +199,10 @@ TEST_CASE("the committed schemas and key tables are what the program prints") {
            user.run({"schema", kind}).out));
     CHECK(contains(read_file(source_path("docs/" + page + ".md")).value_or(""),
                    user.run({"schema", kind, "--markdown"}).out));
+  }
+  for (const std::string kind : {"devbox", "service"}) {
+    CHECK((read_file(source_path("schemas/" + kind + ".schema.json")) ==
+           user.run({"schema", kind}).out));
   }
 }
 

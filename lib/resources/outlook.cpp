@@ -1,0 +1,79 @@
+#include "resources/outlook.hpp"
+
+#include <fmt/core.h>
+
+#include "resources/offers.hpp"
+#include "resources/quota.hpp"
+
+namespace ml_task {
+namespace {
+
+Finding obstacle(const char* code, std::string message) {
+  return {.severity = Severity::Note, .code = code, .message = std::move(message)};
+}
+
+void check_whole_machines(const std::vector<Role>& roles, const QueueFacts& queue,
+                          Findings& obstacles) {
+  for (const IdleMachines& idle : queue.idle_machines) {
+    std::int64_t needed = 0;
+    for (const Role& role : roles) {
+      const std::optional<Shape> shape = shape_of(role, queue);
+      needed += shape && shape->gpu_type == idle.gpu_type && shape->size.gpus >= idle.gpus_each
+                    ? role.replicas
+                    : 0;
+    }
+    if (needed > idle.count) {
+      obstacles.push_back(obstacle(
+          "no-whole-machine",
+          fmt::format(
+              "it needs {} of {} GPUs, and the queue has {} idle; the free cards are scattered",
+              count_of(static_cast<double>(needed), "whole machine"), idle.gpus_each, idle.count)));
+    }
+  }
+}
+
+}  // namespace
+
+Findings obstacles_to(const std::vector<Role>& roles, bool preemptible, const QueueFacts& queue) {
+  const bool has_quota = queue.quota && !preemptible;
+  const Amounts demand = demand_of(roles, queue);
+  const Strings never =
+      has_quota ? shortfalls(demand, queue.quota->total, {}, "in the quota") : Strings();
+  const Strings busy =
+      has_quota ? shortfalls(demand, queue.quota->total, queue.quota->used, "free") : Strings();
+  if (!never.empty()) {
+    return {obstacle(
+        "never-fits",
+        "it can never start, since it is above the queue's whole quota\n  " + join(never, "\n  "))};
+  }
+  Findings obstacles;
+  if (!queue.accepts_tasks) {
+    obstacles.push_back(obstacle("queue-paused", "the queue is paused or closed"));
+  }
+  if (has_quota && queue.is_over_quota) {
+    obstacles.push_back(
+        obstacle("queue-over-quota",
+                 "the queue is over its quota, so work has to end before more can start"));
+  }
+  if (!busy.empty()) {
+    obstacles.push_back(
+        obstacle("short-of-quota", "it is short of free quota\n  " + join(busy, "\n  ")));
+  } else if (!preemptible) {
+    check_whole_machines(roles, queue, obstacles);
+  }
+  return obstacles;
+}
+
+std::optional<double> price_per_hour(const std::vector<Role>& roles, const QueueFacts& queue) {
+  double price = 0;
+  for (const Role& role : roles) {
+    const std::optional<Shape> shape = shape_of(role, queue);
+    if (!shape || !shape->price_per_hour) {
+      return std::nullopt;
+    }
+    price += *shape->price_per_hour * static_cast<double>(role.replicas);
+  }
+  return price;
+}
+
+}  // namespace ml_task
