@@ -76,6 +76,14 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
        .rehearsal = is_local});
 }
 
+std::string scope_of(const Profile& profile, const Variables& environment) {
+  return fmt::format("{} {} {}",
+                     profile.backend == BackendKind::Local
+                         ? local_state(environment).path().native()
+                         : profile.endpoint,
+                     profile.region, profile.credentials);
+}
+
 mock::StateDirectory local_state(const Variables& environment) {
   return mock::StateDirectory::of_this_host(state_directory(environment) / "local");
 }

@@ -26,6 +26,10 @@ struct BackendOptions {
 std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
                                       const BackendOptions& options);
 
+/// Tells the place where the profile's tasks go from every other. Stored records are filed under
+/// it.
+std::string scope_of(const Profile& profile, const Variables& environment);
+
 /// Where the local profile's server keeps its state.
 mock::StateDirectory local_state(const Variables& environment);
 

@@ -127,7 +127,7 @@ Json number_or_null(const std::optional<double>& number) {
 void print_plan(const Task& given, const Preparation& preparation, const SubmitOptions& options,
                 Context& context) {
   const Plan& plan = *preparation.plan;
-  const std::optional<FrozenCode>& code = preparation.code;
+  const FrozenCode* const code = preparation.code.get();
   const Forecast forecast = forecast_for(given, preparation, options, context);
   if (context.wants_json()) {
     print_json(

@@ -88,11 +88,7 @@ SendOptions usual_send_options(Context& context) {
       find_variable(environment, "HOME") || find_variable(environment, "XDG_STATE_HOME");
   return {.settle = profile.settle,
           .records = has_home ? state_directory(environment) / "submits" : Path(),
-          .scope = fmt::format("{} {} {}",
-                               profile.backend == BackendKind::Local
-                                   ? local_state(environment).path().native()
-                                   : profile.endpoint,
-                               profile.region, profile.credentials)};
+          .scope = scope_of(profile, environment)};
 }
 
 Options submission_options() {

@@ -61,7 +61,16 @@ class HiddenInput {
 
 Terminal::Terminal(const Variables& environment)
     : output_palette_(palette_for(STDOUT_FILENO, environment)),
-      message_palette_(palette_for(STDERR_FILENO, environment)) {}
+      message_palette_(palette_for(STDERR_FILENO, environment)),
+      can_redraw_(is_watched() && find_variable(environment, "TERM") != "dumb") {}
+
+std::pair<std::size_t, std::size_t> Terminal::message_size() {
+  winsize size{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
+    return {80, 24};
+  }
+  return {size.ws_col, size.ws_row};
+}
 
 std::optional<std::size_t> Terminal::output_width() {
   winsize size{};

@@ -30,6 +30,10 @@ class Terminal {
   [[nodiscard]] Palette message_palette() const { return message_palette_; }
   /// Nothing if standard output is not a terminal.
   [[nodiscard]] static std::optional<std::size_t> output_width();
+  /// The columns and rows of standard error's terminal; 80 by 24 if it does not say.
+  [[nodiscard]] static std::pair<std::size_t, std::size_t> message_size();
+  /// Whether standard error is a terminal whose cursor can be moved.
+  [[nodiscard]] bool can_redraw() const { return can_redraw_; }
   /// Whether somebody is watching standard error.
   [[nodiscard]] static bool is_watched();
   /// Whether somebody could answer a question.
@@ -58,6 +62,7 @@ class Terminal {
   LogLevel level_ = LogLevel::Info;
   Palette output_palette_;
   Palette message_palette_;
+  bool can_redraw_;
 };
 
 }  // namespace ml_task::cli

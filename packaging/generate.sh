@@ -16,6 +16,7 @@ generate() {
 }
 
 generate task task-file
+generate sweep sweeps
 generate config configuration
 generate scenario server
 for kind in devbox service; do

@@ -6,7 +6,7 @@ target_compile_options(ml_task_tests PRIVATE -O0) # they spend their time waitin
 target_compile_definitions(ml_task_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS
   "ML_TASK_BINARY=\"$<TARGET_FILE:ml_task>\";ML_TASK_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-target_link_libraries(ml_task_tests PRIVATE ml_task::flows ml_task::volc ml_task::mock
+target_link_libraries(ml_task_tests PRIVATE ml_task::sweep ml_task::volc ml_task::mock
                       ml_task::config deps::doctest deps::ssl Threads::Threads)
 
 # Each case is a test of its own, so that ctest can run them side by side and count the skips.

@@ -32,6 +32,12 @@ Command queue_options_command();
 Command queue_audit_command();
 Command flavors_command();
 
+Command sweep_run_command();
+Command sweep_status_command();
+Command sweep_results_command();
+Command sweep_cancel_command();
+Command sweep_list_command();
+
 std::vector<Command> workload_commands();
 
 Command configure_command();

@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "mock/scenario.hpp"
+#include "sweep/sweep_file.hpp"
 #include "task/task_keys.hpp"
 
 namespace ml_task::cli {
@@ -10,6 +11,9 @@ namespace {
 const Key& table_of(const std::string& kind, const Arguments& arguments) {
   if (kind == "task") {
     return task_keys();
+  }
+  if (kind == "sweep") {
+    return sweep::sweep_keys();
   }
   if (kind == "config") {
     return config_keys();
@@ -35,7 +39,7 @@ ExitStatus run(const Arguments& arguments, Context& /*context*/) {
 Command schema_command() {
   return {.name = "schema",
           .summary = "Print the JSON Schema of a kind of file, for editors",
-          .operands = "[task|config|scenario|devbox|service]",
+          .operands = "[task|sweep|config|scenario|devbox|service]",
           .most_operands = 1,
           .options = {{{"markdown"}, "", "Print a table of the keys instead"}},
           .examples = {"ml_task schema > task.schema.json", "ml_task schema config --markdown"},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "util/error.hpp"
+
 namespace ml_task {
 
 bool Caller::has_created(const Job& job) const {
@@ -14,6 +16,17 @@ bool Caller::has_not_created(const Job& job) const {
            (contains(name, ":user/") && contains(job.creator, ":user/"));
   };
   return !has_created(job) && std::ranges::any_of(names, has_same_form);
+}
+
+bool is_a_colleagues(const Job& job, Account& account) {
+  try {
+    return account.caller().has_not_created(job);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Unavailable) {
+      throw;
+    }
+  }
+  return false;
 }
 
 }  // namespace ml_task

@@ -47,4 +47,8 @@ class Account {
   virtual std::vector<Checkup> examine(const std::string& default_queue) = 0;
 };
 
+/// Colleagues may choose the same key. Where it cannot be told whose a job is, it counts as the
+/// caller's, since that errs towards one task.
+bool is_a_colleagues(const Job& job, Account& account);
+
 }  // namespace ml_task

@@ -20,4 +20,19 @@ bool JobFilter::accepts(const Job& job) const {
          (!keep || keep(job));
 }
 
+std::vector<SendOutcome> Jobs::send_all(const std::vector<Plan>& plans) {
+  std::vector<SendOutcome> outcomes;
+  std::ranges::transform(plans, std::back_inserter(outcomes),
+                         [&](const Plan& plan) { return send(plan); });
+  return outcomes;
+}
+
+std::vector<SendOutcome> Jobs::send_batch(const std::vector<Plan>& plans,
+                                          std::optional<std::size_t> most_running) {
+  if (most_running) {
+    throw Error(ErrorKind::Invalid, "this back end cannot cap a batch of tasks");
+  }
+  return send_all(plans);
+}
+
 }  // namespace ml_task

@@ -72,10 +72,19 @@ class Jobs {
                                   const SubmitKey& key) const = 0;
   /// Creates at most one job. A failure is an outcome, not an exception.
   virtual SendOutcome send(const Plan& plan) = 0;
+  /// The same for each, side by side where the back end can. The outcomes are in the same order.
+  virtual std::vector<SendOutcome> send_all(const std::vector<Plan>& plans);
+  /// Whether the back end itself can keep a batch to so many running at once.
+  [[nodiscard]] virtual bool can_cap_batches() const { return false; }
+  /// As send_all(), in one request. Only a back end that can_cap_batches() takes a cap.
+  virtual std::vector<SendOutcome> send_batch(const std::vector<Plan>& plans,
+                                              std::optional<std::size_t> most_running);
   /// The jobs of that name that were sent with a key since then, retries left out; earliest first,
   /// then by id. A job that was only just created may be missing.
   virtual std::vector<Job> find(const std::string& task_name, Time since) = 0;
 
+  /// The least time to leave between two questions about the same jobs.
+  [[nodiscard]] virtual Duration shortest_poll() const = 0;
   /// In the order of `ids`. Many cost few requests.
   virtual std::vector<Job> status(const Strings& ids) = 0;
   /// When a retry of the job should start, if one is still to come.

@@ -102,10 +102,10 @@ class Conformer {
     if (node.is_empty() || node.kind == Node::Kind::Rejected) {
       return;
     }
-    if (key.is_list) {
-      list(node, key);
-    } else if (key.is_named) {
+    if (key.is_named) {
       named(node, key);
+    } else if (key.is_list) {
+      list(node, key);
     } else {
       element(node, key, fmt::format("`{}`", key.name));
     }
@@ -135,7 +135,11 @@ class Conformer {
     }
     drop_duplicates(node, Key{});
     for (Entry& entry : node.entries) {
-      element(entry.value, key, fmt::format("`{}`", entry.key));
+      Key each = key;
+      each.name = entry.key;
+      each.is_named = false;
+      key.is_list ? value(entry.value, each)
+                  : element(entry.value, key, fmt::format("`{}`", entry.key));
     }
   }
 

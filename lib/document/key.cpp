@@ -65,7 +65,8 @@ Json key_schema(const Key& key) {
   Json schema = value_schema(key);
   if (key.is_list) {
     schema = {{"type", "array"}, {"items", schema}};
-  } else if (key.is_named) {
+  }
+  if (key.is_named) {
     schema = {{"type", "object"}, {"additionalProperties", schema}};
   }
   if (!key.required) {
@@ -81,7 +82,7 @@ Json key_schema(const Key& key) {
 void append_rows(const Key& parent, const std::string& prefix, std::string& table) {
   for (const Key& key : parent.members) {
     const std::string path =
-        prefix + key.name + (key.is_list ? "[]" : "") + (key.is_named ? ".NAME" : "");
+        prefix + key.name + (key.is_named ? ".NAME" : "") + (key.is_list ? "[]" : "");
     table += fmt::format("| `{}` | {} | {}{} |\n", path, describe_value(key),
                          key.required ? "**Required.** " : "", key.help);
     append_rows(key, path + ".", table);

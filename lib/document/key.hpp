@@ -27,8 +27,9 @@ struct Key {
   ValueType type = ValueType::Text;
   std::string help;
   bool required = false;
-  bool is_list = false;   ///< the value is a list of `type`
-  bool is_named = false;  ///< the value maps names of the user's choosing to `type`
+  bool is_list = false;  ///< the value is a list of `type`
+  bool is_named =
+      false;  ///< the value maps names of the user's choosing to `type`, or to lists of it
   std::optional<double> minimum;
   std::optional<double> maximum;
   Strings choices;

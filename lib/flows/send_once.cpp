@@ -303,18 +303,10 @@ class Sender {
     return own(std::move(jobs));
   }
 
-  /// Colleagues may choose the same key. Where it cannot be told whose a job is, it counts as ours,
-  /// since that errs towards one task.
   std::vector<Job> own(std::vector<Job> jobs) {
-    try {
-      std::erase_if(jobs, [&](const Job& job) {
-        return options_.key && backend_.account().caller().has_not_created(job);
-      });
-    } catch (const Error& error) {
-      if (error.kind() == ErrorKind::Unavailable) {
-        throw;
-      }
-    }
+    std::erase_if(jobs, [&](const Job& job) {
+      return options_.key && is_a_colleagues(job, backend_.account());
+    });
     return jobs;
   }
 

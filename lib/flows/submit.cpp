@@ -1,5 +1,7 @@
 #include "flows/submit.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "resources/file_systems.hpp"
@@ -35,30 +37,6 @@ Conversion conversion_for(const Task& task, const Jobs& jobs, const SubmitOption
   }
   return jobs.needs_named_flavors(as_it_may_be_sized(task, options)) ? Conversion::Expect
                                                                      : Conversion::Make;
-}
-
-/// Returns where the code is, or will be.
-std::string prepare_code(const Task& task, CodeStore& store, const SubmitOptions& options,
-                         Preparation& preparation) {
-  Findings& findings = preparation.findings;
-  if (!store.is_location(task.code_path)) {
-    const FrozenCode& code =
-        preparation.code.emplace(freeze_code(task.code_path, options.code, store));
-    for (const std::string& warning : code.snapshot.warnings) {
-      findings.push_back({Severity::Warning, "code-left-out", "UserCodePath", warning});
-    }
-    append(findings, check_code_folder(task, &code.snapshot));
-    return code.location;
-  }
-  if (store.hash_at(task.code_path)) {
-    append(findings, check_code_folder(task, nullptr));
-    if (!store.has(task.code_path)) {
-      findings.push_back({Severity::Error, "code-missing", "UserCodePath",
-                          "this upload is no longer in its bucket, or may not be read",
-                          "give the local folder, to upload it again"});
-    }
-  }
-  return task.code_path;
 }
 
 }  // namespace
@@ -98,22 +76,65 @@ CheckedTask check_against_queue(const Task& task, Backend& backend, const Submit
   return checked;
 }
 
-Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOptions& options) {
-  CheckedTask checked = check_against_queue(given, backend, options);
+const QueueReading& Preparer::queue_of(const Task& task) {
+  const Detail detail = detail_needed(task, options_);
+  const std::string question =
+      fmt::format("{}\n{}\n{} {} {}", task.queue_id, task.queue_name, task.preemptible,
+                  lacks_file_system(task), static_cast<int>(detail));
+  if (!queues_.contains(question)) {
+    queues_.emplace(question, backend_.capacity().read_queue(task, options_.default_queue, detail));
+  }
+  return queues_.at(question);
+}
+
+std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
+  CodeStore& store = backend_.code();
+  Findings& findings = preparation.findings;
+  if (!store.is_location(task.code_path)) {
+    std::shared_ptr<const FrozenCode>& code = code_[task.code_path];
+    preparation.code = code =
+        code
+            ? code
+            : std::make_shared<const FrozenCode>(freeze_code(task.code_path, options_.code, store));
+    for (const std::string& warning : code->snapshot.warnings) {
+      findings.push_back({Severity::Warning, "code-left-out", "UserCodePath", warning});
+    }
+    append(findings, check_code_folder(task, &code->snapshot));
+    return code->location;
+  }
+  if (store.hash_at(task.code_path)) {
+    append(findings, check_code_folder(task, nullptr));
+    if (code_.contains(task.code_path) || store.has(task.code_path)) {
+      code_[task.code_path] = nullptr;
+    } else {
+      findings.push_back({Severity::Error, "code-missing", "UserCodePath",
+                          "this upload is no longer where it was stored, or may not be read",
+                          "give the local folder, to upload it again"});
+    }
+  }
+  return task.code_path;
+}
+
+Preparation Preparer::prepare(const Task& given, const std::string& key) {
+  CheckedTask checked = apply_resource_rules(given, queue_of(given), backend_.jobs(), options_);
+  append(checked.findings, fill_in_file_systems(checked.task, checked.queue));
   Preparation preparation{.findings = std::move(checked.findings),
                           .queue = std::move(checked.queue)};
   Task task = given;  // as it is hashed
-  task.roles = options.size.is_set() ? checked.task.roles : task.roles;
+  task.roles = options_.size.is_set() ? checked.task.roles : task.roles;
   if (!has_errors(preparation.findings) && !task.code_path.empty()) {
-    checked.task.code_path = task.code_path =
-        prepare_code(task, backend.code(), options, preparation);
+    checked.task.code_path = task.code_path = prepare_code(task, preparation);
   }
   if (!has_errors(preparation.findings)) {
-    constexpr std::size_t key_length = 24;
-    preparation.plan = backend.jobs().plan(checked.task, preparation.queue,
-                                           SubmitKey::of(random_word(key_length), task));
+    preparation.plan =
+        backend_.jobs().plan(checked.task, preparation.queue, SubmitKey::of(key, task));
   }
   return preparation;
+}
+
+Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOptions& options) {
+  constexpr std::size_t key_length = 24;
+  return Preparer(backend, options).prepare(given, random_word(key_length));
 }
 
 }  // namespace ml_task

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -35,12 +37,32 @@ CheckedTask check_against_queue(const Task& task, Backend& backend, const Submit
 struct Preparation {
   Findings findings;
   QueueFacts queue;
-  std::optional<Plan> plan;        ///< absent if the findings refuse the task
-  std::optional<FrozenCode> code;  ///< what must be in the store before the plan is sent
+  std::optional<Plan> plan;                ///< absent if the findings refuse the task
+  std::shared_ptr<const FrozenCode> code;  ///< what must be in the store before the plan is sent
 };
 
-/// Checks a task that has passed check_offline() against its queue, reads its code, and plans it.
-/// It creates and uploads nothing.
+/// Checks tasks that have passed check_offline() against their queues, reads their code, and plans
+/// them. It reads each queue and each folder of code once, and creates and uploads nothing.
+class Preparer {
+ public:
+  Preparer(Backend& backend, SubmitOptions options)
+      : backend_(backend), options_(std::move(options)) {}
+
+  Preparation prepare(const Task& given, const std::string& key);
+
+ private:
+  const QueueReading& queue_of(const Task& task);
+  /// Returns where the code is, or will be.
+  std::string prepare_code(const Task& task, Preparation& preparation);
+
+  Backend& backend_;
+  SubmitOptions options_;
+  std::map<std::string, QueueReading> queues_;
+  std::map<std::string, std::shared_ptr<const FrozenCode>>
+      code_;  ///< null for stored code that was found
+};
+
+/// For one task, with a random key.
 Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOptions& options);
 
 }  // namespace ml_task

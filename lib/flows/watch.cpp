@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "flows/log_reader.hpp"
+#include "flows/outage.hpp"
 #include "flows/retry_chain.hpp"
 #include "util/interrupt.hpp"
 
@@ -13,10 +14,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr Duration shortest_poll{100};
 constexpr Duration longest_log_poll{2000};
 constexpr Duration longest_poll{5000};
-constexpr std::chrono::hours longest_outage{1};
 constexpr std::chrono::seconds newness{60};
 
 /// One job's log, from wherever it is wanted to its very end.
@@ -83,11 +82,12 @@ class Watcher {
   }
 
   std::vector<Job> run() {
+    const Duration shortest_poll = backend_.jobs().shortest_poll();
     for (Duration pause = shortest_poll; true; pause_for(pause)) {
       has_news_ = false;
       try {
         step();
-        end_outage();
+        outage_.end();
       } catch (const Error& error) {
         ride_out(error);
       }
@@ -179,19 +179,8 @@ class Watcher {
     const bool is_passing = error.kind() == ErrorKind::Unavailable ||
                             (error.kind() == ErrorKind::NotFound && options_.are_new &&
                              Clock::now() - started_ < newness);
-    if (!is_passing || !has_made_contact_ ||
-        (outage_since_ && Clock::now() - *outage_since_ > longest_outage)) {
+    if (!is_passing || !has_made_contact_ || !outage_.bear(error)) {
       throw;
-    }
-    if (!outage_since_) {
-      outage_since_ = Clock::now();
-      events_.warning(fmt::format("{}\n  trying again", error.what()));
-    }
-  }
-
-  void end_outage() {
-    if (std::exchange(outage_since_, std::nullopt)) {
-      events_.note("the service answers again");
     }
   }
 
@@ -200,7 +189,7 @@ class Watcher {
   Events& events_;
   std::vector<Watched> tasks_;
   Clock::time_point started_ = Clock::now();
-  std::optional<Clock::time_point> outage_since_;
+  Outage outage_{events_};
   bool has_made_contact_;
   bool has_news_ = false;
 };

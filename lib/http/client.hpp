@@ -13,7 +13,7 @@ namespace ml_task::http {
 
 struct ClientOptions {
   Duration timeout{30'000};  ///< for one whole request
-  std::size_t most_parallel = 8;
+  std::size_t most_parallel = 32;
   Variables environment;  ///< says which proxy to use, and which certificates to trust
 };
 

@@ -12,21 +12,6 @@
 namespace ml_task {
 namespace {
 
-/// The first character that the console would not take in a name.
-std::optional<std::string> odd_name_character(std::string_view name) {
-  while (!name.empty()) {
-    const auto [code, size, valid] = first_character(name);
-    const bool is_chinese = code >= 0x3400 && code <= 0x9FFF;
-    const bool is_plain =
-        code < 0x80 && (std::isalnum(static_cast<int>(code)) != 0 || code == '-' || code == '_');
-    if (!is_chinese && !is_plain) {
-      return std::string(name.substr(0, size));
-    }
-    name.remove_prefix(size);
-  }
-  return std::nullopt;
-}
-
 /// Empty if the framework takes any.
 Strings expected_roles(Framework framework) {
   switch (framework) {
@@ -289,6 +274,20 @@ class Checker {
 
 Findings check_task(const Task& task, const Node& document) {
   return Checker(task, document).run();
+}
+
+std::optional<std::string> odd_name_character(std::string_view name) {
+  while (!name.empty()) {
+    const auto [code, size, valid] = first_character(name);
+    const bool is_chinese = code >= 0x3400 && code <= 0x9FFF;
+    const bool is_plain =
+        code < 0x80 && (std::isalnum(static_cast<int>(code)) != 0 || code == '-' || code == '_');
+    if (!is_chinese && !is_plain) {
+      return std::string(name.substr(0, size));
+    }
+    name.remove_prefix(size);
+  }
+  return std::nullopt;
 }
 
 }  // namespace ml_task

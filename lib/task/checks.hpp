@@ -10,4 +10,7 @@ namespace ml_task {
 /// was bound from.
 Findings check_task(const Task& task, const Node& document);
 
+/// The first character that the console would not take in a name.
+std::optional<std::string> odd_name_character(std::string_view name);
+
 }  // namespace ml_task

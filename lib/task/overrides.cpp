@@ -76,7 +76,8 @@ void Overrides::add_set(const std::string& argument) {
 void Overrides::add_flag(const std::string& flag, const std::string& key,
                          const std::string& value) {
   const SourcePtr source = argument_source(flag + ' ' + value);
-  values.push_back(make_override({{.key = key}}, {source, flag.size() + 1, source->text.size()}));
+  values.push_back(
+      make_override(parse_key_path(key).value(), {source, flag.size() + 1, source->text.size()}));
 }
 
 void apply_overrides(const Overrides& overrides, Node& document) {

@@ -20,6 +20,7 @@ struct Override {
 struct Overrides {
   std::vector<Override> values;
   Variables template_values;
+  Variables trial_values;  ///< the same, from a sweep; they need not be used
   std::vector<EnvVar> variables;
   std::vector<EnvVar> secrets;
 
@@ -27,7 +28,7 @@ struct Overrides {
   /// file's key and `=`. A value is text, never YAML, except that a list is `{a,b}` or `[a,b]`.
   /// Throws Error for an unknown key.
   void add_set(const std::string& argument);
-  /// For a flag such as `--task_name`, which stands for `key`.
+  /// For a flag such as `--task_name`, which stands for the path `key`.
   void add_flag(const std::string& flag, const std::string& key, const std::string& value);
 };
 

@@ -32,7 +32,7 @@ TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::
     apply_overrides(overrides, document_);
     conceal_secrets(document_, diagnostics_);
   }
-  fill_variables(overrides.template_values, document_, diagnostics_);
+  filled_names_ = fill_variables(overrides, document_, diagnostics_);
   find_unfilled(document_, diagnostics_);
   conform(document_, task_keys(), diagnostics_);
   if (!is_readable()) {

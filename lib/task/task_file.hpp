@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "document/diagnostic.hpp"
 #include "document/node.hpp"
 #include "task/finding.hpp"
@@ -24,6 +27,8 @@ class TaskFile {
   /// To be trusted only if diagnostics() has no errors.
   [[nodiscard]] const Task& task() const { return task_; }
   [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
+  /// Each NAME of a `${NAME}` that was filled in.
+  [[nodiscard]] const std::set<std::string>& filled_names() const { return filled_names_; }
 
   /// Adds findings to diagnostics(), each at the place of its key. A finding about a value that
   /// has already been rejected is dropped, so that one mistake draws one message.
@@ -38,6 +43,7 @@ class TaskFile {
   Node document_;
   Task task_;
   Diagnostics diagnostics_;
+  std::set<std::string> filled_names_;
 };
 
 }  // namespace ml_task

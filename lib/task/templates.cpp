@@ -47,8 +47,9 @@ std::string_view name_at(std::string_view text) {
   return is_identifier(name) ? name : "";
 }
 
-std::string filled(std::string_view text, bool quotes, const Variables& values,
-                   std::set<std::string>& used) {
+std::string filled(std::string_view text, const Key& key, const Variables& values,
+                   const Variables& from_sweep, std::set<std::string>& used) {
+  const bool quotes = is_command(key);
   const std::vector<Quoting> quoting = quotes ? quoting_of(text) : std::vector<Quoting>();
   std::string result;
   std::size_t copied = 0;
@@ -63,7 +64,8 @@ std::string filled(std::string_view text, bool quotes, const Variables& values,
       continue;
     }
     const std::size_t end = text.find('}', at) + 1;
-    const bool is_whole = trim(text).size() == end - at;
+    const bool is_whole =
+        trim(text).size() == end - at && !(key.name == "Args" && from_sweep.contains(value->first));
     result.append(text, copied, at - copied)
         .append(quotes && !is_whole ? as_literal(value->second, quoting[at]) : value->second);
     copied = end;
@@ -160,15 +162,18 @@ class UnfilledFinder {
 
 }  // namespace
 
-void fill_variables(const Variables& values, Node& document, Diagnostics& diagnostics) {
-  if (values.empty()) {
-    return;
-  }
+std::set<std::string> fill_variables(const Overrides& overrides, Node& document,
+                                     Diagnostics& diagnostics) {
+  Variables values = overrides.trial_values;
+  values.insert(overrides.template_values.begin(), overrides.template_values.end());
   std::set<std::string> used;
+  if (values.empty()) {
+    return used;
+  }
   visit_values(task_keys(), document, [&](const Key& key, Node& value) {
-    value.text = filled(value.text, is_command(key), values, used);
+    value.text = filled(value.text, key, values, overrides.trial_values, used);
   });
-  for (const auto& [name, value] : values) {
+  for (const auto& [name, value] : overrides.template_values) {
     if (!used.contains(name)) {
       diagnostics.add({.severity = Severity::Warning,
                        .code = "unused-variable",
@@ -177,6 +182,7 @@ void fill_variables(const Variables& values, Node& document, Diagnostics& diagno
                        .help = "check the name; `--env` sets a variable in the container"});
     }
   }
+  return used;
 }
 
 void find_unfilled(Node& document, Diagnostics& diagnostics) {

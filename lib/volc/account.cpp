@@ -14,8 +14,12 @@ class VolcAccount final : public Account {
       : api_(api), settings_(settings), backend_(backend) {}
 
   const Caller& caller() override {
+    if (refusal_) {
+      throw refusal_->to_error();
+    }
     if (!caller_) {
       const Reply reply = api_.call({.action = "GetCallerIdentity", .service = Service::Identity});
+      refusal_ = reply.failure && reply.failure->is_refusal() ? reply.failure : std::nullopt;
       // A role's id is followed by its session's name, which differs from run to run.
       const std::string id = reply.value()["IdentityId"].text();
       caller_ = {.names = {id, id.substr(0, id.find(':')), reply.value()["Trn"].text()}};
@@ -50,6 +54,7 @@ class VolcAccount final : public Account {
   const Settings& settings_;
   Backend& backend_;
   std::optional<Caller> caller_;
+  std::optional<Failure> refusal_;
 };
 
 }  // namespace

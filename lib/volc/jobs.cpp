@@ -47,6 +47,31 @@ Error explain_refusal(const Failure& failure) {
           "nothing was created; `--dry-run` shows the request that the platform refused"};
 }
 
+Call create_call(const Plan& plan) {
+  const bool is_older = uses_older_api(plan.task);
+  return {.action = is_older ? "CreateCustomTask" : "CreateJob",
+          .body = Json::parse(plan.request),
+          .service = is_older ? Service::OlderPlatform : Service::Platform,
+          .at_most_once = true};
+}
+
+SendOutcome outcome_of(const Reply& reply) {
+  if (!reply.failure) {
+    const std::string id = reply.value()["Id"].text();
+    if (id.empty()) {
+      return MaybeCreated{Error(ErrorKind::Unavailable, "the reply to the create has no id")};
+    }
+    return Created{id};
+  }
+  if (reply.failure->is_refusal()) {
+    return Refused{explain_refusal(*reply.failure)};
+  }
+  if (reply.failure->may_have_acted()) {
+    return MaybeCreated{reply.failure->to_error()};
+  }
+  return NotSent{reply.failure->to_error()};
+}
+
 Call listing(const std::string& name_part) {
   Call call{"ListJobs", {{"SortBy", "CreateTime"}, {"SortOrder", "Descend"}}};
   if (!name_part.empty()) {
@@ -80,37 +105,27 @@ class VolcJobs final : public Jobs {
             .preview = to_indented_json(make_create_request(without_secrets(placed), queue, key))};
   }
 
-  SendOutcome send(const Plan& plan) override {
+  SendOutcome send(const Plan& plan) override { return send_all({plan}).front(); }
+
+  std::vector<SendOutcome> send_all(const std::vector<Plan>& plans) override {
+    std::vector<SendOutcome> outcomes;
+    std::vector<Call> calls;
+    std::ranges::transform(plans, std::back_inserter(calls), create_call);
     try {
       api_.connection();
     } catch (const Error& error) {
-      return NotSent{error};
+      outcomes.assign(plans.size(), NotSent{error});
+      return outcomes;
     }
-    const bool is_older = uses_older_api(plan.task);
-    Reply reply;
     try {
-      reply = api_.call({.action = is_older ? "CreateCustomTask" : "CreateJob",
-                         .body = Json::parse(plan.request),
-                         .service = is_older ? Service::OlderPlatform : Service::Platform,
-                         .at_most_once = true});
+      std::ranges::transform(api_.call_all(calls), std::back_inserter(outcomes), outcome_of);
     } catch (const Error& error) {
-      return MaybeCreated{error};  // nothing says how far it had come
+      outcomes.assign(plans.size(), MaybeCreated{error});  // nothing says how far they had come
     }
-    if (!reply.failure) {
-      const std::string id = reply.value()["Id"].text();
-      if (id.empty()) {
-        return MaybeCreated{Error(ErrorKind::Unavailable, "the reply to the create has no id")};
-      }
-      return Created{id};
-    }
-    if (reply.failure->is_refusal()) {
-      return Refused{explain_refusal(*reply.failure)};
-    }
-    if (reply.failure->may_have_acted()) {
-      return MaybeCreated{reply.failure->to_error()};
-    }
-    return NotSent{reply.failure->to_error()};
+    return outcomes;
   }
+
+  [[nodiscard]] Duration shortest_poll() const override { return Duration(100); }
 
   std::vector<Job> find(const std::string& task_name, Time since) override {
     // The platform would have refused our signature if the clocks were further apart.

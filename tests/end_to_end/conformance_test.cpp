@@ -192,8 +192,10 @@ TEST_CASE("an independent validator agrees with the task schema") {
 
 TEST_CASE("the committed schemas and key tables are what the program prints") {
   User user;
-  for (const auto& [kind, page] : std::map<std::string, std::string>{
-           {"task", "task-file"}, {"config", "configuration"}, {"scenario", "server"}}) {
+  for (const auto& [kind, page] : std::map<std::string, std::string>{{"task", "task-file"},
+                                                                     {"sweep", "sweeps"},
+                                                                     {"config", "configuration"},
+                                                                     {"scenario", "server"}}) {
     INFO("packaging/generate.sh updates the files for " << kind);
     CHECK((read_file(source_path("schemas/" + kind + ".schema.json")) ==
            user.run({"schema", kind}).out));

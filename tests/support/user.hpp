@@ -12,8 +12,15 @@
 #include "util/json.hpp"
 
 /// Checks that a text holds a part, and shows the text if not.
-#define CHECK_HAS(text, part) CHECK_MESSAGE(::ml_task::contains(text, part), std::string(text))
-#define CHECK_LACKS(text, part) CHECK_MESSAGE(!::ml_task::contains(text, part), std::string(text))
+#define CHECK_HAS(text, part) CHECK_PRESENCE(text, part, true)
+#define CHECK_LACKS(text, part) CHECK_PRESENCE(text, part, false)
+#define CHECK_PRESENCE(text, part, is_present) \
+  do { \
+    const std::string whole_text(text); \
+    const std::string sought(part); \
+    INFO(sought << " in: " << whole_text); \
+    CHECK(::ml_task::contains(whole_text, sought) == (is_present)); \
+  } while (false)
 /// Checks a Result's exit status, and shows its messages if that is another.
 #define CHECK_EXIT(result, expected)                 \
   do {                                               \

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sweep/sweep.hpp"
+
+namespace ml_task::sweep {
+
+/// Asynchronous successive halving (ASHA). Trials are compared at rungs: after `first_rung` steps,
+/// and after each `factor` times as many. At each, the best one in `factor` goes on.
+struct Halving {
+  std::int64_t first_rung = 1;
+  std::int64_t factor = 3;
+};
+
+/// The live trials to stop. Each is judged at the highest rung that it and `factor` trials in all
+/// have reached, so one that was early is judged again when others catch up. A tie goes on.
+std::vector<Trial*> hopeless_trials(Sweep& sweep, const Halving& halving);
+
+/// What those that were stopped would still have used, going by those that succeeded; nothing
+/// until one has.
+std::optional<double> gpu_hours_saved(const Sweep& sweep);
+
+}  // namespace ml_task::sweep

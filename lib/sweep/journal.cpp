@@ -1,0 +1,203 @@
+#include "sweep/journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::sweep {
+namespace {
+
+constexpr std::int64_t journal_version = 1;
+constexpr const char* journal_ending = ".jsonl";
+constexpr std::size_t most_unwritten = std::size_t{1} << 20U;
+
+constexpr auto phase_names = std::to_array<Named<Phase>>({
+    {Phase::Pending, "Pending"},
+    {Phase::Sending, "Sending"},
+    {Phase::Live, "Live"},
+    {Phase::Over, "Over"},
+});
+
+/// JSON has no NaN, so that and the infinities are written as text.
+Json value_json(std::optional<double> value) {
+  if (!value) {
+    return {};
+  }
+  return std::isfinite(*value) ? Json(*value) : Json(metric_text(value));
+}
+
+std::optional<double> value_from(JsonView json) {
+  return json.json().is_string() ? std::strtod(json.text().c_str(), nullptr) : json.number();
+}
+
+Json time_json(std::optional<Time> time) {
+  return time ? Json(to_unix_ms(*time)) : Json();
+}
+
+std::optional<Time> time_from(JsonView json) {
+  return json.integer() ? std::optional(from_unix_ms(*json.integer())) : std::nullopt;
+}
+
+Json curve_json(const Curve& curve) {
+  Json kept = Json::array();
+  std::ranges::transform(curve.kept, std::back_inserter(kept), value_json);
+  return {{"Steps", curve.steps},
+          {"Kept", kept},
+          {"Last", value_json(curve.last)},
+          {"Lowest", value_json(curve.lowest)},
+          {"Highest", value_json(curve.highest)}};
+}
+
+Curve curve_from(JsonView json) {
+  Curve curve{.steps = json["Steps"].integer().value_or(0),
+              .last = value_from(json["Last"]),
+              .lowest = value_from(json["Lowest"]),
+              .highest = value_from(json["Highest"])};
+  for (const JsonView value : json["Kept"].items()) {
+    curve.kept.push_back(value_from(value).value_or(NAN));
+  }
+  return curve;
+}
+
+void read_trial(JsonView json, Trial& trial) {
+  trial.parameters.clear();
+  for (const std::string& name : json["Parameters"].keys()) {
+    trial.parameters[name] = json["Parameters"][name].text();
+  }
+  trial.is_wanted = json["Wanted"].flag();
+  trial.gpus = json["Gpus"].number().value_or(0);
+  trial.earlier_gpu_hours = json["EarlierGpuHours"].number().value_or(0);
+  trial.attempt = {
+      .number = static_cast<int>(json["Attempt"].integer().value_or(0)),
+      .phase = value_named(phase_names, json["Phase"].text()).value_or(Phase::Sending),
+      .sent_at = time_from(json["SentAt"]).value_or(Time()),
+      .id = json["Id"].text(),
+      .progress = {.status =
+                       value_named(status_names, json["Status"].text()).value_or(Status::Unknown),
+                   .native_status = json["Status"].text(),
+                   .reason = json["Reason"].text(),
+                   .launched = time_from(json["Launched"]),
+                   .finished = time_from(json["Finished"])},
+      .is_stopped_early = json["StoppedEarly"].flag(),
+      .is_measured = json["Curve"].is_set(),
+      .curve = curve_from(json["Curve"])};
+}
+
+}  // namespace
+
+Journal::Journal(const Path& folder, const Sweep& sweep) : stem_(folder / sweep.name()) {}
+
+Strings Journal::names_in(const Path& folder) {
+  Strings names;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() == journal_ending) {
+      names.push_back(entry.path().stem());
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+bool Journal::try_lock(Duration patience) {
+  make_directories(stem_.parent_path());
+  const Time give_up_at = now() + patience;
+  while (!(lock_ = FileLock::try_acquire(file(".lock"))) && now() < give_up_at) {
+    pause_for(Duration(20));
+  }
+  if (lock_) {
+    unlink(file(".cancel").c_str());
+  }
+  return lock_.has_value();
+}
+
+bool Journal::is_locked() const {
+  return !lock_ && FileLock::is_held(file(".lock"));
+}
+
+void Journal::read_into(Sweep& sweep) const {
+  const Path path = file(journal_ending);
+  std::ifstream lines(path);
+  if (!lines && path_exists(path)) {
+    throw errno_error("read " + path.string());
+  }
+  for (std::string line; std::getline(lines, line);) {
+    const Json json = parse_json(line).value_or(Json());
+    const JsonView entry(json);
+    if (entry["Version"].integer() > journal_version) {
+      throw Error(ErrorKind::Configuration,
+                  fmt::format("{} was written by a later ml_task", path.native()),
+                  "upgrade ml_task");
+    }
+    if (entry["Metric"].is_set()) {
+      sweep.set_metric({entry["Metric"].text(), entry["Pattern"].text(),
+                        entry["Goal"].text() == "max", entry["Use"].text() == "best"});
+    } else if (entry["Trial"].is_set()) {
+      read_trial(entry, sweep.trial(entry["Trial"].text()));
+    }
+  }
+}
+
+void Journal::write(const Metric& metric) {
+  unwritten_ += to_compact_json({{"Version", journal_version},
+                                 {"Metric", metric.name},
+                                 {"Pattern", metric.pattern},
+                                 {"Goal", metric.is_maximised ? "max" : "min"},
+                                 {"Use", metric.takes_best ? "best" : "last"}}) +
+                '\n';
+}
+
+void Journal::write(const Trial& trial) {
+  const Attempt& attempt = trial.attempt;
+  unwritten_ +=
+      to_compact_json({{"Version", journal_version},
+                       {"Trial", trial.name},
+                       {"Parameters", trial.parameters},
+                       {"Wanted", trial.is_wanted},
+                       {"Gpus", trial.gpus},
+                       {"EarlierGpuHours", trial.earlier_gpu_hours},
+                       {"Attempt", attempt.number},
+                       {"Phase", name_of(phase_names, attempt.phase)},
+                       {"SentAt", to_unix_ms(attempt.sent_at)},
+                       {"Id", attempt.id},
+                       {"Status", attempt.progress.status_word()},
+                       {"Reason", attempt.progress.reason},
+                       {"Launched", time_json(attempt.progress.launched)},
+                       {"Finished", time_json(attempt.progress.finished)},
+                       {"StoppedEarly", attempt.is_stopped_early},
+                       {"Curve", attempt.is_measured ? curve_json(attempt.curve) : Json()}}) +
+      '\n';
+  if (unwritten_.size() > most_unwritten) {
+    flush();
+  }
+}
+
+void Journal::flush() {
+  const std::string lines = std::exchange(unwritten_, "");
+  if (lock_ && !lines.empty()) {
+    const Path path = file(journal_ending);
+    const Descriptor output = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
+    write_all(output.get(), '\n' + lines, path.native());  // the last line may have been cut short
+    if (fdatasync(output.get()) != 0) {
+      throw errno_error("write " + path.string());
+    }
+  }
+}
+
+void Journal::request_cancel() const {
+  open_file(file(".cancel"), O_WRONLY | O_CREAT);
+}
+
+bool Journal::is_cancel_requested() const {
+  return path_exists(file(".cancel"));
+}
+
+}  // namespace ml_task::sweep

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ml_task::sweep {
+
+/// What a trial reports in its log, and which way is better.
+struct Metric {
+  std::string name;
+  std::string pattern;  ///< if set, its first group is the value
+  bool is_maximised = true;
+  bool takes_best = false;  ///< of all that a trial reported; otherwise the last counts
+
+  /// Any number beats none, and NaN and infinities beat nothing.
+  [[nodiscard]] bool is_better(std::optional<double> one, std::optional<double> other) const;
+  bool operator==(const Metric&) const = default;
+};
+
+/// Finds a metric's last value in one line of a log.
+using MetricReader = std::function<std::optional<double>(std::string_view line)>;
+
+/// Throws Error if the pattern is wrong.
+MetricReader make_metric_reader(const Metric& metric);
+
+/// A trial's reports, each of which is one step. It keeps every one at first and ever fewer later,
+/// at the same steps for all trials, so a million take two kilobytes. Those steps are a stored
+/// format.
+struct Curve {
+  std::int64_t steps = 0;
+  std::vector<double> kept;
+  std::optional<double> last;
+  std::optional<double> lowest;
+  std::optional<double> highest;
+
+  void add(double value);
+  [[nodiscard]] std::optional<double> score(const Metric& metric) const;
+  /// The last kept value up to that step, if the trial has got so far.
+  [[nodiscard]] std::optional<double> at(std::int64_t step) const;
+  static std::int64_t step_of(std::size_t kept_index);
+};
+
+/// `-` for none.
+std::string metric_text(std::optional<double> value);
+
+}  // namespace ml_task::sweep

@@ -1,0 +1,227 @@
+#include "sweep/rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/outline.hpp"
+#include "util/error.hpp"
+#include "util/json.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::sweep {
+namespace {
+
+/// Spreadsheets and web pages leave more than plain spaces around a value.
+std::string trimmed(std::string_view text) {
+  constexpr std::size_t longest_space = 3;
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    text = trim(text.substr(text.empty() ? 0 : odd_space_at(text)));
+    for (std::size_t size = 1; size <= std::min(longest_space, text.size()); ++size) {
+      text.remove_suffix(odd_space_at(text.substr(text.size() - size)) == size ? size : 0);
+    }
+  }
+  return std::string(text);
+}
+
+/// Makes each number a string, which keeps its spelling.
+std::string with_numbers_quoted(std::string_view json) {
+  std::string text;
+  for (std::size_t at = 0; at < json.size();) {
+    const bool is_number = json[at] == '-' || (json[at] >= '0' && json[at] <= '9');
+    std::size_t end = is_number ? json.find_first_not_of("+-.0123456789eE", at) : at + 1;
+    end = std::min(json[at] == '"' ? end_of_quoted(json, at).value_or(json.size()) : end,
+                   json.size());
+    const char* const quote = is_number ? "\"" : "";
+    text.append(quote).append(json.substr(at, end - at)).append(quote);
+    at = end;
+  }
+  return text;
+}
+
+class RowsReader {
+ public:
+  RowsReader(const std::string& file_name, std::string_view text)
+      : file_name_(file_name), rest_(text) {}
+
+  std::vector<Point> read() && {
+    if (const std::optional<std::size_t> odd =
+            rest_.find('\0') != std::string::npos ? rest_.find('\0') : find_invalid_utf8(rest_)) {
+      line_ += std::ranges::count(rest_.substr(0, *odd), '\n');
+      fail("it is not UTF-8 text",
+           "save it as \"CSV UTF-8\"; plain CSV may be in GBK, and a workbook cannot be read");
+    }
+    trim(rest_).starts_with('{') ? read_json_lines() : read_csv();
+    if (rows_.empty()) {
+      fail("it has no rows", "give the parameters' names in one line, and a line for each trial");
+    }
+    return std::move(rows_);
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& problem, const std::string& hint) const {
+    throw Error(ErrorKind::Invalid, fmt::format("{}:{}: {}", file_name_, line_, problem), hint);
+  }
+
+  void add(Point row) {
+    if (rows_.size() == most_trials) {
+      fail(fmt::format("the limit is {} rows", most_trials), "split the sweep");
+    }
+    rows_.push_back(std::move(row));
+  }
+
+  void read_json_lines() {
+    for (const std::string& line : split(rest_, '\n')) {
+      if (!trim(line).empty()) {
+        add(json_row(line));
+      }
+      ++line_;
+    }
+  }
+
+  [[nodiscard]] Point json_row(const std::string& line) const {
+    const Json json = parse_json(with_numbers_quoted(line)).value_or(Json());
+    if (!json.is_object()) {
+      fail("it is not a JSON object", "write one whole object on each line");
+    }
+    Point row;
+    for (const auto& [name, value] : json.items()) {
+      if (!value.is_string() && !value.is_boolean()) {
+        fail(fmt::format("`{}` is not a single value", name),
+             "put it in quotes, as the program should get it");
+      }
+      row[name] = value.is_string() ? value.get<std::string>() : value.dump();
+    }
+    if (!rows_.empty() && !std::ranges::equal(row, rows_.front(), {}, &Point::value_type::first,
+                                              &Point::value_type::first)) {
+      fail("its keys are not those of the first row", "give every row the same keys");
+    }
+    return row;
+  }
+
+  void read_csv() {
+    const Strings names = read_heading();
+    while (!rest_.empty()) {
+      const std::size_t first_line = line_;
+      Strings cells = read_record();
+      const std::size_t next_line = std::exchange(line_, first_line);
+      if (std::ranges::any_of(cells, [](const std::string& cell) { return !cell.empty(); })) {
+        add(csv_row(names, std::move(cells)));
+      }
+      line_ = next_line;
+    }
+  }
+
+  Strings read_heading() {
+    while (!rest_.empty() && trimmed(rest_.substr(0, rest_.find('\n'))).empty()) {
+      read_record();
+    }
+    // Excel takes a first line such as `sep=;` for the separator.
+    const bool is_stated = rest_.starts_with("sep=") && rest_.size() > 4;
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    const std::size_t found = is_stated ? 4 : line.find_first_of(",;\t");
+    separator_ = found == std::string::npos ? ',' : rest_[found];
+    if (contains(line, "，")) {
+      fail("its heading has a full-width comma", "separate the columns with `,`");
+    }
+    if (is_stated) {
+      read_record();
+    }
+    Strings names = read_record();
+    while (!names.empty() && names.back().empty()) {
+      names.pop_back();
+    }
+    for (const std::string& name : names) {
+      if (name.empty() || parse_number(name) || std::ranges::count(names, name) > 1) {
+        --line_;
+        fail(name.empty()
+                 ? "a column has no name"
+                 : fmt::format("a column is named `{}`, {}", name,
+                               parse_number(name) ? "which is a number" : "and so is another"),
+             "start with a line that names each column once; from pandas, save with `index=False`");
+      }
+    }
+    return names;
+  }
+
+  [[nodiscard]] Point csv_row(const Strings& names, Strings cells) const {
+    while (cells.size() > names.size() && cells.back().empty()) {
+      cells.pop_back();
+    }
+    if (cells.size() != names.size()) {
+      fail(fmt::format("it has {}, and the heading has {}",
+                       count_of(static_cast<double>(cells.size()), "value"), names.size()),
+           fmt::format(
+               "separate values with a plain `{}`, and put one that holds it in double quotes",
+               separator_));
+    }
+    Point row;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (separator_ != ',' && contains(cells[i], ",") &&
+          parse_number(replace_all(cells[i], ",", "."))) {
+        fail(fmt::format("`{}` seems to have a decimal comma", cells[i]),
+             "write it with a point; if it is a list, use JSON Lines");
+      }
+      row[names[i]] = std::move(cells[i]);
+    }
+    return row;
+  }
+
+  Strings read_record() {
+    const std::string ends{separator_, '\n'};
+    Strings cells;
+    for (bool has_more = true; has_more;) {
+      rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+      const std::optional<std::string> quoted =
+          rest_.starts_with('"') ? std::optional(read_quoted()) : std::nullopt;
+      const std::size_t end = std::min(rest_.find_first_of(ends), rest_.size());
+      const std::string bare = trimmed(rest_.substr(0, end));
+      if (quoted && !bare.empty()) {
+        fail("a value goes on after its closing quote", "within quotes, write a quote twice");
+      }
+      cells.push_back(quoted.value_or(bare));
+      has_more = end < rest_.size() && rest_[end] == separator_;
+      rest_.remove_prefix(std::min(end + 1, rest_.size()));
+    }
+    ++line_;
+    return cells;
+  }
+
+  std::string read_quoted() {
+    std::string value;
+    while (rest_.starts_with('"')) {
+      const std::size_t end = rest_.find('"', 1);
+      if (end == std::string::npos) {
+        fail("a quote is never closed", "within quotes, write a quote twice");
+      }
+      value.append(rest_.substr(1, end - 1));
+      rest_.remove_prefix(end + 1);
+      value += rest_.starts_with('"') ? "\"" : "";
+    }
+    line_ += std::ranges::count(value, '\n');
+    return value;
+  }
+
+  const std::string& file_name_;
+  std::string_view rest_;
+  std::size_t line_ = 1;
+  char separator_ = ',';
+  std::vector<Point> rows_;
+};
+
+}  // namespace
+
+std::vector<Point> parse_rows(const std::string& file_name, std::string bytes) {
+  if (bytes.size() > largest_rows_file) {
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("{} is over the limit of {}", file_name, format_bytes(largest_rows_file)),
+        "split the sweep");
+  }
+  const std::string text =
+      replace_all(replace_all(decode_text_file(std::move(bytes)), "\r\n", "\n"), "\r", "\n");
+  return RowsReader(file_name, text).read();
+}
+
+}  // namespace ml_task::sweep

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sweep/space.hpp"
+
+namespace ml_task::sweep {
+
+inline constexpr std::size_t largest_rows_file = std::size_t{16} << 20U;
+
+/// Reads CSV with a heading line, or JSON Lines; every row has the same columns. Throws Error,
+/// naming the file and the line, for anything that could be misread.
+std::vector<Point> parse_rows(const std::string& file_name, std::string bytes);
+
+}  // namespace ml_task::sweep

@@ -1,0 +1,284 @@
+#include "sweep/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "document/key_path.hpp"
+#include "task/task_keys.hpp"
+#include "util/digest.hpp"
+#include "util/error.hpp"
+
+namespace ml_task::sweep {
+namespace {
+
+Error too_many(double count) {
+  return {ErrorKind::Invalid,
+          fmt::format("the sweep has {:.0f} trials, and the limit is {}", count, most_trials),
+          "use fewer values, or draw some at random with `--samples` and `choice(a,b)`"};
+}
+
+/// A comma after a backslash is part of a value.
+Strings split_values(std::string_view text) {
+  Strings values{""};
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == ',') {
+      values.emplace_back();
+    } else {
+      i += text.substr(i).starts_with("\\,") ? 1 : 0;
+      values.back() += text[i];
+    }
+  }
+  for (std::string& value : values) {
+    value = std::string(trim(value));
+  }
+  return values;
+}
+
+/// `1..3` stands for 1, 2 and 3, and `08..10` keeps its width.
+Strings with_ranges_spelled_out(const Parameter& parameter) {
+  Strings values;
+  for (const std::string& value : parameter.values) {
+    const std::size_t dots = value.find("..");
+    const std::string from = value.substr(0, dots);
+    const std::string to = dots == std::string::npos ? "" : value.substr(dots + 2);
+    if (!parse_number(from) || !parse_number(to)) {
+      values.push_back(value);
+      continue;
+    }
+    const std::optional<std::int64_t> first = parse_integer(from);
+    const std::optional<std::int64_t> last = parse_integer(to);
+    if (!first || !last || *first > *last) {
+      throw Error(
+          ErrorKind::Invalid,
+          fmt::format("`{}` has the range `{}`, which must rise from one whole number to another",
+                      parameter.name, value),
+          "list the values, or draw from `uniform(LOW,HIGH)`");
+    }
+    if (const double count = static_cast<double>(*last) - static_cast<double>(*first) + 1 +
+                             static_cast<double>(values.size());
+        count > most_trials) {
+      throw too_many(count);
+    }
+    for (std::int64_t step = 0; step <= *last - *first; ++step) {
+      values.push_back(
+          fmt::format("{:0{}}", *first + step, from.starts_with('0') ? from.size() : 1));
+    }
+  }
+  return values;
+}
+
+void check_name(const std::string& name) {
+  if (name == "trial" || name.starts_with("ML_TASK_") ||
+      !(is_identifier(name) || is_task_key(name))) {
+    throw Error(ErrorKind::Invalid, fmt::format("a parameter cannot be named `{}`", name),
+                "use letters, digits and `_`, or a key of the task file such as "
+                "`TaskRoleSpecs[0].RoleReplicas`; `trial` is taken");
+  }
+}
+
+void check_values(const Parameter& parameter) {
+  const Strings& values = parameter.values;
+  if (values.empty()) {
+    throw Error(ErrorKind::Invalid, fmt::format("`{}` has no values", parameter.name),
+                "list some, or remove it");
+  }
+  if (parameter.spread <= Spread::Choice) {
+    return;
+  }
+  const std::optional<double> low = parse_number(values.front());
+  const std::optional<double> high = parse_number(values.back());
+  if (values.size() != 2 || !low || !high || *low >= *high ||
+      (parameter.spread == Spread::LogUniform && *low <= 0) ||
+      (parameter.spread == Spread::Integer &&
+       !(parse_integer(values[0]) && parse_integer(values[1])))) {
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("`{}` cannot be drawn from {}({})", parameter.name,
+                    name_of(spread_names, parameter.spread), join(values, ", ")),
+        "give a low number and a higher one: above 0 for LogUniform, and whole for Integer");
+  }
+}
+
+/// From 0 up to 1. Each draw stands alone, so no other parameter or sample can change it.
+double draw_fraction(std::int64_t seed, const std::string& name, std::size_t sample) {
+  constexpr int hex_digits = 13;
+  const std::string hash = sha256_hex(fmt::format("{}\n{}\n{}", seed, name, sample));
+  return std::ldexp(static_cast<double>(std::stoull(hash.substr(0, hex_digits), nullptr, 16)),
+                    -4 * hex_digits);
+}
+
+std::string draw(const Parameter& parameter, std::int64_t seed, std::size_t sample) {
+  if (parameter.spread == Spread::Choice) {
+    // A value that is added takes its share of the samples, and leaves the rest alone.
+    return std::ranges::max(parameter.values, {}, [&](const std::string& value) {
+      return draw_fraction(seed, parameter.name + '=' + value, sample);
+    });
+  }
+  const double fraction = draw_fraction(seed, parameter.name, sample);
+  const double low = *parse_number(parameter.values.front());
+  const double high = *parse_number(parameter.values.back());
+  if (parameter.spread == Spread::Integer) {
+    return fmt::format("{:.0f}", std::floor(low + fraction * (high - low + 1)));
+  }
+  const double value = parameter.spread == Spread::Uniform ? std::lerp(low, high, fraction)
+                                                           : low * std::pow(high / low, fraction);
+  // Five digits, and more where the range is narrow beside its ends.
+  const double narrowness = std::log10(std::max(std::abs(low), std::abs(high)) / (high - low));
+  return fmt::format("{:.{}g}", value, 5 + std::max(static_cast<int>(narrowness), 0));
+}
+
+std::vector<Point> product(const std::vector<Point>& left, const std::vector<Point>& right) {
+  std::vector<Point> points;
+  points.reserve(left.size() * right.size());
+  for (const Point& one : left) {
+    for (const Point& other : right) {
+      points.emplace_back(one).insert(other.begin(), other.end());
+    }
+  }
+  return points;
+}
+
+/// Checked, and with each range spelled out.
+std::vector<Parameter> parameters_of(const Space& space) {
+  std::vector<Parameter> parameters = space.parameters;
+  const Point columns = space.rows.empty() ? Point() : space.rows.front();
+  for (const auto& [name, value] : columns) {
+    check_name(name);
+  }
+  for (Parameter& parameter : parameters) {
+    check_name(parameter.name);
+    check_values(parameter);
+    if (columns.contains(parameter.name)) {
+      throw Error(ErrorKind::Invalid,
+                  fmt::format("`{}` is both a parameter and a column of the rows", parameter.name),
+                  "keep one");
+    }
+    parameter.values = with_ranges_spelled_out(parameter);
+  }
+  if (parameters.empty() && columns.empty()) {
+    throw Error(ErrorKind::Invalid, "the sweep has no parameters",
+                "add `--param lr=0.1,0.01`, or `Grid`, `Random` or `Rows` to its file");
+  }
+  const bool draws = std::ranges::any_of(
+      parameters, [](const Parameter& one) { return one.spread != Spread::Grid; });
+  if (draws != (space.samples > 0)) {
+    throw Error(ErrorKind::Invalid,
+                draws ? "the sweep draws at random, and does not say how often"
+                      : "the sweep has a number of samples, and nothing to draw",
+                "give `--samples N` (or `Samples`) together with a parameter such as "
+                "`lr=loguniform(1e-5,1e-2)`");
+  }
+  return parameters;
+}
+
+/// Nothing unless it can be told from the spelling of every other value.
+std::optional<std::string> spelled_for_name(const std::string& text) {
+  if (parse_number(text) && !contains(text, "+")) {
+    return replace_all(text, ".", "p");
+  }
+  const bool could_be_number = parse_number(replace_all(text, "p", ".")).has_value();
+  return is_identifier('_' + text) && !could_be_number ? std::optional(text) : std::nullopt;
+}
+
+std::string letters_of(std::string text) {
+  std::erase_if(text, [](char letter) { return !is_identifier(std::string{'_', letter}); });
+  return text;
+}
+
+}  // namespace
+
+void Space::add(Parameter parameter) {
+  std::erase_if(parameters, [&](const Parameter& other) { return other.name == parameter.name; });
+  parameters.push_back(std::move(parameter));
+}
+
+Parameter parse_parameter(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  Parameter parameter{.name = text.substr(0, equals)};
+  std::string_view values =
+      equals == std::string::npos ? "" : std::string_view(text).substr(equals + 1);
+  const std::size_t bracket = values.find('(');
+  if (const auto spread = value_named(spread_names, values.substr(0, bracket));
+      spread && values.ends_with(')')) {
+    parameter.spread = *spread;
+    values = values.substr(bracket + 1, values.size() - bracket - 2);
+  } else if (bracket != std::string::npos && is_identifier(values.substr(0, bracket)) &&
+             values.find(',') < values.find(')') && !contains(values, "\\,")) {
+    throw Error(
+        ErrorKind::Invalid, fmt::format("`{}` is no way to draw values", values.substr(0, bracket)),
+        "use `choice`, `uniform`, `loguniform` or `int`; write `\\,` for a comma within a value");
+  }
+  parameter.values = split_values(values);
+  if (std::ranges::count(parameter.values, "") > 0 || contains(values, "，")) {
+    throw Error(ErrorKind::Invalid,
+                fmt::format("`--param {}` has {}", text,
+                            contains(values, "，") ? "a full-width comma" : "an empty value"),
+                "write NAME=VALUE,VALUE; a sweep file can hold any value");
+  }
+  return parameter;
+}
+
+bool is_task_key(const std::string& name) {
+  const std::optional<KeyPath> path = parse_key_path(name);
+  const Key* const key = path ? task_keys().member(path->front().key) : nullptr;
+  return key != nullptr && key->name == path->front().key;
+}
+
+std::vector<Point> points_of(const Space& space) {
+  const std::vector<Parameter> parameters = parameters_of(space);
+  std::vector<Point> points = space.rows.empty() ? std::vector<Point>(1) : space.rows;
+  double count = static_cast<double>(points.size()) *
+                 static_cast<double>(std::max<std::size_t>(space.samples, 1));
+  for (const Parameter& parameter : parameters) {
+    count *= parameter.spread == Spread::Grid ? static_cast<double>(parameter.values.size()) : 1;
+  }
+  if (count > most_trials) {
+    throw too_many(count);
+  }
+
+  std::vector<Point> samples(std::max<std::size_t>(space.samples, 1));
+  for (const Parameter& parameter : parameters) {
+    if (parameter.spread == Spread::Grid) {
+      std::vector<Point> axis;
+      std::ranges::transform(
+          parameter.values, std::back_inserter(axis),
+          [&](const std::string& value) { return Point{{parameter.name, value}}; });
+      points = product(points, axis);
+      continue;
+    }
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      samples[i][parameter.name] = draw(parameter, space.seed, i);
+    }
+  }
+  points = product(samples, points);
+  std::set<std::string> seen;
+  std::erase_if(points,
+                [&](const Point& point) { return !seen.insert(trial_name("", point)).second; });
+  return points;
+}
+
+std::string trial_name(const std::string& sweep, const Point& point) {
+  constexpr std::size_t longest_label = 64;
+  constexpr std::size_t hash_length = 10;
+  Strings parts;
+  std::string exact;
+  bool is_lossy = false;
+  for (const auto& [name, value] : point) {
+    const std::optional<std::string> spelled = spelled_for_name(value);
+    is_lossy = is_lossy || !spelled || !is_identifier(name);
+    parts.push_back(letters_of(name.substr(name.rfind('.') + 1)) + '-' +
+                    spelled.value_or(letters_of(value)));
+    exact += fmt::format("{}={}:{}\n", name, value.size(), value);
+  }
+  std::string label = join(parts, "_");
+  if (is_lossy || label.size() > longest_label) {
+    label = label.substr(0, longest_label - hash_length - 1) + '-' +
+            sha256_hex(exact).substr(0, hash_length);
+  }
+  return sweep + '-' + label;
+}
+
+}  // namespace ml_task::sweep

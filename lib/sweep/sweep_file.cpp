@@ -1,0 +1,154 @@
+#include "sweep/sweep_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/conform.hpp"
+#include "document/parse.hpp"
+#include "util/error.hpp"
+
+namespace ml_task::sweep {
+namespace {
+
+// clang-format off
+Key make_sweep_keys() {
+  using enum ValueType;
+  return {.name = "sweep file", .type = Mapping, .help = "A parameter sweep for ml_task", .members = {
+      {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1, .maximum = 1},
+      {.name = "Name", .help = "Names the sweep, and starts each trial's name.", .required = true},
+      {.name = "Task", .help = "The task file, from this file's folder.", .required = true},
+      {.name = "Grid", .help = "Each parameter's values; every combination is tried. `1..5` is five values.", .is_list = true, .is_named = true, .other_names = {"Parameters", "Params", "Matrix"}, .is_prose = true},
+      {.name = "Random", .type = Mapping, .help = "Parameters that are drawn at random, each in one of these ways.", .is_named = true, .members = {
+          {.name = "Choice", .help = "One of these values.", .is_list = true, .is_prose = true},
+          {.name = "Uniform", .type = Number, .help = "Between two numbers.", .is_list = true},
+          {.name = "LogUniform", .type = Number, .help = "Between two numbers above 0, with each power of ten as likely.", .is_list = true},
+          {.name = "Integer", .type = Integer, .help = "From one whole number to another.", .is_list = true},
+      }},
+      {.name = "Samples", .type = Integer, .help = "How often to draw.", .minimum = 1},
+      {.name = "Seed", .type = Integer, .help = "Decides the draws; 0 if absent."},
+      {.name = "Rows", .help = "A CSV or JSON Lines file with a row for each trial, from this file's folder."},
+      {.name = "MaxConcurrent", .type = Integer, .help = "The most trials that wait or run at once.", .minimum = 1},
+      {.name = "MaxGpuHours", .type = Number, .help = "Cancels the sweep once it has used this much.", .minimum = 0},
+      {.name = "FailFast", .type = Boolean, .help = "Cancels the sweep when a trial fails."},
+      {.name = "Metric", .type = Mapping, .help = "What to read from the logs.", .members = {
+          {.name = "Name", .help = "As in `NAME=0.9`, `NAME: 0.9` or a line of JSON.", .required = true},
+          {.name = "Pattern", .help = "A regular expression to use instead, whose first group is the value.", .is_prose = true},
+          {.name = "Goal", .type = Choice, .help = "Needed unless the name is plainly that of a loss or an accuracy.", .choices = {"min", "max"}},
+          {.name = "Use", .type = Choice, .help = "Which of a trial's values counts; `last` if absent.", .choices = {"last", "best"}},
+      }},
+      {.name = "EarlyStopping", .type = Mapping, .help = "Stops hopeless trials by successive halving.", .members = {
+          {.name = "After", .type = Integer, .help = "How many values a trial reports before it is first judged.", .required = true, .minimum = 1, .maximum = 1e9},
+          {.name = "Factor", .type = Integer, .help = "One trial in this many goes on at each rung; 3 if absent.", .minimum = 2, .maximum = 100},
+      }},
+  }};
+}
+// clang-format on
+
+Parameter bind_parameter(const std::string& name, Spread spread, const Node& list) {
+  Parameter parameter{name, spread};
+  std::ranges::transform(list.items, std::back_inserter(parameter.values), &Node::text);
+  return parameter;
+}
+
+Space bind_space(const Node& document, Diagnostics& diagnostics) {
+  Space space{.samples = static_cast<std::size_t>(document["Samples"].integer().value_or(0)),
+              .seed = document["Seed"].integer().value_or(0)};
+  for (const Entry& entry : document["Grid"].entries) {
+    space.add(bind_parameter(entry.key, Spread::Grid, entry.value));
+  }
+  for (const Entry& entry : document["Random"].entries) {
+    const std::vector<Entry>& ways = entry.value.entries;
+    if (ways.size() == 1 && document["Grid"].find(entry.key) == nullptr) {
+      space.add(bind_parameter(entry.key, *value_named(spread_names, ways.front().key),
+                               ways.front().value));
+    } else if (entry.value.kind != Node::Kind::Rejected) {
+      diagnostics.add(
+          {.code = "parameter",
+           .message = fmt::format("`{}` must get its values in exactly one way", entry.key),
+           .span = entry.key_span,
+           .help = "give it one of `Choice`, `Uniform`, `LogUniform` and `Integer`, and leave it "
+                   "out of `Grid`"});
+    }
+  }
+  return space;
+}
+
+Limits bind_limits(const Node& document) {
+  Limits limits{.most_live = document["MaxConcurrent"].integer(),
+                .most_gpu_hours = document["MaxGpuHours"].number(),
+                .fails_fast = document["FailFast"].flag()};
+  if (const std::optional<std::int64_t> after = document["EarlyStopping"]["After"].integer()) {
+    limits.halving = {*after,
+                      document["EarlyStopping"]["Factor"].integer().value_or(Halving().factor)};
+  }
+  return limits;
+}
+
+/// A wrong guess would crown the worst trial, so few names count.
+bool is_plainly_maximised(const std::string& name) {
+  const auto has_any = [lower = to_lower(name)](const Strings& words) {
+    return std::ranges::any_of(words,
+                               [&](const std::string& word) { return contains(lower, word); });
+  };
+  const bool rises = has_any({"acc", "reward", "auc", "f1", "bleu"});
+  if (rises == has_any({"loss", "error", "perplexity"})) {
+    throw Error(ErrorKind::Invalid,
+                fmt::format("it is not clear whether more of `{}` is better or worse", name),
+                "add `--goal max` or `--goal min`, or `Goal` in the sweep file");
+  }
+  return rises;
+}
+
+}  // namespace
+
+std::optional<Metric> Definition::metric(const std::optional<Metric>& earlier) const {
+  const std::string wanted =
+      metric_name.empty() && !metric_pattern.empty() ? "metric" : metric_name;
+  if (wanted.empty() && !earlier) {
+    if (!goal.empty() || !use.empty() || limits.halving) {
+      throw Error(ErrorKind::Invalid, "a goal and early stopping need a metric",
+                  "add `--metric NAME`");
+    }
+    return std::nullopt;
+  }
+  const bool is_same = earlier && (wanted.empty() || wanted == earlier->name);
+  Metric metric = is_same ? *earlier
+                          : Metric{.name = wanted,
+                                   .is_maximised = goal.empty() && is_plainly_maximised(wanted)};
+  metric.pattern = wanted.empty() ? metric.pattern : metric_pattern;
+  metric.is_maximised = goal.empty() ? metric.is_maximised : goal == "max";
+  metric.takes_best = use.empty() ? metric.takes_best : use == "best";
+  return metric;
+}
+
+const Key& sweep_keys() {
+  static const Key table = make_sweep_keys();
+  return table;
+}
+
+Definition read_sweep_file(const SourcePtr& source, Diagnostics& diagnostics) {
+  std::optional<Node> document = parse_yaml(source, diagnostics);
+  if (!document) {
+    return {};
+  }
+  conform(*document, sweep_keys(), diagnostics);
+  // A misspelt limit would quietly spend what it was meant to save.
+  diagnostics.promote_warnings();
+  const auto path_at = [&](const char* key) {
+    return (*document)[key].is_empty() ? Path()
+                                       : Path(source->name).parent_path() / (*document)[key].text;
+  };
+  const Node& metric = (*document)["Metric"];
+  return {.name = (*document)["Name"].text,
+          .task_file = path_at("Task"),
+          .space = bind_space(*document, diagnostics),
+          .rows_file = path_at("Rows"),
+          .limits = bind_limits(*document),
+          .metric_name = metric["Name"].text,
+          .metric_pattern = metric["Pattern"].text,
+          .goal = metric["Goal"].text,
+          .use = metric["Use"].text};
+}
+
+}  // namespace ml_task::sweep
