@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../lib"
 
 declare -A level=(
   [util]=0 [document]=1 [http]=1 [task]=2 [config]=2 [code]=2 [resources]=3 [backend]=4
-  [flows]=5 [volc]=5 [slurm]=5 [mock]=6 [script]=6 [sweep]=6
+  [flows]=5 [volc]=5 [slurm]=5 [mock]=6 [script]=6 [sweep]=6 [local]=7
 )
 status=0
 complain() {

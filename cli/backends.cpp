@@ -4,8 +4,10 @@
 
 #include "config/credentials.hpp"
 #include "config/locations.hpp"
+#include "local/backend.hpp"
 #include "mock/host_options.hpp"
 #include "mock/on_demand.hpp"
+#include "slurm/backend.hpp"
 #include "volc/backend.hpp"
 
 namespace ml_task::cli {
@@ -54,17 +56,19 @@ Connector local_connector(const Variables& environment, const BackendOptions& op
 std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
                                       const BackendOptions& options) {
   if (profile.backend == BackendKind::Slurm) {
-    throw Error(
-        ErrorKind::Configuration,
-        fmt::format("profile `{}` is for Slurm, which this version of ml_task does not support",
-                    profile.name),
-        "use another profile");
+    constexpr Duration least_patience =
+        std::chrono::minutes(1);  // Slurm itself takes long to give up
+    return slurm::make_backend({.site = profile.slurm,
+                                .environment = environment,
+                                .timeout = std::max(profile.request_timeout, least_patience),
+                                .retries = !options.is_impatient,
+                                .trace = options.trace});
   }
   const bool is_local = profile.backend == BackendKind::Local;
   if (options.use_host_paths && !is_local) {
     throw Error(ErrorKind::Invalid, "`--use-host-paths` is only for `--profile local`");
   }
-  return volc::make_backend(
+  std::unique_ptr<Backend> platform = volc::make_backend(
       {.connect = is_local ? local_connector(environment, options)
                            : platform_connector(profile, environment, options),
        .client = {.timeout = options.timeout.value_or(profile.request_timeout),
@@ -74,9 +78,14 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
        .code_bucket = is_local ? mock::server_code_bucket : profile.code_bucket,
        .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type),
        .rehearsal = is_local});
+  return is_local ? local::make_backend(std::move(platform), local_state(environment), environment)
+                  : std::move(platform);
 }
 
 std::string scope_of(const Profile& profile, const Variables& environment) {
+  if (profile.backend == BackendKind::Slurm) {
+    return fmt::format("slurm {} {}", profile.slurm.host, profile.slurm.work_dir);
+  }
   return fmt::format("{} {} {}",
                      profile.backend == BackendKind::Local
                          ? local_state(environment).path().native()

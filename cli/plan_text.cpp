@@ -100,7 +100,8 @@ std::string plan_text(const Task& given, const Preparation& preparation, const F
         fmt::format("{}: {}{}", task.roles[i].name, role_text(task.roles[i]),
                     was_flavor ? "\n  in place of " + given.roles[i].flavor()->id : ""));
   }
-  const char* const unknown = task.preemptible ? "when there are idle resources" : "not known";
+  const char* const unknown =
+      task.preemptible && !queue.nodes ? "when there are idle resources" : "not known";
   Table table({});
   table.add_field("Task:", task.name);
   table.add_field("Queue:", queue.name.empty() || queue.id.empty()

@@ -19,40 +19,17 @@ constexpr const char* no_check_hint =
     "to let the platform decide, add `--no-check` (or `NoCheck: true` in the profile, or "
     "ML_TASK_NO_CHECK=1)";
 
-/// Shows what there is to say about the task, and throws if it must not be sent.
-Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
-                           const Context& context) {
-  file.report(find_placeholders(file.task(), Severity::Error));
-  const bool is_valid = !file.diagnostics().has_errors();
-  if (file.is_readable()) {
-    file.report(check_offline(file.task(), backend.jobs(), options));
-  }
-  context.terminal().show(file.diagnostics());
-  if (file.diagnostics().has_errors()) {
-    throw Error(is_valid ? ErrorKind::Refused : ErrorKind::Invalid, "nothing was submitted");
-  }
-
-  Preparation preparation = prepare_submit(file.task(), backend, options);
-  context.terminal().show(file.locate(preparation.findings));
-  if (!preparation.plan) {
-    const bool would_not_help =
-        std::ranges::any_of(preparation.findings, [](const Finding& finding) {
-          return finding.severity == Severity::Error &&
-                 (finding.code.starts_with("code-") || finding.code == "no-size");
-        });
-    throw Error(ErrorKind::Refused, "nothing was submitted", would_not_help ? "" : no_check_hint);
-  }
-  return preparation;
-}
-
 /// If standard output fails, the id must still reach the user.
-void announce(const std::string& id, bool is_new, const Plan& plan, const Context& context) {
+void announce(const std::string& id, bool is_new, IdStyle style, const Plan& plan,
+              const Context& context) {
   try {
     if (context.wants_json()) {
       print_json({{"Id", id},
                   {"Name", plan.task.name},
                   {"ResourceQueueId", plan.task.queue_id},
                   {"Created", is_new}});
+    } else if (style == IdStyle::Bare) {
+      Terminal::print(id + '\n');
     } else {
       // The vendor's very words, which scripts match, blank line included.
       Terminal::print(fmt::format("创建任务成功,task_id={}\n\n", id));
@@ -81,6 +58,31 @@ SendOptions read_send_options(const Arguments& arguments, Context& context) {
 
 }  // namespace
 
+Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
+                           const Context& context) {
+  file.report(find_placeholders(file.task(), Severity::Error));
+  const bool is_valid = !file.diagnostics().has_errors();
+  if (file.is_readable()) {
+    file.report(check_offline(file.task(), backend.jobs(), options));
+  }
+  context.terminal().show(file.diagnostics());
+  if (file.diagnostics().has_errors()) {
+    throw Error(is_valid ? ErrorKind::Refused : ErrorKind::Invalid, "nothing was submitted");
+  }
+
+  Preparation preparation = prepare_submit(file.task(), backend, options);
+  context.terminal().show(file.locate(preparation.findings));
+  if (!preparation.plan) {
+    const bool would_not_help =
+        std::ranges::any_of(preparation.findings, [](const Finding& finding) {
+          return finding.severity == Severity::Error &&
+                 (finding.code.starts_with("code-") || finding.code == "no-size");
+        });
+    throw Error(ErrorKind::Refused, "nothing was submitted", would_not_help ? "" : no_check_hint);
+  }
+  return preparation;
+}
+
 SendOptions usual_send_options(Context& context) {
   const Profile& profile = context.profile();
   const Variables& environment = context.environment();
@@ -108,7 +110,8 @@ Options submission_options() {
 }
 
 ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
-                       const Arguments& arguments, Context& context) {
+                       const SubmitOptions& options, IdStyle style, const Arguments& arguments,
+                       Context& context) {
   Waiting waiting(arguments);
   const bool follows = arguments.flag("follow");
   const bool waits = follows || arguments.flag("wait");
@@ -119,7 +122,6 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
   }
   SendOptions sending = read_send_options(arguments, context);
   TaskFile file(source, overrides);
-  const SubmitOptions options = read_submit_options(arguments, context.profile());
   const Preparation preparation =
       check_and_plan(file, options, context.backend(read_backend_options(arguments)), context);
   const Plan& plan = *preparation.plan;
@@ -138,7 +140,7 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
     }
   };
   sending.announce = [&](const std::string& id, bool is_new) {
-    announce(id, is_new, plan, context);
+    announce(id, is_new, style, plan, context);
   };
   Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
                                          .is_aside = context.wants_json()});

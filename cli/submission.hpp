@@ -2,9 +2,10 @@
 
 #include "cli/context.hpp"
 #include "flows/send_once.hpp"
-#include "task/overrides.hpp"
+#include "flows/submit.hpp"
+#include "task/task_file.hpp"
 
-// What `submit` and `rerun` share: all that follows from having a task file.
+// What the commands that submit share: all that follows from having a task file.
 
 namespace ml_task::cli {
 
@@ -12,7 +13,14 @@ Options submission_options();
 /// What the profile says, and where records are kept.
 SendOptions usual_send_options(Context& context);
 
+/// Shows what there is to say about the task, and throws if it must not be sent.
+Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
+                           const Context& context);
+
+enum class IdStyle : std::uint8_t { Vendors, Bare };
+
 ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
-                       const Arguments& arguments, Context& context);
+                       const SubmitOptions& options, IdStyle style, const Arguments& arguments,
+                       Context& context);
 
 }  // namespace ml_task::cli

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/../packaging/setup.sh"
 
-install_missing "${build_packages[@]}" openssl bubblewrap git python3 zsh fish
+install_missing "${build_packages[@]}" openssl bubblewrap git python3 python3-debugpy zsh fish
 build_static ml_task_tests
 
 # The vendor's own clients check our server. Without npm, those tests are skipped.
@@ -14,6 +14,21 @@ if command -v npm >/dev/null && [[ ! $vendor/node_modules/.package-lock.json -nt
   say "Installing the vendor's clients with npm, into tests/vendor"
   npm ci --prefix "$vendor" --ignore-scripts --no-audit --no-fund --loglevel=error >&2 ||
     say "npm failed, so the tests that need its packages will be skipped."
+fi
+
+# A real Slurm on loopback, which takes root. Without it, the tests that need it are skipped.
+if ((EUID == 0)); then
+  install_missing slurmctld slurmd slurmdbd slurm-client munge mariadb-server-core \
+    mariadb-client-core openssh-server openssh-client iproute2 procps python3-torch
+  cluster=$(mktemp -d /tmp/ml_task-slurm-XXXXXX)
+  if "$project_dir/tests/slurm-cluster.sh" up "$cluster"; then
+    trap '"$project_dir/tests/slurm-cluster.sh" down "$cluster"; rm -rf "$cluster"' EXIT
+    export ML_TASK_TEST_CLUSTER=$cluster
+  else
+    say "Slurm did not start, so the tests that need it will be skipped."
+  fi
+else
+  say "Only root can start the test cluster, so the tests that need Slurm will be skipped."
 fi
 
 # Most tests wait more than they compute, so more run at once than there are cores.

@@ -25,6 +25,12 @@ Command export_command();
 Command rerun_command();
 Command delete_command();
 Command upload_command();
+Command fetch_command();
+Command top_command();
+Command usage_command();
+
+Command sbatch_command();
+Command import_command();
 
 Command queue_list_command();
 Command queue_show_command();

@@ -97,6 +97,12 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     waiting.watch.log = wish;
   }
   Backend& backend = context.backend();
+  if (!backend.logs().has_times() &&
+      (wish.query.from || wish.query.until || arguments.flag("timestamp"))) {
+    throw Error(ErrorKind::Invalid,
+                "this back end's logs are plain files, whose lines have no times",
+                "leave out `--timestamp`, `--start-time` and `--end-time`");
+  }
   const Job job = (arguments.flag("follow") ? waiting.wait_for({id}, context, reporter)
                                             : backend.jobs().status({id}))
                       .front();

@@ -1,7 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/commands/commands.hpp"
+#include "cli/ready_tasks.hpp"
 #include "cli/saved_file.hpp"
+#include "cli/table.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {
@@ -45,8 +49,37 @@ ActiveDeadlineSeconds: 12h
       value("ml.g3a.large"));
 }
 
+ExitStatus list(Context& context) {
+  Table table({"NAME", "FROM", "FOR"}, 2);
+  Json rows = Json::array();
+  for (const ReadyTask& task : ready_tasks(context.environment())) {
+    table.add_row({{task.name}, {task.is_users ? "you" : "ml_task"}, {task.summary()}});
+    rows.push_back({{"Name", task.name}, {"Summary", task.summary()}, {"IsYours", task.is_users}});
+  }
+  context.wants_json() ? print_json(rows)
+                       : Terminal::print(table.render(context.terminal().output_palette(),
+                                                      Terminal::output_width()));
+  return ExitStatus::Done;
+}
+
+std::string ready_text(const std::string& name, const Context& context) {
+  const std::vector<ReadyTask> tasks = ready_tasks(context.environment());
+  const auto found = std::ranges::find(tasks, name, &ReadyTask::name);
+  if (found == tasks.end()) {
+    throw Error(ErrorKind::Invalid, fmt::format("there is no template `{}`", name),
+                "`ml_task template --list` shows them");
+  }
+  return found->text;
+}
+
 ExitStatus run(const Arguments& arguments, Context& context) {
-  const std::string text = template_text(arguments.choice("example", {"true", "false"}) != "false");
+  if (arguments.flag("list")) {
+    return list(context);
+  }
+  const std::string text =
+      arguments.operands().empty()
+          ? template_text(arguments.choice("example", {"true", "false"}) != "false")
+          : ready_text(arguments.operands().front(), context);
   const std::optional<std::string> path = arguments.text("path");
   if (path) {
     save_keeping_earlier(*path, text, context.terminal());
@@ -64,9 +97,13 @@ ExitStatus run(const Arguments& arguments, Context& context) {
 Command template_command() {
   return {.name = "template",
           .summary = "Print a task file to start from",
-          .options = {{{"path"}, "FILE", "Write it to this file instead"},
+          .operands = "[NAME]",
+          .most_operands = 1,
+          .details = "Your own templates are the files `~/.config/ml_task/templates/NAME.yaml`.",
+          .options = {{{"list"}, "", "List the ready tasks, and your own"},
+                      {{"path"}, "FILE", "Write it to this file instead"},
                       {{"example"}, "true|false", "`false` leaves the required values blank"}},
-          .examples = {"ml_task template --path task.yaml"},
+          .examples = {"ml_task template --path task.yaml", "ml_task template gpu-training"},
           .run = run};
 }
 

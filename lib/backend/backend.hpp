@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/access.hpp"
 #include "backend/account.hpp"
 #include "backend/capacity.hpp"
 #include "backend/code_store.hpp"
@@ -20,6 +21,9 @@ class Backend {
   virtual CodeStore& code() = 0;
   virtual Account& account() = 0;
   virtual Workloads& workloads() = 0;
+  /// Both are null where the back end has no way to it.
+  virtual Access* access() { return nullptr; }
+  virtual Usage* usage() { return nullptr; }
 };
 
 }  // namespace ml_task

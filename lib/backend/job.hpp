@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/submit_key.hpp"
+#include "task/finding.hpp"
 #include "task/task.hpp"
 #include "util/names.hpp"
 #include "util/time.hpp"
@@ -46,7 +47,14 @@ inline constexpr auto status_names = std::to_array<Named<Status>>({
 });
 
 /// What the back end says ended a job, if not its own command.
-enum class EndCause : std::uint8_t { Unknown, OutOfMemory, Preempted, MachineFailure, Cancelled };
+enum class EndCause : std::uint8_t {
+  Unknown,
+  OutOfMemory,
+  Preempted,
+  MachineFailure,
+  Deadline,
+  Cancelled
+};
 
 /// How far a job or an instance has come.
 struct Progress {
@@ -56,6 +64,7 @@ struct Progress {
   std::optional<Time> launched;
   std::optional<Time> finished;
   EndCause cause = EndCause::Unknown;
+  std::optional<Finding> obstacle;  ///< what a waiting job's `reason` means, if that is known
 
   /// Holding counts: the command is over, and only its containers are kept.
   [[nodiscard]] bool has_ended() const;

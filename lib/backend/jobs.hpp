@@ -48,6 +48,8 @@ struct JobFilter {
   std::function<bool(const Job&)> keep;  ///< if set, a further test
   std::optional<std::size_t>
       most_ended;  ///< how many of the newest to look at, of each final status
+  bool includes_everybodys =
+      false;  ///< also what is in the queue but is not the caller's to manage
   std::size_t offset = 0;
   std::optional<std::size_t> limit;
 
@@ -67,6 +69,11 @@ class Jobs {
   [[nodiscard]] virtual Findings review(const Task& task) const = 0;
   /// Whether the task has to be sent with its named flavors.
   [[nodiscard]] virtual bool needs_named_flavors(const Task& task) const = 0;
+  /// Whether a task's image is what it runs in.
+  [[nodiscard]] virtual bool runs_images() const = 0;
+  /// Where a task that is_batch_script() starts if it has no code. Nothing if this back end would
+  /// not obey its directives.
+  [[nodiscard]] virtual std::optional<std::string> batch_script_folder() { return std::nullopt; }
   /// For a task whose review has no errors. Changes nothing.
   [[nodiscard]] virtual Plan plan(const Task& task, const QueueFacts& queue,
                                   const SubmitKey& key) const = 0;

@@ -38,10 +38,26 @@ Key make_config_keys() {
           {.name = "IgnoreAccessType", .type = Boolean, .help = "As `submit --ignore-access-type`."},
           {.name = "CodeBucket", .help = "The TOS bucket that code is uploaded to."},
           {.name = "CodeLimit", .type = Gibibytes, .help = "The most code that a task may upload; 5 GiB if absent.", .minimum = 0, .maximum = 50},
-          {.name = "Host", .help = "Reserved for Slurm."},
-          {.name = "SshOptions", .help = "Reserved for Slurm.", .is_list = true},
-          {.name = "WorkDir", .help = "Reserved for Slurm."},
-          {.name = "Setup", .help = "Reserved for Slurm."},
+          {.name = "Image", .help = "The image for `run`, `debug`, `shell` and `sbatch`."},
+          {.name = "Mounts", .help = "Storages for `run`, `debug` and `shell`, each as `--mount` takes it.", .is_list = true},
+          {.name = "TimeLimit", .type = TimeSpan, .help = "The deadline for `run`, `debug` and `shell`."},
+          {.name = "Host", .help = "Slurm: the login node, as `ssh` takes it; this machine if absent."},
+          {.name = "SshOptions", .help = "More arguments for `ssh`, to a login node or a dev box.", .is_list = true},
+          {.name = "WorkDir", .help = "Slurm: a folder of yours that the compute nodes see; `~/ml_task` if absent."},
+          {.name = "Setup", .help = "Slurm: bash that each instance runs first, such as `module load`. Its last status must be 0.", .is_prose = true},
+          {.name = "Gres", .help = "Slurm: the cards' name, such as `gpu:a100` or `dcu`; if absent, the partition's only kind, else `gpu`."},
+          {.name = "Account", .help = "Slurm: `--account`."},
+          {.name = "Qos", .help = "Slurm: `--qos`."},
+          {.name = "Comment", .help = "Slurm: `--comment`, by which some sites bill.", .is_prose = true},
+          {.name = "CoresPerCard", .type = Number, .help = "Slurm: a role with cards gets this many cores for each, whatever its file says.", .minimum = 1},
+          {.name = "SbatchOptions", .help = "Slurm: more `#SBATCH` lines, such as `--constraint=a100`.", .is_list = true},
+          {.name = "Flavors", .type = Mapping, .help = "Slurm: what a named flavor is here; if absent, its size on Volcengine.", .is_named = true, .members = {
+              {.name = "CPU", .type = Number, .help = "Cores.", .required = true, .minimum = 1},
+              {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .required = true, .minimum = 0.001},
+              {.name = "GPUNum", .type = Integer, .help = "Cards.", .minimum = 0},
+          }},
+          {.name = "Container", .type = Choice, .help = "Slurm: what runs the task's image; `none` if absent.", .choices = {"none", "apptainer", "pyxis"}},
+          {.name = "Paths", .help = "Slurm, with a container: for each `MountPath`, the cluster's folder to put there.", .is_named = true},
       }},
   }};
 }
@@ -94,6 +110,32 @@ void require_known(const std::string& name, const Node& config, const Variables&
                 fmt::format("use {}, or make it with `ml_task configure --profile {}`",
                             list_choices(known), shell_quote(name)));
   }
+}
+
+SlurmSite bind_site(const Node& entry) {
+  const std::string& container = entry["Container"].text;
+  SlurmSite site{.host = entry["Host"].text,
+                 .ssh_options = entry["SshOptions"].texts(),
+                 .work_dir = entry["WorkDir"].is_empty() ? "~/ml_task" : entry["WorkDir"].text,
+                 .setup = entry["Setup"].text,
+                 .gres = entry["Gres"].text,
+                 .account = entry["Account"].text,
+                 .qos = entry["Qos"].text,
+                 .comment = entry["Comment"].text,
+                 .cores_per_card = entry["CoresPerCard"].number(),
+                 .sbatch_options = entry["SbatchOptions"].texts(),
+                 .container = container == "apptainer"
+                                  ? Container::Apptainer
+                                  : (container == "pyxis" ? Container::Pyxis : Container::None)};
+  for (const Entry& flavor : entry["Flavors"].entries) {
+    site.flavors.push_back({flavor.key, flavor.value["CPU"].number().value_or(0),
+                            flavor.value["Memory"].number().value_or(0),
+                            flavor.value["GPUNum"].integer().value_or(0)});
+  }
+  for (const Entry& path : entry["Paths"].entries) {
+    site.paths[path.key] = path.value.text;
+  }
+  return site;
 }
 
 /// A profile's settings, with the environment over them.
@@ -166,6 +208,10 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   if (const std::optional<double> gibibytes = entry["CodeLimit"].number()) {
     profile.code_limit = static_cast<std::uint64_t>(*gibibytes * (1U << 30U));
   }
+  profile.image = entry["Image"].text;
+  profile.mounts = entry["Mounts"].texts();
+  profile.time_limit = entry["TimeLimit"].duration();
+  profile.slurm = bind_site(entry);
   if (profile.name == local_profile) {
     profile.backend = BackendKind::Local;
     return profile;

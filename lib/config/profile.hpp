@@ -16,6 +16,32 @@ inline constexpr const char* local_profile = "local";
 inline constexpr const char* default_profile = "default";
 inline constexpr const char* default_region = "cn-beijing";
 
+enum class Container : std::uint8_t { None, Apptainer, Pyxis };
+
+/// A Slurm cluster. config_keys() says what each setting means.
+struct SlurmSite {
+  struct Flavor {
+    std::string name;
+    double cpu = 0;
+    double memory_gib = 0;
+    std::int64_t gpus = 0;
+  };
+
+  std::string host;
+  Strings ssh_options;
+  std::string work_dir;
+  std::string setup;
+  std::string gres;
+  std::string account;
+  std::string qos;
+  std::string comment;
+  std::optional<double> cores_per_card;
+  Strings sbatch_options;
+  std::vector<Flavor> flavors;
+  Container container = Container::None;
+  Variables paths;
+};
+
 /// Where tasks go, and how. The environment has already been applied over the files.
 struct Profile {
   std::string name;
@@ -33,6 +59,10 @@ struct Profile {
   bool no_check = false;
   bool no_convert = false;
   bool ignore_access_type = false;
+  std::string image;
+  Strings mounts;
+  std::optional<Duration> time_limit;
+  SlurmSite slurm;
 };
 
 /// The key table of config.yaml.

@@ -35,6 +35,15 @@ Inferences explain_wait(const Job& job, const Task& task, Backend& backend) {
   const QueueFacts queue = queue_of(task, backend);
   const std::string queue_name = shell_quote(queue.label());
   Inferences inferred;
+  if (const std::optional<Finding>& stated = job.progress.obstacle) {
+    inferred.push_back(
+        {stated->code,
+         stated->message,
+         {stated->code == "never-fits" ? "cancel " + job.id : "queue show " + queue_name}});
+    if (stated->code != "behind-others" && job.progress.reason != "Resources") {
+      return inferred;
+    }
+  }
   for (const Finding& obstacle : obstacles_to(job.roles, job.preemptible, queue)) {
     inferred.push_back(
         {obstacle.code,
@@ -43,7 +52,7 @@ Inferences explain_wait(const Job& job, const Task& task, Backend& backend) {
   }
   const bool can_ever_start = inferred.empty() || inferred.front().code != "never-fits";
   if (const std::vector<Job> ahead = jobs_ahead_of(job, occupants_of(queue, backend.jobs()), queue);
-      can_ever_start && !ahead.empty()) {
+      can_ever_start && !ahead.empty() && !queue.nodes) {
     inferred.push_back(behind(ahead, queue_name));
   }
   if (inferred.empty() && is_stuck_on_flavors(job, queue)) {
@@ -89,6 +98,19 @@ Inference out_of_memory(std::string text, const Job& job, const Task& task, cons
   return inference;
 }
 
+/// What the shell means by an exit code; empty for one of the program's own.
+std::string meaning_of(std::int64_t exit_code) {
+  static const std::map<std::int64_t, std::string> meanings{
+      {126, "a file could not be run; check its permissions and its `#!` line"},
+      {127, "a command was not found; check its spelling and the PATH"},
+      {132, "the program was built for another kind of CPU"},
+      {134, "the program aborted"},
+      {135, "a bus error, as when `/dev/shm` is full"},
+      {139, "the program crashed with a segmentation fault"},
+      {143, "it was told to stop, with SIGTERM"}};
+  return meanings.contains(exit_code) ? ": " + meanings.at(exit_code) : "";
+}
+
 Inference explain_failure(const Job& job, const Task& task, const Autopsy& autopsy,
                           Backend& backend) {
   constexpr std::int64_t killed_code = 137;
@@ -110,7 +132,8 @@ Inference explain_failure(const Job& job, const Task& task, const Autopsy& autop
         autopsy, backend);
   }
   return {"command-failed",
-          autopsy.instance ? fmt::format("the command failed on {}", who)
+          autopsy.instance ? fmt::format("the command failed on {}{}", who,
+                                         meaning_of(*autopsy.instance->exit_code))
                            : "it failed, and no instance has an exit code to say where",
           {logs}};
 }
@@ -130,9 +153,15 @@ Inference explain_end(const Job& job, const Task& task, const Autopsy& autopsy, 
   if (progress.status != Status::Killed) {
     return explain_failure(job, task, autopsy, backend);
   }
+  if (progress.cause == EndCause::Deadline && deadline == Seconds()) {
+    return {"deadline",
+            "it reached its queue's time limit",
+            {fmt::format("rerun {} --set ActiveDeadlineSeconds=24h", job.id)}};
+  }
   // Times come in whole seconds.
-  if (progress.cause != EndCause::Cancelled && deadline > Seconds() && progress.launched &&
-      progress.finished >= *progress.launched + deadline - Seconds(1)) {
+  if (progress.cause == EndCause::Deadline ||
+      (progress.cause != EndCause::Cancelled && deadline > Seconds() && progress.launched &&
+       progress.finished >= *progress.launched + deadline - Seconds(1))) {
     return {
         "deadline",
         fmt::format("it ran for all of its `ActiveDeadlineSeconds`, {}", format_duration(deadline)),

@@ -45,7 +45,8 @@ Occupants occupants_of(const QueueFacts& queue, Jobs& jobs) {
       jobs.list({.statuses = {Status::Initialized, Status::Queue, Status::Staging, Status::Running,
                               Status::Killing, Status::SuccessHolding, Status::FailedHolding},
                  .queue_id = queue.id,
-                 .most_ended = 300});
+                 .most_ended = 300,
+                 .includes_everybodys = true});
   std::ranges::reverse(all);
   for (Job& job : all) {
     (job.progress.status <= Status::Queue ? occupants.waiting : occupants.running)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "resources/file_systems.hpp"
+#include "resources/nodes.hpp"
 #include "resources/rules.hpp"
 #include "util/random.hpp"
 
@@ -53,6 +54,12 @@ CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Job
                                  const SubmitOptions& options) {
   CheckedTask checked{
       .task = task, .queue = std::move(queue.facts), .findings = std::move(queue.findings)};
+  if (checked.queue.nodes) {
+    Verdict verdict = fit_to_nodes(task, options.size, options.check, checked.queue);
+    checked.task = std::move(verdict.task);
+    append(checked.findings, verdict.findings);
+    return checked;
+  }
   const Conversion conversion = conversion_for(task, jobs, options);
   if (options.size.is_set()) {
     const bool is_flexible =

@@ -94,7 +94,8 @@ class Executor final : public Runner {
 
   bool start(const JobRecord& job) override {
     const Path job_folder = directory_.job_folder(job.id);
-    const Workplace workplace(*job.spec, job_folder, directory_.storage_folder());
+    const Workplace workplace(*job.spec, job_folder, directory_.storage_folder(),
+                              directory_.output_folder(job.initial_id));
     const Launch launch = launch_of(job, workplace.seen_job_folder());
     // A server that starts again must not replace a script that a shell is reading.
     if (!path_exists(job_folder / "command.sh")) {
@@ -106,6 +107,7 @@ class Executor final : public Runner {
       if (runs_command(launch.framework, instance.role, instance.index)) {
         const LaunchRole& role = *std::ranges::find(launch.roles, instance.role, &LaunchRole::name);
         Assignment assignment = workplace.assignment_for(instance);
+        assignment.usage_file = directory_.usage_file(job.id, instance.name());
         // merge() keeps what is there already, so the earlier of these win.
         assignment.program.environment.merge(Variables(job.spec->variables));
         assignment.program.environment.merge(launch_variables(launch, role, instance.index));

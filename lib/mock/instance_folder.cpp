@@ -18,7 +18,8 @@ void InstanceFolder::write_assignment(const Assignment& assignment) const {
                                 {"Environment", assignment.program.environment},
                                 {"Directory", assignment.program.directory.string()},
                                 {"DeadlineMs", assignment.deadline.count()},
-                                {"Notices", assignment.notices}}));
+                                {"Notices", assignment.notices},
+                                {"UsageFile", assignment.usage_file.string()}}));
 }
 
 Assignment InstanceFolder::read_assignment() const {
@@ -31,7 +32,8 @@ Assignment InstanceFolder::read_assignment() const {
   Assignment assignment{
       .program = {.arguments = json["Arguments"].texts(), .directory = json["Directory"].text()},
       .deadline = Duration(json["DeadlineMs"].integer().value_or(0)),
-      .notices = json["Notices"].texts()};
+      .notices = json["Notices"].texts(),
+      .usage_file = json["UsageFile"].text()};
   for (const std::string& name : json["Environment"].keys()) {
     assignment.program.environment[name] = json["Environment"][name].text();
   }

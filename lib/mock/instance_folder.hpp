@@ -13,6 +13,7 @@ struct Assignment {
   Program program;
   Duration deadline{};  ///< zero: none
   Strings notices;      ///< the first lines of the log
+  Path usage_file;
 };
 
 /// The files through which the server and one instance's supervisor talk. Neither needs the other

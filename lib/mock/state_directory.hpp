@@ -44,6 +44,12 @@ class StateDirectory {
   [[nodiscard]] Path database_file() const { return path_ / "state.db"; }
   [[nodiscard]] Path log_file() const { return path_ / "server.log"; }
   [[nodiscard]] Path job_folder(const std::string& id) const { return path_ / "jobs" / id; }
+  /// For the first job of a retry chain. It outlasts the job's record.
+  [[nodiscard]] Path output_folder(const std::string& id) const { return path_ / "output" / id; }
+  /// Holds an ended instance's CPU seconds, a space, and the peak KiB of its largest process.
+  [[nodiscard]] Path usage_file(const std::string& id, const std::string& instance) const {
+    return job_folder(id) / (instance + ".usage");
+  }
   [[nodiscard]] Path storage_folder() const { return path_ / "storage"; }
   [[nodiscard]] Path uploads_folder() const { return path_ / "uploads"; }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -197,9 +198,20 @@ class Supervisor {
     return size > 0;
   }
 
+  void write_usage() const {
+    if (rusage used{}; !assignment_.usage_file.empty() && getrusage(RUSAGE_CHILDREN, &used) == 0) {
+      const double seconds =
+          static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+          static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+      write_all(open_file(assignment_.usage_file, O_WRONLY | O_CREAT | O_TRUNC).get(),
+                fmt::format("{:.3f} {}", seconds, used.ru_maxrss), "the usage file");
+    }
+  }
+
   bool try_to_report() {
     try {
       if (log_.flush()) {
+        write_usage();
         folder_.write_exit(exit_);
         return true;
       }

@@ -13,6 +13,7 @@ namespace {
 
 /// Where a sandboxed task finds its own folder, which a mount could otherwise hide.
 constexpr const char* sandboxed_job_folder = "/ml_platform";
+constexpr const char* sandboxed_output_folder = "/ml_output";
 
 /// The mounts that are not to be the host's own folders.
 std::vector<Mount> mounts_to_make(const JobSpec& spec) {
@@ -49,10 +50,11 @@ void check_host_paths(const JobSpec& spec) {
   }
 }
 
-Workplace::Workplace(const JobSpec& spec, Path job_folder, Path storage_folder)
+Workplace::Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, Path output_folder)
     : spec_(spec),
       job_folder_(std::move(job_folder)),
       storage_folder_(std::move(storage_folder)),
+      output_folder_(std::move(output_folder)),
       mounts_(mounts_to_make(spec)),
       bubblewrap_(mounts_.empty() ? std::nullopt : find_bubblewrap(host_environment(spec))) {}
 
@@ -66,6 +68,9 @@ Assignment Workplace::assignment_for(const InstanceRecord& instance) const {
   program.directory =
       wanted_code_folder(spec_) ? job_folder_ / "code" / instance.name() : job_folder_ / "work";
   make_directories(program.directory);
+  make_directories(output_folder_);
+  program.environment[output_folder_variable] =
+      bubblewrap_ ? sandboxed_output_folder : output_folder_;
   if (bubblewrap_) {
     enter_sandbox(program.directory, program);
   } else {
@@ -78,7 +83,8 @@ Assignment Workplace::assignment_for(const InstanceRecord& instance) const {
 }
 
 void Workplace::enter_sandbox(const Path& code_folder, Program& program) const {
-  std::vector<Binding> bindings{{job_folder_, sandboxed_job_folder}};
+  std::vector<Binding> bindings{{job_folder_, sandboxed_job_folder},
+                                {output_folder_, sandboxed_output_folder}};
   for (const Mount& mount : mounts_) {
     bindings.push_back({storage_folder_ / mount.volume, mount.path, mount.read_only});
   }

@@ -16,7 +16,7 @@ void check_host_paths(const JobSpec& spec);
 /// Where a job's commands run: its own folder, its mounts, and a folder of code for each instance.
 class Workplace {
  public:
-  Workplace(const JobSpec& spec, Path job_folder, Path storage_folder);
+  Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, Path output_folder);
 
   /// The job's folder as its commands see it.
   [[nodiscard]] Path seen_job_folder() const;
@@ -30,6 +30,7 @@ class Workplace {
   const JobSpec& spec_;
   Path job_folder_;
   Path storage_folder_;
+  Path output_folder_;
   std::vector<Mount> mounts_;
   std::optional<Path> bubblewrap_;
 };

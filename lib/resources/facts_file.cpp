@@ -25,6 +25,9 @@ const Key& facts_keys() {
       {.name = "Id", .required = true}, {.name = "Name"}, {.name = "SavedAt"}, {.name = "Allowlisted", .type = Boolean},
       {.name = "Quota", .type = Mapping, .members = {
           {.name = "CPU", .type = Number}, {.name = "Memory", .type = Gibibytes}, {.name = "GPUs", .type = Number, .is_named = true}}},
+      {.name = "Nodes", .type = Mapping, .is_list = true, .members = {
+          {.name = "CPU", .type = Number}, {.name = "Memory", .type = Gibibytes}, {.name = "Cards", .type = Integer, .is_named = true}, {.name = "Count", .type = Integer}}},
+      {.name = "Card"}, {.name = "CoresPerCard", .type = Number}, {.name = "LongestSeconds", .type = Integer},
       shapes("Offers"), shapes("Flavors"),
   }};
   return table;
@@ -56,6 +59,35 @@ std::optional<Shapes> shapes_in(const Node& document, const char* key) {
   return document.find(key) == nullptr ? std::nullopt : std::optional(shapes);
 }
 
+void add_nodes(const Nodes& nodes, Json& head) {
+  for (const NodeKind& kind : nodes.kinds) {
+    head["Nodes"].push_back({{"CPU", json_number(kind.cpu)},
+                             {"Memory", json_number(kind.memory_gib)},
+                             {"Cards", kind.cards},
+                             {"Count", kind.count}});
+  }
+  head.update(
+      {{"Card", nodes.usual_card},
+       {"CoresPerCard", nodes.cores_per_card ? Json(*nodes.cores_per_card) : Json()},
+       {"LongestSeconds", nodes.longest_time ? Json(nodes.longest_time->count()) : Json()}});
+}
+
+std::optional<Nodes> nodes_in(const Node& document) {
+  Nodes nodes{.usual_card = document["Card"].text,
+              .cores_per_card = document["CoresPerCard"].number(),
+              .longest_time = std::optional<Seconds>(document["LongestSeconds"].integer())};
+  for (const Node& item : document["Nodes"].items) {
+    NodeKind& kind =
+        nodes.kinds.emplace_back(NodeKind{.cpu = item["CPU"].number().value_or(0),
+                                          .memory_gib = item["Memory"].number().value_or(0),
+                                          .count = item["Count"].integer().value_or(0)});
+    for (const Entry& card : item["Cards"].entries) {
+      kind.cards[card.key] = card.value.integer().value_or(0);
+    }
+  }
+  return nodes.kinds.empty() ? std::nullopt : std::optional(nodes);
+}
+
 }  // namespace
 
 std::string to_facts_file(const QueueFacts& queue) {
@@ -70,6 +102,9 @@ std::string to_facts_file(const QueueFacts& queue) {
     head["Quota"] = {{"CPU", queue.quota->total.cpu},
                      {"Memory", queue.quota->total.memory_gib},
                      {"GPUs", queue.quota->total.gpus}};
+  }
+  if (queue.nodes) {
+    add_nodes(*queue.nodes, head);
   }
   Strings lines;
   for (const auto& [key, value] : head.items()) {
@@ -91,6 +126,7 @@ QueueFacts from_facts_file(const SourcePtr& source) {
   throw_if_errors(diagnostics, ErrorKind::Invalid, *source);
   QueueFacts queue{.id = document["Id"].text,
                    .name = document["Name"].text,
+                   .nodes = nodes_in(document),
                    .offers = shapes_in(document, "Offers"),
                    .flavors = shapes_in(document, "Flavors"),
                    .read_at = parse_rfc3339(document["SavedAt"].text).value_or(Time())};

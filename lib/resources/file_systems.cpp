@@ -20,6 +20,9 @@ bool lacks_file_system(const Task& task) {
 }
 
 Findings fill_in_file_systems(Task& task, const QueueFacts& queue) {
+  if (queue.nodes) {
+    return {};  // such a queue mounts nothing
+  }
   const Strings& known = queue.file_systems;
   Findings findings;
   const auto fill_in = [&](Storage& storage, const std::string& key) {

@@ -37,6 +37,9 @@ const Shape* QueueFacts::find_flavor(const std::string& flavor_id) const {
 }
 
 std::string QueueFacts::gpu_type_of(const std::string& family) const {
+  if (nodes) {
+    return family.empty() ? "" : split(nodes->card_for(family), ':').front();
+  }
   for (const std::optional<Shapes>* shapes : {&offers, &flavors}) {
     if (!*shapes) {
       continue;
@@ -54,6 +57,34 @@ std::string describe(const ResourceSpec& size) {
   return fmt::format("{}{}, {} GiB",
                      size.gpus > 0 ? count_of(static_cast<double>(size.gpus), "GPU") + ", " : "",
                      count_of(size.cpu, "core"), format_number(size.memory_gib));
+}
+
+bool is_card_of_kind(const std::string& card, const std::string& kind) {
+  return (card + ':').starts_with(kind + ':');
+}
+
+std::int64_t NodeKind::cards_of(const std::string& kind) const {
+  std::int64_t sum = 0;
+  for (const auto& [card, number] : cards) {
+    sum += is_card_of_kind(card, kind) ? number : 0;
+  }
+  return sum;
+}
+
+std::string Nodes::card_for(const std::string& family) const {
+  return family.empty() || family.starts_with("ml.") ? usual_card : family;
+}
+
+Strings Nodes::card_names() const {
+  Strings names;
+  for (const NodeKind& kind : kinds) {
+    for (const auto& [card, number] : kind.cards) {
+      if (std::ranges::count(names, card) == 0) {
+        names.push_back(card);
+      }
+    }
+  }
+  return names;
 }
 
 }  // namespace ml_task

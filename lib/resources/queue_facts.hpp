@@ -48,6 +48,40 @@ struct IdleMachines {
   std::int64_t count = 0;
 };
 
+/// Whether a card such as `gpu:a100` is one of a kind such as `gpu`, or `gpu:a100` itself.
+bool is_card_of_kind(const std::string& card, const std::string& kind);
+
+/// Machines of one shape.
+struct NodeKind {
+  double cpu = 0;
+  double memory_gib = 0;
+  std::map<std::string, std::int64_t> cards;  ///< by name and type
+  std::int64_t count = 0;
+
+  [[nodiscard]] std::int64_t cards_of(const std::string& kind) const;
+};
+
+/// As much of another queue as it takes to recommend it.
+struct OtherQueue {
+  std::string name;
+  Strings cards;
+  std::optional<Seconds> longest_time;
+};
+
+/// The machines of a queue that hands out any part of one.
+struct Nodes {
+  std::vector<NodeKind> kinds;
+  std::string usual_card = "gpu";
+  std::optional<double> cores_per_card;
+  std::optional<Seconds> longest_time;
+  std::optional<Seconds> usual_time;  ///< for a task with no deadline
+  std::vector<OtherQueue> others;
+
+  /// A family that is not one of Volcengine's is itself the name of a card.
+  [[nodiscard]] std::string card_for(const std::string& family) const;
+  [[nodiscard]] Strings card_names() const;
+};
+
 /// Whether the account may use flexible resources.
 enum class Allowlist { Unknown, Listed, NotListed };
 
@@ -63,6 +97,7 @@ struct QueueFacts {
   std::map<std::string, double> fragmentation;  ///< by GPU type, from 0 to 1
   bool accepts_tasks = true;                    ///< false when paused or closed
   std::optional<Quota> quota;
+  std::optional<Nodes> nodes;  ///< if set, the offers are only examples
   std::optional<Shapes> offers;
   std::optional<Shapes> flavors;
   Strings file_systems;  ///< the ids of its vePFS; read only for a task that lacks one

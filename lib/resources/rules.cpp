@@ -195,7 +195,7 @@ Findings check_resources(const Task& task) {
   Findings findings;
   for (std::size_t i = 0; i < task.roles.size(); ++i) {
     const ResourceSpec* const spec = task.roles[i].spec();
-    if (spec == nullptr || spec->family.empty()) {
+    if (spec == nullptr || !spec->family.starts_with("ml.")) {
       continue;
     }
     if (spec->gpus > most_gpus) {
@@ -224,13 +224,17 @@ Verdict check_resources(Task task, const QueueFacts& queue, Conversion conversio
     append(findings, check_quota(task, queue, *queue.quota));
   }
   if (!queue.accepts_tasks) {
-    findings.push_back({Severity::Warning, "queue-paused", "",
-                        fmt::format("queue `{}` is paused or closed, so the task will not start "
-                                    "until it is opened",
-                                    queue.label()),
-                        "ask the queue's administrator, or use another queue"});
+    findings.push_back(paused_queue(queue));
   }
   return {.task = std::move(task), .findings = std::move(findings)};
+}
+
+Finding paused_queue(const QueueFacts& queue) {
+  return {
+      Severity::Warning, "queue-paused", "",
+      fmt::format("queue `{}` is paused or closed, so the task will not start until it is opened",
+                  queue.label()),
+      "ask the queue's administrator, or use another queue"};
 }
 
 }  // namespace ml_task

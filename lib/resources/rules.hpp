@@ -26,4 +26,6 @@ struct Verdict {
 /// The rules that need one. A fact that is missing lets the platform decide.
 Verdict check_resources(Task task, const QueueFacts& queue, Conversion conversion);
 
+Finding paused_queue(const QueueFacts& queue);
+
 }  // namespace ml_task

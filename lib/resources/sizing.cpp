@@ -41,15 +41,27 @@ std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool
   return best;
 }
 
-Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueFacts& queue) {
+std::optional<std::size_t> role_to_size(const Task& task, Findings& findings) {
   const auto role = task.roles.size() == 1 ? task.roles.begin()
                                            : std::ranges::find(task.roles, "worker", &Role::name);
   if (role == task.roles.end()) {
-    return {{Severity::Error, "no-size", "TaskRoleSpecs",
-             "the task has several roles and no `worker`, so it is not clear which to size",
-             "change the role with `--set`"}};
+    findings.push_back(
+        {Severity::Error, "no-size", "TaskRoleSpecs",
+         "the task has several roles and no `worker`, so it is not clear which to size",
+         "change the role with `--set`"});
+    return std::nullopt;
   }
-  const std::string key = item_key("TaskRoleSpecs", role - task.roles.begin(), "Flavor");
+  return role - task.roles.begin();
+}
+
+Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueFacts& queue) {
+  Findings findings;
+  const std::optional<std::size_t> index = role_to_size(task, findings);
+  if (!index) {
+    return findings;
+  }
+  Role* const role = &task.roles[*index];
+  const std::string key = item_key("TaskRoleSpecs", *index, "Flavor");
   const std::optional<Shape> shape = smallest_cover(wish, *role, is_flexible, queue);
   if (!shape) {
     const bool is_known = (is_flexible ? queue.offers : queue.flavors).has_value();

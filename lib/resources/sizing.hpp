@@ -21,7 +21,10 @@ struct SizeWish {
 std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool is_flexible,
                                     const QueueFacts& queue);
 
-/// Gives that size to the task's only role, or else to its workers, and says so.
+/// The task's only role, or else its workers. If it has neither, that is added to the findings.
+std::optional<std::size_t> role_to_size(const Task& task, Findings& findings);
+
+/// Gives that size to that role, and says so.
 Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueFacts& queue);
 
 }  // namespace ml_task

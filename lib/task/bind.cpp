@@ -100,6 +100,8 @@ Task bind_task(const Node& document) {
       .framework =
           value_named(framework_names, document["Framework"].text).value_or(Framework::Custom),
       .roles = bind_each(document["TaskRoleSpecs"], bind_role),
+      .shared_memory_gib = document["SharedMemory"].number(),
+      .ephemeral_storage_gib = document["EphemeralStorage"].number(),
       .deadline = seconds_of(document["ActiveDeadlineSeconds"]),
       .exit_delay = seconds_of(document["DelayExitTimeSeconds"]),
       .preemptible = document["Preemptible"].flag(),

@@ -67,23 +67,6 @@ void check_command(const std::string& command, Findings& findings) {
   }
 }
 
-bool looks_secret(const EnvVar& variable) {
-  const std::string& value = variable.value;
-  if (value.empty() || parse_boolean(value) || value.find_first_of("/$<{") == 0 ||
-      (parse_number(value) && value.size() < 6)) {
-    return false;
-  }
-  const std::string name = '_' + to_upper(variable.name);
-  constexpr std::size_t shortest_token = 20;
-  return std::ranges::any_of(
-             std::to_array({"_TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "APIKEY", "ACCESSKEY",
-                            "SECRETKEY", "_SK", "_CREDENTIALS"}),
-             [&](const char* ending) { return name.ends_with(ending); }) ||
-         (value.size() >= shortest_token &&
-          std::ranges::any_of(std::to_array({"hf_", "sk-", "ghp_", "glpat-", "AKLT"}),
-                              [&](const char* start) { return value.starts_with(start); }));
-}
-
 }  // namespace
 
 Findings find_pitfalls(const Task& task) {
@@ -101,6 +84,23 @@ Findings find_pitfalls(const Task& task) {
     }
   }
   return findings;
+}
+
+bool looks_secret(const EnvVar& variable) {
+  const std::string& value = variable.value;
+  if (value.empty() || parse_boolean(value) || value.find_first_of("/$<{") == 0 ||
+      (parse_number(value) && value.size() < 6)) {
+    return false;
+  }
+  const std::string name = '_' + to_upper(variable.name);
+  constexpr std::size_t shortest_token = 20;
+  return std::ranges::any_of(
+             std::to_array({"_TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "APIKEY", "ACCESSKEY",
+                            "SECRETKEY", "_SK", "_CREDENTIALS"}),
+             [&](const char* ending) { return name.ends_with(ending); }) ||
+         (value.size() >= shortest_token &&
+          std::ranges::any_of(std::to_array({"hf_", "sk-", "ghp_", "glpat-", "AKLT"}),
+                              [&](const char* start) { return value.starts_with(start); }));
 }
 
 }  // namespace ml_task

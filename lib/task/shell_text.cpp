@@ -136,4 +136,15 @@ std::string as_literal(std::string_view value, Quoting quoting) {
   return value.empty() ? "" : shell_quote(value);
 }
 
+bool mentions_variable(std::string_view text, const std::string& name) {
+  for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+    const bool ends_word =
+        at + name.size() == text.size() || !is_identifier(text.substr(at, name.size() + 1));
+    if (ends_word && (text.substr(0, at).ends_with('$') || text.substr(0, at).ends_with("${"))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace ml_task

@@ -25,4 +25,7 @@ std::vector<Quoting> quoting_of(std::string_view command);
 /// What to write at a place so quoted, for the shell to pass on `value` unchanged.
 std::string as_literal(std::string_view value, Quoting quoting);
 
+/// Whether the text has `$name` or `${name`.
+bool mentions_variable(std::string_view text, const std::string& name);
+
 }  // namespace ml_task

@@ -123,6 +123,8 @@ struct Task {
   std::string resource_group_id;
   Framework framework = Framework::Custom;
   std::vector<Role> roles;
+  std::optional<double> shared_memory_gib;
+  std::optional<double> ephemeral_storage_gib;
   std::optional<Seconds> deadline;
   std::optional<Seconds> exit_delay;
   bool preemptible = false;
@@ -157,6 +159,16 @@ struct Task {
 
   bool operator==(const Task&) const = default;
 };
+
+/// Whether its command is a whole Slurm batch script, whose own directives say what it gets there.
+inline bool is_batch_script(const Task& task) {
+  return task.framework == Framework::Slurm && task.entrypoint.starts_with("#!");
+}
+
+/// The `ImageUrl` of a task that is meant for a back end without containers.
+inline constexpr const char* no_image = "none";
+/// The `Flavor` of a role whose size is still to be picked.
+inline constexpr const char* unsized_flavor = "unsized";
 
 /// The platform's limits, in characters.
 inline constexpr std::size_t longest_task_name = 200;

@@ -118,6 +118,8 @@ Key make_task_keys() {
       {.name = "ResourceGroupID", .help = "Obsolete, and has no effect."},
       {.name = "Framework", .type = Choice, .help = "How the instances work together; `Custom` if absent.", .choices = all_names(framework_names)},
       role_key(),
+      {.name = "SharedMemory", .type = Gibibytes, .help = "The size of `/dev/shm`. Not a key of the vendor's, and no back end can set it yet.", .minimum = 0.001},
+      {.name = "EphemeralStorage", .type = Gibibytes, .help = "Scratch disk for each instance. Not a key of the vendor's; only Slurm can ask for it.", .minimum = 0.001},
       {.name = "ActiveDeadlineSeconds", .type = TimeSpan, .help = "The longest that the task may run; 0 is no limit.", .other_names = {"Timeout"}},
       {.name = "DelayExitTimeSeconds", .type = TimeSpan, .help = "How long the containers are kept after the task ends."},
       {.name = "AccessType", .type = Choice, .help = "Who can see the task; `Queue` if absent.", .choices = all_names(access_type_names)},

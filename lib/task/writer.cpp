@@ -169,6 +169,8 @@ Node to_document(const Task& task) {
   add(node, "EnableTensorBoard", task.tensorboard);
   add_if_set(node, "TensorBoardStorage", task.tensorboard_storage);
   add(node, "Storages", task.storages);
+  add_if_set(node, "SharedMemory", task.shared_memory_gib);
+  add_if_set(node, "EphemeralStorage", task.ephemeral_storage_gib);
   add_if_set(node, "SidecarMemoryRatio", task.sidecar_memory_ratio);
   add_if_set(node, "SidecarImage", task.sidecar_image);
   add(node, "ImageUrl", task.image_url);

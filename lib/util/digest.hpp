@@ -14,6 +14,7 @@ namespace ml_task {
 void initialise_openssl();
 
 std::string to_hex(std::string_view bytes);
+std::string to_base64(std::string_view bytes);
 std::string sha256_hex(std::string_view data);
 /// CRC-64/XZ, which object storage reports. `so_far` is that of the bytes before.
 std::uint64_t crc64(std::string_view data, std::uint64_t so_far = 0);

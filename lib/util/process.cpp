@@ -12,6 +12,7 @@
 #include <csignal>
 #include <map>
 
+#include "util/digest.hpp"
 #include "util/error.hpp"
 
 namespace ml_task {
@@ -47,6 +48,10 @@ std::map<pid_t, std::string> read_process_files(const char* name) {
 }
 
 }  // namespace
+
+std::string bash_command(std::string_view script) {
+  return fmt::format(R"sh(bash -c 'eval "$(echo {} | base64 -d)"')sh", to_base64(script));
+}
 
 std::vector<char*> null_terminated(Strings& strings) {
   std::vector<char*> pointers;
@@ -85,8 +90,8 @@ pid_t start_process(const Program& program) {
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setflags(&attributes, (program.keeps_terminal ? 0 : POSIX_SPAWN_SETSID) |
+                                            POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
   pid_t child = 0;
   const int failure =

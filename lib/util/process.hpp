@@ -19,7 +19,11 @@ struct Program {
   Path directory = "/";
   /// What becomes the child's descriptor 0, 1, 2 and so on; -1 or absent is /dev/null.
   std::vector<int> descriptors;
+  bool keeps_terminal = false;  ///< it stays in our session, so it can ask for a password
 };
+
+/// A command that runs the bash script, and that every kind of login shell reads the same way.
+std::string bash_command(std::string_view script);
 
 /// In the form that exec takes. It points into `strings`.
 std::vector<char*> null_terminated(Strings& strings);

@@ -92,6 +92,8 @@ class VolcJobs final : public Jobs {
     return uses_older_api(task);
   }
 
+  [[nodiscard]] bool runs_images() const override { return !settings_.rehearsal; }
+
   [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
                           const SubmitKey& key) const override {
     Task placed = task;

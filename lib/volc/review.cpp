@@ -43,6 +43,10 @@ class KeptSettings {
   KeptSettings(const Task& task, Findings& findings) : task_(task), findings_(findings) {}
 
   void warn_for_either_api() {
+    warn(task_.shared_memory_gib.has_value(), "SharedMemory", "`SharedMemory`",
+         "`/dev/shm` keeps its usual size");
+    warn(task_.ephemeral_storage_gib.has_value(), "EphemeralStorage", "`EphemeralStorage`",
+         "the scratch disk keeps its usual size");
     warn(task_.network != PrivateNetwork{}, "PrivateNetwork", "`PrivateNetwork`",
          "the task will not join that network");
     for (std::size_t i = 0; i < task_.roles.size(); ++i) {
@@ -127,7 +131,11 @@ Findings review_task(const Task& task, const Settings& settings) {
     kept.warn_for_newer_api();
   }
   review_code(task, settings, findings);
-  if (settings.rehearsal) {
+  if (!settings.rehearsal && task.image() == no_image) {
+    findings.push_back({Severity::Error, "unsupported", "ImageUrl",
+                        "the platform runs every task in an image, and this one has none",
+                        "set `ImageUrl`, or add `--image URL`"});
+  } else if (settings.rehearsal && task.image() != no_image) {
     findings.push_back({Severity::Note, "image-ignored",
                         task.image_url.empty() ? "Image" : "ImageUrl",
                         "the image is ignored: the task runs with this machine's programs"});

@@ -3,27 +3,40 @@
 
 #include <csignal>
 
+#include "tests/support/cluster.hpp"
 #include "tests/support/mock_server.hpp"
 
 namespace ml_task::test {
 namespace {
 
-struct Volc {
+struct AnySite {
+  static bool is_there() { return true; }
   static std::string task(const std::string& command, const std::string& more = "") {
     return task_running(command, more);
   }
+};
 
+struct Volc : AnySite {
   User user;
   MockServer server{user, "", {"--execute"}};
 };
 
-struct Local {
+struct Local : AnySite {
   Local() { user.environment["ML_TASK_PROFILE"] = "local"; }
-  static std::string task(const std::string& command, const std::string& more = "") {
-    return task_running(command, more);
-  }
 
   User user;
+};
+
+struct Slurm : AnySite {
+  static bool is_there() { return has_cluster_or_skip(); }
+
+  SlurmUser user;
+};
+
+struct SlurmOverSsh : AnySite {
+  static bool is_there() { return has_cluster_or_skip(); }
+
+  SlurmUser user{Reach::OverSsh};
 };
 
 }  // namespace
@@ -31,11 +44,17 @@ struct Local {
 
 TYPE_TO_STRING_AS("volc", ml_task::test::Volc);
 TYPE_TO_STRING_AS("local", ml_task::test::Local);
-#define CONTRACT(name) TEST_CASE_TEMPLATE("contract: " name " ", Site, Volc, Local)
+TYPE_TO_STRING_AS("slurm", ml_task::test::Slurm);
+TYPE_TO_STRING_AS("slurm over ssh", ml_task::test::SlurmOverSsh);
+#define CONTRACT(name) \
+  TEST_CASE_TEMPLATE("contract: " name " ", Site, Volc, Local, Slurm, SlurmOverSsh)
 
 namespace ml_task::test {
 
 CONTRACT("a task's output is followed to its end") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const Result result =
       site.user.submit(Site::task("echo one; echo two >&2; echo; printf '  三'"), {"--follow"});
@@ -49,6 +68,9 @@ CONTRACT("a task's output is followed to its end") {
 }
 
 CONTRACT("a failure is never reported as success") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const Result result = site.user.submit(Site::task("echo last words; exit 42"), {"--follow"});
   CHECK_EXIT(result, 10);
@@ -58,6 +80,9 @@ CONTRACT("a failure is never reported as success") {
 }
 
 CONTRACT("each instance has its own variables and log") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const std::string id =
       site.user
@@ -81,6 +106,9 @@ CONTRACT("each instance has its own variables and log") {
 }
 
 CONTRACT("one failing instance fails the task and gives its exit code") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const Result result =
       site.user.submit(Site::task("if [ $MLP_ROLE_INDEX = 1 ]; then exit 3; fi; sleep 600"),
@@ -90,6 +118,9 @@ CONTRACT("one failing instance fails the task and gives its exit code") {
 }
 
 CONTRACT("cancel kills a task and is harmless afterwards") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   site.user.write("task.yaml", Site::task("echo up; sleep 600"));
   Process follower = site.user.start({"submit", "-c", "task.yaml", "--follow"});
@@ -103,6 +134,9 @@ CONTRACT("cancel kills a task and is harmless afterwards") {
 }
 
 CONTRACT("a deadline kills a task") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const Result result =
       site.user.submit(Site::task("sleep 600", "ActiveDeadlineSeconds: 1"), {"--follow"});
@@ -111,6 +145,9 @@ CONTRACT("a deadline kills a task") {
 }
 
 CONTRACT("an interrupted follow is no success and leaves the task running") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   site.user.write("task.yaml", Site::task("echo up; sleep 600"));
   Process follower = site.user.start({"submit", "-c", "task.yaml", "--follow"});
@@ -122,6 +159,9 @@ CONTRACT("an interrupted follow is no success and leaves the task running") {
 }
 
 CONTRACT("a listing shows unfinished tasks unless asked for more") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const std::string ended =
       site.user.submit(Site::task("true"), {"-n", "short", "--follow"}).task_id();
@@ -137,6 +177,9 @@ CONTRACT("a listing shows unfinished tasks unless asked for more") {
 }
 
 CONTRACT("an unknown id is exit status 6") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   for (const Strings& command : std::vector<Strings>{{"get"},
                                                      {"logs"},
@@ -154,6 +197,9 @@ CONTRACT("an unknown id is exit status 6") {
 }
 
 CONTRACT("a key stands for one task until that is deleted") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const Strings options{"--key", site.user.home(), "--wait"};
   const std::string id = site.user.submit(Site::task("true"), options).task_id();
@@ -164,6 +210,9 @@ CONTRACT("a key stands for one task until that is deleted") {
 }
 
 CONTRACT("a dry run creates nothing and shows no secret") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   site.user.environment["TOKEN"] = "hunter2";
   const Result result =
@@ -175,6 +224,9 @@ CONTRACT("a dry run creates nothing and shows no secret") {
 }
 
 CONTRACT("an export runs again once its secret is supplied") {
+  if (!Site::is_there()) {
+    return;
+  }
   Site site;
   const std::string id =
       site.user

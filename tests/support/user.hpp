@@ -14,11 +14,11 @@
 /// Checks that a text holds a part, and shows the text if not.
 #define CHECK_HAS(text, part) CHECK_PRESENCE(text, part, true)
 #define CHECK_LACKS(text, part) CHECK_PRESENCE(text, part, false)
-#define CHECK_PRESENCE(text, part, is_present) \
-  do { \
-    const std::string whole_text(text); \
-    const std::string sought(part); \
-    INFO(sought << " in: " << whole_text); \
+#define CHECK_PRESENCE(text, part, is_present)                      \
+  do {                                                              \
+    const std::string whole_text(text);                             \
+    const std::string sought(part);                                 \
+    INFO(sought << " in: " << whole_text);                          \
     CHECK(::ml_task::contains(whole_text, sought) == (is_present)); \
   } while (false)
 /// Checks a Result's exit status, and shows its messages if that is another.

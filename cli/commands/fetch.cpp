@@ -1,0 +1,48 @@
+#include "flows/fetch.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/task_ids.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
+  Access* const access = context.backend().access();
+  if (access == nullptr) {
+    throw Error(ErrorKind::Refused, "this back end keeps no output folder for a task",
+                "have the task write to one of its `Storages`");
+  }
+  const std::string folder =
+      arguments.text("to").value_or(replace_all(job.id, "/", "_") + "_output");
+  const std::size_t files =
+      fetch_output(job, folder, arguments.flag("overwrite"), *access, context.environment());
+  if (!job.progress.has_ended()) {
+    context.terminal().note("the task has not ended, so these files may be unfinished");
+  } else if (files == 0) {
+    context.terminal().warning("the task wrote nothing to $ML_TASK_OUTPUT_DIR");
+  }
+  context.wants_json() ? print_json({{"Id", job.id}, {"Folder", folder}, {"Files", files}})
+                       : Terminal::print(folder + '\n');
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command fetch_command() {
+  return {.name = "fetch",
+          .summary = "Bring back what a task wrote to $ML_TASK_OUTPUT_DIR",
+          .operands = "ID",
+          .most_operands = 1,
+          .details = "For Slurm and `--profile local`. It prints the folder's name.",
+          .options = {id_option({"t"}),
+                      {{"to"}, "DIR", "The folder to make; `ID_output` if absent"},
+                      {{"overwrite"}, "", "Replace files in a folder that exists"}},
+          .examples = {"ml_task fetch 4242 --to results"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,22 @@
+#include "backend/access.hpp"
+
+#include <algorithm>
+
+namespace ml_task {
+
+std::vector<Consumption> unsampled(const Job& job) {
+  const Progress& progress = job.progress;
+  const Duration elapsed =
+      progress.launched
+          ? std::max(progress.finished.value_or(now()) - *progress.launched, Duration())
+          : Duration();
+  std::vector<Consumption> uses;
+  uses.reserve(job.roles.size());
+  for (const Role& role : job.roles) {
+    uses.push_back({role.name, role.replicas,
+                    role.spec() == nullptr ? ResourceSpec() : *role.spec(), elapsed});
+  }
+  return uses;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,73 @@
+#include "flows/load.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "flows/remote.hpp"
+
+namespace ml_task {
+namespace {
+
+/// An instance's processes are known by their variables. A batch script's have no role.
+constexpr const char* sample_processes = R"sh(
+sample() {
+  for file in $(grep -lzxF "MLP_TASK_ID=$id" /proc/[0-9]*/environ 2>/dev/null); do
+    if ! grep -qz ^MLP_ROLE= "$file" || { grep -qzxF "MLP_ROLE=$role" "$file" && grep -qzx "MLP_ROLE_INDEX=$index" "$file"; }; then
+      sed 's/.*) //' "${file%/*}/stat"
+    fi
+  done 2>/dev/null | awk -v now="$(date +%s.%N)" -v hertz="$(getconf CLK_TCK)" -v page="$(getconf PAGESIZE)" \
+    '{ ticks += $12 + $13 + $14 + $15; pages += $22 } END { printf "%s %d %.2f %.4f\n", now, NR, ticks / hertz, pages * page / 2 ^ 30 }'
+}
+sample; sleep 1; sample
+if command -v nvidia-smi >/dev/null; then
+  nvidia-smi --query-gpu=index,name,utilization.gpu,memory.used,memory.total --format=csv,noheader
+elif command -v hy-smi >/dev/null; then
+  hy-smi
+fi 2>&1
+exit 0
+)sh";
+
+}  // namespace
+
+Load measure_load(const Job& job, const InstanceName& instance, Access& access) {
+  enum Field : std::uint8_t { Clock, Processes, CpuSeconds, Memory };
+  const std::string script =
+      fmt::format("{}id={} role={} index={}{}", mark_start, shell_quote(job.id),
+                  shell_quote(to_upper(instance.role)), instance.index, sample_processes);
+  Strings lines = split(
+      trim(output_of(access.beside(job, instance, script), "reach instance " + instance.text())),
+      '\n');
+  lines.resize(std::max<std::size_t>(lines.size(), 2));
+  const auto sampled = [&](std::size_t line, Field field) {
+    const Strings fields = split(lines[line], ' ');
+    return field < fields.size() ? parse_number(fields[field]).value_or(0) : 0;
+  };
+  Load load{.instance = instance,
+            .processes = static_cast<std::int64_t>(sampled(1, Processes)),
+            .cores = std::max(sampled(1, CpuSeconds) - sampled(0, CpuSeconds), 0.0) /
+                     std::max(sampled(1, Clock) - sampled(0, Clock), 1.0),
+            .memory_gib = sampled(1, Memory),
+            .cards = {lines.begin() + 2, lines.end()}};
+  std::erase(load.cards, "");
+  return load;
+}
+
+std::optional<ResourceSpec> smaller_request(const Consumption& used) {
+  constexpr double spare = 1.5;
+  const double seconds =
+      std::chrono::duration<double>(used.elapsed).count() * static_cast<double>(used.instances);
+  ResourceSpec smaller = used.held;
+  if (used.cpu_seconds && seconds > 0) {
+    // Each card needs a core to feed it.
+    smaller.cpu = std::min(smaller.cpu, std::max({std::ceil(spare * *used.cpu_seconds / seconds),
+                                                  static_cast<double>(smaller.gpus), 1.0}));
+  }
+  if (used.peak_memory_gib) {
+    smaller.memory_gib = std::min(smaller.memory_gib, std::ceil(spare * *used.peak_memory_gib));
+  }
+  return smaller == used.held || smaller.memory_gib == 0 ? std::nullopt : std::optional(smaller);
+}
+
+}  // namespace ml_task

@@ -1,0 +1,44 @@
+#include "flows/remote.hpp"
+
+#include <fmt/core.h>
+
+#include "util/child.hpp"
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task {
+
+std::string BannerFilter::take(std::string_view bytes) {
+  if (has_started_) {
+    return std::string(bytes);
+  }
+  const std::string_view mark =
+      std::string_view(mark_start).substr(std::string_view("echo ").size());
+  const std::size_t at = banner_.append(bytes).find(mark);
+  has_started_ = at != std::string::npos;
+  return has_started_ ? banner_.substr(at + mark.size()) : "";
+}
+
+void run_marked(Program program, const std::string& action, const ByteSink& sink) {
+  Child child(std::move(program));
+  child.close_input();
+  BannerFilter filter;
+  while (!child.is_done()) {
+    throw_if_interrupted();
+    child.pump();
+    sink(filter.take(std::exchange(child.output, "")));
+  }
+  if (child.finish() != 0 || !filter.has_started()) {
+    throw Error(ErrorKind::Other,
+                std::string(trim(fmt::format("cannot {}\n  {}", action,
+                                             replace_all(trim(child.errors), "\n", "\n  ")))));
+  }
+}
+
+std::string output_of(Program program, const std::string& action) {
+  std::string output;
+  run_marked(std::move(program), action, [&](std::string_view bytes) { output += bytes; });
+  return output;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "slurm/services.hpp"
+#include "slurm/task_folder.hpp"
+
+namespace ml_task::slurm {
+namespace {
+
+class SlurmAccess final : public Access {
+ public:
+  explicit SlurmAccess(LoginNode& login) : login_(login) {}
+
+  /// A compute node's loopback can only be reached from within a step of the job.
+  Program beside(const Job& job, const InstanceName& instance, const std::string& script) override {
+    require_job_id(job.id);
+    std::size_t component = 0;
+    while (component + 1 < job.roles.size() && job.roles[component].name != instance.role) {
+      ++component;
+    }
+    return login_.program_for(fmt::format(
+        R"sh(read -r _ raw_id nodes < <(squeue -h -r -j {0} -o '%i %A %N' | grep -m1 '^{0}{1} ')
+node=$(scontrol show hostnames "$nodes" | sed -n {2}p)
+exec srun --jobid="$raw_id" --overlap --quiet --unbuffered --nodes=1 --ntasks=1 --nodelist="$node" bash -c {3})sh",
+        job.id, job.roles.size() > 1 ? fmt::format("+{}", component) : "", instance.index + 1,
+        shell_quote(script)));
+  }
+
+  Program in_output_folder(const Job& job, const std::string& script) override {
+    require_job_id(job.id);
+    return login_.program_for(
+        fmt::format("cd jobs/{0}/output 2>/dev/null || cd kept/{0} || exit\n{1}", job.id, script));
+  }
+
+ private:
+  LoginNode& login_;
+};
+
+}  // namespace
+
+std::unique_ptr<Access> make_access(LoginNode& login) {
+  return std::make_unique<SlurmAccess>(login);
+}
+
+}  // namespace ml_task::slurm

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "backend/jobs.hpp"
+
+// What is kept under `WorkDir`, because Slurm without accounting forgets. This is a stored format.
+//
+//   code/HASH.tar.gz
+//   tasks/NAME-KEY/   both hashed, so one key has one folder
+//     record          one line of JSON with "Version":1, the key, and the task without its secrets
+//     id              a link whose text is the job's id, made by the submit or else by the job
+//     state           lines of "WORD SECONDS DETAIL": start, retry, end, stopped, cancelled
+//     job.sh  secrets  command  slurm.log  logs/INSTANCE.log  exits/INSTANCE  code/  output/
+//   jobs/ID           a link to its task's folder
+//   arrays/X/N        the same, for element N of a job array
+
+namespace ml_task::slurm {
+
+std::string archive_path(const std::string& hash);
+std::string code_location(const std::string& hash);
+std::optional<std::string> code_hash_at(const std::string& location);
+
+/// What the folders of tasks with that name start with.
+std::string folder_prefix(const std::string& task_name);
+std::string folder_of(const Plan& plan);
+/// Bash that makes the folder, ready for `sbatch job.sh`, unless it has a job already.
+std::string make_folder(const Plan& plan);
+
+/// Throws Error, of the kind NotFound, unless it is like `123` or `123_4`. It is then one shell
+/// word.
+void require_job_id(const std::string& id);
+Error no_such_job(const std::string& id);
+
+/// What a task's folder says.
+struct Record {
+  struct Event {
+    Time time;
+    std::string detail;
+  };
+
+  Task task;
+  SubmitKey key;
+  std::string user;
+  Time created;
+  std::optional<Event> start;  ///< each is of the last try
+  std::optional<Event> end;    ///< of a job array, one that failed
+  std::optional<Event> stopped;
+  std::optional<Event> cancelled;  ///< its detail is what the job was a copy of
+};
+
+/// Bash that prints the records of the folders `jobs/ID` that are named on its input, one a line.
+inline constexpr const char* print_records =
+    "{ sed 's|.*|&/record\\n&/state|' | xargs -r grep -sH '' || :; }";
+/// By id. Throws Error for a record from a later version.
+std::map<std::string, Record> parse_records(std::string_view printed);
+
+}  // namespace ml_task::slurm
