@@ -3,6 +3,7 @@ project(ml_task VERSION 0.1.0 LANGUAGES CXX)
 
 option(ML_TASK_STATIC "Link statically; needs the libcurl of packaging/static_curl.sh" OFF)
 option(ML_TASK_WERROR "Treat compiler warnings as errors" OFF)
+set(ML_TASK_SANITIZERS "" CACHE STRING "As -fsanitize takes them, such as address,undefined")
 option(ML_TASK_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -34,10 +35,17 @@ if(ML_TASK_STATIC)
   add_link_options(-static -s LINKER:--gc-sections)
 endif()
 
+if(ML_TASK_SANITIZERS)
+  add_compile_options(-fsanitize=${ML_TASK_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ML_TASK_SANITIZERS})
+  add_compile_definitions(ML_TASK_SANITIZED)
+endif()
+
 include(cmake/dependencies.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(cli)
+include(cmake/install.cmake)
 if(ML_TASK_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -17,7 +17,12 @@ Arguments::Arguments(const Command& command, const Strings& words) : command_(co
     ParsedWords parsed = parse_options(command.options + global_options(), words);
     values_ = std::move(parsed.values);
     operands_ = std::move(parsed.operands);
+    operands_before_dashes_ = parsed.operands_before_dashes;
   } catch (const Error& error) {
+    if (contains(command.operands, "-- ARGS") && contains(error.what(), "unknown option")) {
+      throw Error(ErrorKind::Invalid, error.what(),
+                  std::string(trim("the script's own arguments go after `--`\n" + error.hint())));
+    }
     throw error.hint().empty() ? usage_error(error.what()) : error;
   }
   for (const Option& option : command.options) {
@@ -61,6 +66,19 @@ std::optional<Duration> Arguments::duration(const std::string& option) const {
                                   with_dashes(option), *value));
   }
   return value ? parse_duration(*value) : std::nullopt;
+}
+
+std::optional<int> Arguments::port(const std::string& option) const {
+  const std::optional<std::string> value = text(option);
+  return value ? std::optional(as_port(*value)) : std::nullopt;
+}
+
+int Arguments::as_port(const std::string& word) const {
+  const std::int64_t number = parse_integer(word).value_or(-1);
+  if (number < 0 || number > UINT16_MAX) {
+    throw usage_error(fmt::format("`{}` is not a port, which is a number up to 65535", word));
+  }
+  return static_cast<int>(number);
 }
 
 std::optional<std::string> Arguments::choice(const std::string& option,

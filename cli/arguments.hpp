@@ -21,6 +21,8 @@ class Arguments {
   [[nodiscard]] const Command& command() const { return command_; }
   [[nodiscard]] const Strings& operands() const { return operands_; }
 
+  /// How many of them come before `--`.
+  [[nodiscard]] std::size_t operands_before_dashes() const { return operands_before_dashes_; }
   /// Every value, in order.
   [[nodiscard]] const Strings& all(const std::string& option) const { return values_.at(option); }
   /// The last value, as for the rest.
@@ -32,6 +34,8 @@ class Arguments {
   }
   [[nodiscard]] std::optional<std::size_t> count(const std::string& option) const;
   [[nodiscard]] std::optional<Duration> duration(const std::string& option) const;
+  [[nodiscard]] std::optional<int> port(const std::string& option) const;
+  [[nodiscard]] int as_port(const std::string& word) const;
   /// The value in the spelling of `choices`.
   [[nodiscard]] std::optional<std::string> choice(const std::string& option,
                                                   const Strings& choices) const;
@@ -43,6 +47,7 @@ class Arguments {
   const Command& command_;
   std::map<std::string, Strings> values_;
   Strings operands_;
+  std::size_t operands_before_dashes_ = 0;
 };
 
 /// `-x` or `--name`

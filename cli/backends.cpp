@@ -68,14 +68,17 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
   if (options.use_host_paths && !is_local) {
     throw Error(ErrorKind::Invalid, "`--use-host-paths` is only for `--profile local`");
   }
+  const Path cache = cache_directory(environment);
   std::unique_ptr<Backend> platform = volc::make_backend(
       {.connect = is_local ? local_connector(environment, options)
                            : platform_connector(profile, environment, options),
        .client = {.timeout = options.timeout.value_or(profile.request_timeout),
+                  .most_parallel = profile.most_requests,
                   .environment = environment},
        .trace = options.trace,
        .retries = !options.is_impatient,
        .code_bucket = is_local ? mock::server_code_bucket : profile.code_bucket,
+       .queue_cache = is_local || cache.empty() ? Path() : cache / "queues",
        .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type),
        .rehearsal = is_local});
   return is_local ? local::make_backend(std::move(platform), local_state(environment), environment)

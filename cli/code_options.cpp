@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/progress_bar.hpp"
+#include "config/locations.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -31,12 +32,14 @@ Options code_options() {
           {{"local_diff"}, "on|off", "`off` uploads the code even if it is there already"}};
 }
 
-SnapshotOptions read_snapshot_options(const Arguments& arguments, const Profile& profile) {
-  static_cast<void>(
-      arguments.choice("local_diff", {"on", "off"}));  // a mistake shows before any work
+SnapshotOptions read_snapshot_options(const Arguments& arguments, Context& context) {
+  const bool rereads = arguments.choice("local_diff", {"on", "off"}) == "off";
   const LinkPolicy kept = arguments.flag("links") ? LinkPolicy::Keep : LinkPolicy::KeepAndWarn;
   SnapshotOptions options{.links = arguments.flag("copy-links") ? LinkPolicy::Copy : kept};
-  options.most_bytes = profile.code_limit.value_or(options.most_bytes);
+  options.most_bytes = context.profile().code_limit.value_or(options.most_bytes);
+  if (const Path cache = cache_directory(context.environment()); !cache.empty() && !rereads) {
+    options.hash_cache = cache / "code";
+  }
   return options;
 }
 

@@ -8,7 +8,7 @@
 namespace ml_task::cli {
 
 Options code_options();
-SnapshotOptions read_snapshot_options(const Arguments& arguments, const Profile& profile);
+SnapshotOptions read_snapshot_options(const Arguments& arguments, Context& context);
 
 /// Uploads it unless it is there already, and says which.
 void upload(const FrozenCode& code, const Arguments& arguments, Context& context);

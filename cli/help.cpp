@@ -62,7 +62,7 @@ std::string example_list(const Strings& examples, Palette palette) {
 std::string overview_help(const std::string& prefix, Palette palette) {
   constexpr std::size_t indent = 18;
   std::string text = fmt::format(
-      "Checks, submits and follows tasks on Volcengine ML Platform or this machine.\n\n{} ml_task "
+      "Checks, submits and follows tasks on Volcengine, Slurm or this machine.\n\n{} ml_task "
       "COMMAND [OPTIONS]\n",
       palette.paint(Style::Bold, "Usage:"));
   Strings examples;

@@ -49,7 +49,8 @@ bool is_cluster(const Options& options, std::string_view word) {
 }
 
 /// Rewrites the forms that CLI11 would misread, such as `-conf x`, `-n=x` and `--name=`.
-Strings normalise(const Options& options, const Strings& words, Strings& operands) {
+Strings normalise(const Options& options, const Strings& words, ParsedWords& parsed) {
+  Strings& operands = parsed.operands;
   Strings normal;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const std::size_t equals = word->find('=');
@@ -60,6 +61,7 @@ Strings normalise(const Options& options, const Strings& words, Strings& operand
     }
     if (!looks_like_option(*word)) {
       operands.push_back(*word);
+      ++parsed.operands_before_dashes;
     } else if (option == nullptr && !is_cluster(options, *word)) {
       throw unknown_option(options, *word);
     } else if (option == nullptr) {
@@ -105,7 +107,7 @@ ParsedWords parse_options(const Options& options, const Strings& words) {
     declared[option.names.front()] =
         (option.value.empty() ? parser.add_flag(names) : parser.add_option(names))->take_all();
   }
-  Strings normal = normalise(options, words, parsed.operands);
+  Strings normal = normalise(options, words, parsed);
   std::ranges::reverse(normal);
   try {
     parser.parse(normal);

@@ -10,6 +10,7 @@ namespace ml_task::cli {
 struct ParsedWords {
   std::map<std::string, Strings> values;  ///< under each option's first name, given or not
   Strings operands;
+  std::size_t operands_before_dashes = 0;
 };
 
 /// The only user of CLI11, which is slow to compile. Throws Error for an unknown option or a

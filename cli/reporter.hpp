@@ -16,7 +16,7 @@ struct LogStyle {
 std::string log_text(const std::vector<LogLine>& lines, const LogStyle& style);
 
 /// Shows what flows report.
-class Reporter final : public Events {
+class Reporter : public Events {
  public:
   explicit Reporter(const Terminal& terminal, LogStyle style = {})
       : terminal_(terminal), style_(style) {}

@@ -122,8 +122,10 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
   }
   SendOptions sending = read_send_options(arguments, context);
   TaskFile file(source, overrides);
+  SubmitOptions quick = options;
+  quick.may_use_cache = !arguments.flag("dry-run");
   const Preparation preparation =
-      check_and_plan(file, options, context.backend(read_backend_options(arguments)), context);
+      check_and_plan(file, quick, context.backend(read_backend_options(arguments)), context);
   const Plan& plan = *preparation.plan;
   if (follows) {
     context.backend().logs().check_access();

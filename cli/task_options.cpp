@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/code_options.hpp"
+#include "task/variable_lines.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -34,7 +37,8 @@ const std::vector<KeyOption>& key_options() {
   return options;
 }
 
-/// The value is left out of the message, since it may be a secret.
+}  // namespace
+
 EnvVar read_assignment(const char* option, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || !is_identifier(text.substr(0, equals))) {
@@ -61,8 +65,6 @@ EnvVar read_secret(const std::string& name, const Variables& environment) {
   return {.name = name, .value = *value, .is_private = true};
 }
 
-}  // namespace
-
 Options override_options() {
   Options options{
       {{"set"},
@@ -71,6 +73,7 @@ Options override_options() {
       {{"var"}, "NAME=VALUE", "Fill `${NAME}` wherever the task has it; repeatable"},
       {{"env"}, "NAME=VALUE", "Set a variable of the task; repeatable"},
       {{"secret-env"}, "NAME", "Set a private variable from your own environment; repeatable"},
+      {{"env-file"}, "FILE", "Set private variables from `NAME=value` lines; repeatable"},
       {{"args", "a"}, "TEXT", "Replace `Args`; repeatable"},
   };
   for (const KeyOption& option : key_options()) {
@@ -101,6 +104,13 @@ Overrides read_overrides(const Arguments& arguments, const Variables& environmen
     const EnvVar variable = read_assignment("--var", assignment);
     overrides.template_values[variable.name] = variable.value;
   }
+  for (const std::string& file : arguments.all("env-file")) {
+    for (const EnvVar& secret : read_variable_lines(*read_source(file))) {
+      if (std::ranges::count(overrides.variables, secret.name, &EnvVar::name) == 0) {
+        overrides.secrets.push_back(secret);
+      }
+    }
+  }
   for (const std::string& name : arguments.all("secret-env")) {
     overrides.secrets.push_back(read_secret(name, environment));
   }
@@ -115,6 +125,12 @@ Options resource_options() {
           {{"no-convert"}, "", "Send a named flavor as it is"}};
 }
 
+SubmitOptions read_check_options(const Arguments& arguments, const Profile& profile) {
+  return {.check = !arguments.setting("no-check").value_or(profile.no_check),
+          .convert = !arguments.setting("no-convert").value_or(profile.no_convert),
+          .default_queue = profile.default_queue};
+}
+
 SubmitOptions read_resource_options(const Arguments& arguments, const Profile& profile) {
   const auto amount = [&](const std::string& option,
                           std::optional<double> (*parse)(std::string_view)) {
@@ -125,12 +141,11 @@ SubmitOptions read_resource_options(const Arguments& arguments, const Profile& p
     }
     return parse(text.value_or(""));
   };
-  return {.check = !arguments.setting("no-check").value_or(profile.no_check),
-          .convert = !arguments.setting("no-convert").value_or(profile.no_convert),
-          .default_queue = profile.default_queue,
-          .size = {.gpus = arguments.count("gpus"),
-                   .cpu = amount("cpu", parse_number),
-                   .memory_gib = amount("memory", parse_gibibytes)}};
+  SubmitOptions options = read_check_options(arguments, profile);
+  options.size = {.gpus = arguments.count("gpus"),
+                  .cpu = amount("cpu", parse_number),
+                  .memory_gib = amount("memory", parse_gibibytes)};
+  return options;
 }
 
 Options check_options() {
@@ -144,9 +159,9 @@ Options check_options() {
          code_options();
 }
 
-SubmitOptions read_submit_options(const Arguments& arguments, const Profile& profile) {
-  SubmitOptions options = read_resource_options(arguments, profile);
-  options.code = read_snapshot_options(arguments, profile);
+SubmitOptions read_submit_options(const Arguments& arguments, Context& context) {
+  SubmitOptions options = read_resource_options(arguments, context.profile());
+  options.code = read_snapshot_options(arguments, context);
   return options;
 }
 

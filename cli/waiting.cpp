@@ -19,7 +19,8 @@ std::string quoted_ids(const Strings& ids) {
   return join(words, " ");
 }
 
-/// A task that has ended is left alone, so that one that is kept for debugging stays.
+}  // namespace
+
 void cancel_all(const Strings& ids, Context& context, Reporter& reporter) {
   const InterruptsHeld held;
   Jobs& jobs = context.backend().jobs();
@@ -60,8 +61,6 @@ void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
   }
   terminal.error(Error(ErrorKind::Other, text));
 }
-
-}  // namespace
 
 Options waiting_options() {
   return {{{"timeout"}, "TIME", "Give up with status 12 after this long, as in `2h`"},

@@ -4,5 +4,5 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-build_static ml_task
+build_static ml_task_documents # and with them the binary
 say "Built $project_dir/build/ml_task"

@@ -17,6 +17,7 @@ generate() {
 
 generate task task-file
 generate sweep sweeps
+generate run run-and-debug
 generate config configuration
 generate scenario server
 for kind in devbox service; do

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_missing "${build_packages[@]}" python3 # which the example runs
-build_static ml_task
+build_static ml_task_documents # and with them the binary
 cd "$project_dir"
 
 show() {

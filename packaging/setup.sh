@@ -3,6 +3,8 @@
 
 project_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+export CCACHE_BASEDIR=$project_dir CCACHE_NOHASHDIR=1 # so that checkouts share what they compile
+
 build_packages=(
   g++ cmake ninja-build ccache pkg-config dpkg-dev ca-certificates libssl-dev zlib1g-dev
   libzstd-dev libsqlite3-dev libevent-dev libyaml-cpp-dev libcli11-dev nlohmann-json3-dev
@@ -48,5 +50,15 @@ build_static() {
     cd "$project_dir" || exit
     cmake --preset static --log-level=WARNING >/dev/null
     cmake --build --preset static --parallel "$(nproc)" --target "$@" >&2
+  )
+}
+
+# Builds the given targets with the preset `sanitize` or `threads`, into the folder of that name.
+build_sanitized() {
+  install_missing "${build_packages[@]}" libcurl4-openssl-dev clang-19 libclang-rt-19-dev llvm-19
+  (
+    cd "$project_dir" || exit
+    cmake --preset "$1" --log-level=WARNING >/dev/null
+    cmake --build --preset "$1" --parallel "$(nproc)" --target "${@:2}" >&2
   )
 }

@@ -66,4 +66,5 @@ if [[ -z $source_dir ]]; then
 fi
 say "Building a static libcurl (once)"
 quietly "cannot build libcurl from $source_dir" build "$source_dir"
+cp "$source_dir/COPYING" "$prefix/"
 touch "$prefix/complete"

@@ -1,13 +1,20 @@
+add_library(ml_task_fuzzed OBJECT fuzz/readers.cpp)
+target_include_directories(ml_task_fuzzed PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(ml_task_fuzzed PUBLIC ml_task::sweep ml_task::script ml_task::volc
+                      ml_task::slurm ml_task::mock)
+if(ML_TASK_SANITIZERS MATCHES fuzzer)
+  add_executable(ml_task_fuzz fuzz/main.cpp)
+  target_link_libraries(ml_task_fuzz PRIVATE ml_task_fuzzed -fsanitize=fuzzer)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
 add_executable(ml_task_tests ${sources})
 add_dependencies(ml_task_tests ml_task)
-target_include_directories(ml_task_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(ml_task_tests PRIVATE -O0) # they spend their time waiting, not computing
 target_compile_definitions(ml_task_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS
   "ML_TASK_BINARY=\"$<TARGET_FILE:ml_task>\";ML_TASK_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-target_link_libraries(ml_task_tests PRIVATE ml_task::sweep ml_task::volc ml_task::mock
-                      ml_task::slurm deps::doctest deps::ssl Threads::Threads)
+target_link_libraries(ml_task_tests PRIVATE ml_task_fuzzed deps::doctest deps::ssl Threads::Threads)
 
 # Each case is a test of its own, so that ctest can run them side by side and count the skips.
 find_file(doctest_module doctest.cmake REQUIRED

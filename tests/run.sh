@@ -1,12 +1,25 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds the static binary and the tests, and runs them.
 # Arguments go to ctest: `tests/run.sh -R quota` runs the tests with that in their names.
+# Before them, `--sanitize` tests under ASan and UBSan, and `--threads` the threaded parts under TSan.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/../packaging/setup.sh"
 
 install_missing "${build_packages[@]}" openssl bubblewrap git python3 python3-debugpy zsh fish
-build_static ml_task_tests
+build=$project_dir/build
+if [[ ${1:-} == --sanitize ]]; then
+  shift
+  build_sanitized sanitize ml_task_tests
+  build=$build/sanitize
+elif [[ ${1:-} == --threads ]]; then
+  set -- -R 'upload|code|forward|breakpoint|dev box' -E 'memory|signals' "${@:2}"
+  build_static ml_task_tests
+  build_sanitized threads ml_task
+  export ML_TASK_TEST_BINARY=$build/threads/ml_task
+else
+  build_static ml_task_tests
+fi
 
 # The vendor's own clients check our server. Without npm, those tests are skipped.
 vendor=$project_dir/tests/vendor
@@ -32,5 +45,5 @@ else
 fi
 
 # Most tests wait more than they compute, so more run at once than there are cores.
-ctest --test-dir "$project_dir/build" --parallel $(($(nproc) * 2)) --output-on-failure \
+ctest --test-dir "$build" --parallel $(($(nproc) * 2)) --output-on-failure \
   --no-tests=error "$@"

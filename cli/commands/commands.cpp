@@ -17,12 +17,13 @@ const std::vector<CommandGroup>& command_groups() {
       {"Sweeps",
        {sweep_run_command(), sweep_status_command(), sweep_results_command(),
         sweep_cancel_command(), sweep_list_command()}},
+      {"Scripts", {run_command(), debug_command(), shell_command(), forward_command()}},
       {"Coming from Slurm", {sbatch_command(), import_command()}},
       {"Other workloads", workload_commands()},
       {"Set-up",
        {configure_command(), doctor_command(), completion_command(), complete_command(),
         version_command(), mock_serve_command(), mock_status_command(), mock_stop_command(),
-        supervise_command()}},
+        supervise_command(), manual_command()}},
   };
   return groups;
 }

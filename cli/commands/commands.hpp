@@ -29,6 +29,11 @@ Command fetch_command();
 Command top_command();
 Command usage_command();
 
+Command run_command();
+Command debug_command();
+Command shell_command();
+Command forward_command();
+
 Command sbatch_command();
 Command import_command();
 
@@ -55,5 +60,6 @@ Command mock_serve_command();
 Command mock_status_command();
 Command mock_stop_command();
 Command supervise_command();
+Command manual_command();
 
 }  // namespace ml_task::cli

@@ -10,8 +10,6 @@
 namespace ml_task::cli {
 namespace {
 
-constexpr std::size_t highest_port = 65'535;
-
 Option state_option(const char* help) {
   return {{"state"}, "DIR", help};
 }
@@ -52,10 +50,7 @@ ExitStatus serve(const Arguments& arguments, Context& context) {
     Terminal::print(mock::default_scenario_text());
     return ExitStatus::Done;
   }
-  const std::optional<std::size_t> port = arguments.count("port");
-  if (port > highest_port) {
-    throw arguments.usage_error(fmt::format("`--port` is at most {}", highest_port));
-  }
+  const std::optional<int> port = arguments.port("port");
   const mock::StateDirectory directory = directories_meant(arguments, context).front();
   const Path env_file = arguments.text("env-file").value_or(directory.path() / "env");
   const Terminal& terminal = context.terminal();

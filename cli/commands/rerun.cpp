@@ -19,8 +19,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   }
   // Its name is not the id, since scripts take the first id that they see for the new task's.
   return submit_task(make_source("the earlier task", to_yaml(to_document(details.task))), overrides,
-                     read_submit_options(arguments, context.profile()), IdStyle::Vendors, arguments,
-                     context);
+                     read_submit_options(arguments, context), IdStyle::Vendors, arguments, context);
 }
 
 }  // namespace

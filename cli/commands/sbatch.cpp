@@ -156,7 +156,7 @@ ExitStatus sbatch(const Arguments& arguments, Context& context) {
   SubmitOptions options{
       .check = !arguments.setting("no-check").value_or(context.profile().no_check),
       .default_queue = context.profile().default_queue,
-      .code = read_snapshot_options(arguments, context.profile())};
+      .code = read_snapshot_options(arguments, context)};
   const std::optional<std::string> flavor = arguments.text("worker-flavor");
   for (const char* const option :
        {"master-flavor", "cluster-mode", folder ? "worker-flavor" : "master-flavor"}) {

@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "mock/scenario.hpp"
+#include "script/run_settings.hpp"
 #include "sweep/sweep_file.hpp"
 #include "task/task_keys.hpp"
 
@@ -14,6 +15,9 @@ const Key& table_of(const std::string& kind, const Arguments& arguments) {
   }
   if (kind == "sweep") {
     return sweep::sweep_keys();
+  }
+  if (kind == "run") {
+    return script::run_keys();
   }
   if (kind == "config") {
     return config_keys();
@@ -39,7 +43,7 @@ ExitStatus run(const Arguments& arguments, Context& /*context*/) {
 Command schema_command() {
   return {.name = "schema",
           .summary = "Print the JSON Schema of a kind of file, for editors",
-          .operands = "[task|sweep|config|scenario|devbox|service]",
+          .operands = "[task|sweep|run|config|scenario|devbox|service]",
           .most_operands = 1,
           .options = {{{"markdown"}, "", "Print a table of the keys instead"}},
           .examples = {"ml_task schema > task.schema.json", "ml_task schema config --markdown"},

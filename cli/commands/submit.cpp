@@ -18,8 +18,7 @@ SourcePtr task_source(const Arguments& arguments, const Overrides& overrides) {
 ExitStatus run(const Arguments& arguments, Context& context) {
   const Overrides overrides = read_overrides(arguments, context.environment());
   return submit_task(task_source(arguments, overrides), overrides,
-                     read_submit_options(arguments, context.profile()), IdStyle::Vendors, arguments,
-                     context);
+                     read_submit_options(arguments, context), IdStyle::Vendors, arguments, context);
 }
 
 }  // namespace

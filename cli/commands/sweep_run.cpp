@@ -192,7 +192,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
 
   sweep::TrialTasks tasks(sweep.name(), read_source(definition.task_file),
                           read_overrides(arguments, context.environment()),
-                          read_submit_options(arguments, context.profile()), backend);
+                          read_submit_options(arguments, context), backend);
   SweepView view(context.terminal(), false);
   options.shows_live_metric = view.is_live();
   sweep::Controller controller(sweep, journal, tasks, backend, view, options);

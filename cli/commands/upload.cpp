@@ -15,7 +15,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
                                       .object_endpoint = arguments.text("tos_end_point"),
                                       .timeout = arguments.duration("timeout")});
   const FrozenCode code =
-      freeze_code(path, read_snapshot_options(arguments, context.profile()), backend.code());
+      freeze_code(path, read_snapshot_options(arguments, context), backend.code());
   for (const std::string& warning : code.snapshot.warnings) {
     context.terminal().warning(warning);
   }

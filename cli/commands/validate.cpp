@@ -30,7 +30,7 @@ class Validator {
  public:
   Validator(const Arguments& arguments, Context& context)
       : overrides_(read_overrides(arguments, context.environment())),
-        options_(read_submit_options(arguments, context.profile())),
+        options_(read_submit_options(arguments, context)),
         backend_(context.backend(read_backend_options(arguments))),
         saved_(arguments),
         is_online_(arguments.flag("online") || saved_.is_given()),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "resources/queue_facts.hpp"
@@ -17,6 +18,9 @@ enum class Detail : std::uint8_t {
 struct QueueReading {
   QueueFacts facts;
   Findings findings;  ///< what could not be found out, and what follows from that
+  bool is_cached = false;
+  /// If set, it adds a new task's demand to the use of quota that a cache holds.
+  std::function<void(const Amounts&)> add_use;
 };
 
 class Capacity {
@@ -28,6 +32,14 @@ class Capacity {
   /// read is left empty.
   virtual QueueReading read_queue(const Task& task, const std::string& default_queue,
                                   Detail detail) = 0;
+  /// The same, but the answer may be from a moment ago. Such an answer may only let a task
+  /// through: before a refusal, or news of a wait, ask again.
+  virtual QueueReading recall_queue(const Task& task, const std::string& default_queue,
+                                    Detail detail, bool /*refreshes*/) {
+    return read_queue(task, default_queue, detail);
+  }
+  /// Whether its queues are mere labels, so that a task that names none may go to any.
+  [[nodiscard]] virtual bool are_queues_alike() const { return false; }
   /// Every queue that the account sees, with its quota but not its sizes.
   virtual std::vector<QueueFacts> queues() = 0;
   virtual Shapes flavors() = 0;

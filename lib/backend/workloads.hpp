@@ -24,6 +24,8 @@ struct Workload {
   std::optional<Time> created;
   std::vector<Role> roles;  ///< empty where the back end does not tell
   Strings addresses;
+  std::string ssh_host;  ///< empty if it cannot be reached
+  std::string ssh_port;
 };
 
 /// Dev boxes and online services. Calls throw Error on failure.

@@ -1,12 +1,18 @@
 #include "code/snapshot.hpp"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
+#include <ctime>
 #include <map>
+#include <memory>
 
 #include "code/ignore_rules.hpp"
+#include "util/digest.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
@@ -28,7 +34,6 @@ class IgnoreStack {
     add(gits_, folder / ".gitignore", depth);
     add(ours_, folder / ".mltaskignore", depth);
   }
-
   void enter_repository(const Path& folder) { add(gits_, folder / ".git/info/exclude", 0); }
 
   void leave(std::size_t depth) {
@@ -112,6 +117,7 @@ class Walker {
       special_files_.push_back(path);
       return;
     }
+    stamp(entry, facts);
     snapshot_.entries.push_back(std::move(entry));
     if (snapshot_.entries.size() > options_.most_entries) {
       throw Error(ErrorKind::Refused,
@@ -137,14 +143,23 @@ class Walker {
           ignore_hint);
     }
     ancestors_.emplace_back(facts.st_dev, facts.st_ino);
-    rules_.enter(folder, parts_.size());
-    for (const std::string& name : names_in(folder)) {
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+    const Strings names = names_in(listing.get(), folder);
+    if (std::ranges::binary_search(names, ".gitignore") ||
+        std::ranges::binary_search(names, ".mltaskignore")) {
+      rules_.enter(folder, parts_.size());
+    }
+    for (const std::string& name : names) {
       parts_.push_back(name);
-      visit(prefix + name);
+      visit(prefix + name, dirfd(listing.get()));
       parts_.pop_back();
     }
     rules_.leave(parts_.size());
     ancestors_.pop_back();
+  }
+
+  [[nodiscard]] std::string fingerprint() const {
+    return has_fresh_file_ ? "" : sha256_hex(stamps_);
   }
 
   void add_warnings() {
@@ -162,31 +177,51 @@ class Walker {
   }
 
  private:
-  static Strings names_in(const Path& folder) {
+  static Strings names_in(DIR* listing, const Path& folder) {
     Strings names;
-    std::error_code failure;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
-      if (entry.path().filename() != ".git") {
-        names.push_back(entry.path().filename());
+    while (listing != nullptr) {
+      errno = 0;
+      const dirent* const entry = readdir(listing);
+      if (entry == nullptr) {
+        break;
+      }
+      if (const std::string_view name = entry->d_name;
+          name != "." && name != ".." && name != ".git") {
+        names.emplace_back(name);
       }
     }
-    if (failure) {
-      errno = failure.value();
+    if (errno != 0) {
       throw unreadable(folder, ignore_hint);
     }
     std::ranges::sort(names);
     return names;
   }
 
-  void visit(const std::string& path) {
-    const Path place = snapshot_.base / path;
+  /// The change time cannot be set back, so a file that keeps its stamp has kept its content.
+  void stamp(const CodeEntry& entry, const struct stat& facts) {
+    stamps_.append(entry.path).append(1, '\0').append(entry.target).append(1, '\0');
+    std::array<std::int64_t, 7> numbers{facts.st_mode};
+    if (S_ISREG(facts.st_mode)) {
+      numbers = {
+          facts.st_mode,        facts.st_size,         static_cast<std::int64_t>(facts.st_ino),
+          facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec,
+          facts.st_ctim.tv_nsec};
+      has_fresh_file_ =
+          has_fresh_file_ || std::max(facts.st_ctime, facts.st_mtime) >= settled_before_;
+    }
+    stamps_.append(reinterpret_cast<const char*>(numbers.data()), sizeof numbers);
+  }
+
+  void visit(const std::string& path, int folder) {
     struct stat facts{};
     const bool is_known =
-        (options_.links == LinkPolicy::Copy ? stat : lstat)(place.c_str(), &facts) == 0;
-    if (rules_.ignores(parts_, S_ISDIR(facts.st_mode))) {
+        fstatat(folder, parts_.back().c_str(), &facts,
+                options_.links == LinkPolicy::Copy ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
+    if (rules_.ignores(parts_, S_ISDIR(facts.st_mode)) ||
+        std::ranges::count(options_.left_out, path) > 0) {
       ++snapshot_.ignored;
     } else if (!is_known) {
-      throw unreadable(place, ignore_hint);
+      throw unreadable(snapshot_.base / path, ignore_hint);
     } else {
       add(path, facts);
     }
@@ -199,6 +234,9 @@ class Walker {
   std::vector<std::pair<dev_t, ino_t>> ancestors_;
   Strings outward_links_;
   Strings special_files_;
+  std::string stamps_;
+  std::time_t settled_before_ = std::time(nullptr) - 2;  ///< some file systems count in two seconds
+  bool has_fresh_file_ = false;
 };
 
 Path expand_home(const std::string& path) {
@@ -263,6 +301,7 @@ Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& opti
   walker.read_rules_above(fs::canonical(given));
   takes_contents ? walker.walk("", facts) : walker.add(name, facts);
   walker.add_warnings();
+  snapshot.fingerprint = walker.fingerprint();
   if (snapshot.files == 0 && snapshot.ignored > 0) {
     snapshot.warnings.emplace_back(
         "every file of the code is ignored, by a `.gitignore` or `.mltaskignore` in it or above "

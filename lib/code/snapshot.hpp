@@ -30,6 +30,8 @@ struct SnapshotOptions {
   LinkPolicy links = LinkPolicy::KeepAndWarn;
   std::uint64_t most_bytes = std::uint64_t{5} << 30U;
   std::size_t most_entries = 200'000;
+  Strings left_out;  ///< paths of entries, whatever the ignore files say
+  Path hash_cache;   ///< a folder in which to remember archives' hashes; empty for none
 };
 
 /// The list of what an upload holds. Files' contents are read when it is archived.
@@ -40,6 +42,9 @@ struct Snapshot {
   std::size_t files = 0;
   std::size_t ignored = 0;  ///< an ignored folder counts once
   Strings warnings;
+  /// Of every entry's name, size, inode and times. Empty if a file is so fresh that it could change
+  /// again without its times doing so.
+  std::string fingerprint;
 
   /// Lines such as "1.2 GiB  data/ (300 files)", largest first.
   [[nodiscard]] Strings largest_parts(bool by_count = false) const;

@@ -32,4 +32,11 @@ Path volc_directory(const Variables& environment) {
   return home(environment) / ".volc";
 }
 
+Path cache_directory(const Variables& environment) {
+  const bool has_place =
+      find_variable(environment, "HOME") ||
+      Path(find_variable(environment, "XDG_CACHE_HOME").value_or("")).is_absolute();
+  return has_place ? xdg_directory(environment, "XDG_CACHE_HOME", ".cache") : Path();
+}
+
 }  // namespace ml_task

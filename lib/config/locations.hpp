@@ -9,6 +9,8 @@ namespace ml_task {
 
 Path config_file(const Variables& environment);
 Path state_directory(const Variables& environment);
+/// For what may be deleted at any time. Empty, and no error, if there is no home.
+Path cache_directory(const Variables& environment);
 /// The vendor's ~/.volc, which holds `credentials` and `config`.
 Path volc_directory(const Variables& environment);
 

@@ -32,6 +32,7 @@ Key make_config_keys() {
           {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
           {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
           {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request; 30 seconds if absent."},
+          {.name = "MostRequests", .type = Integer, .help = "The most requests that are under way at once; 32 if absent.", .minimum = 1, .maximum = 256},
           {.name = "Settle", .type = TimeSpan, .help = "How long a create with no clear reply is looked for before it is sent again; 30 seconds if absent."},
           {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
           {.name = "NoConvert", .type = Boolean, .help = "As `submit --no-convert`."},
@@ -201,6 +202,7 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   profile.default_queue = entry["DefaultQueue"].text;
   profile.request_timeout = settings.duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout")
                                 .value_or(profile.request_timeout);
+  profile.most_requests = entry["MostRequests"].integer().value_or(profile.most_requests);
   profile.settle = settings.duration("ML_TASK_SETTLE", "Settle").value_or(profile.settle);
   profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");
   profile.no_convert = settings.flag("ML_TASK_NO_CONVERT", "NoConvert");

@@ -56,6 +56,7 @@ struct Profile {
   std::optional<std::uint64_t> code_limit;  ///< in bytes
   Duration request_timeout{30'000};
   Duration settle{30'000};
+  std::size_t most_requests = 32;
   bool no_check = false;
   bool no_convert = false;
   bool ignore_access_type = false;

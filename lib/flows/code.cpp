@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "code/archive.hpp"
+#include "util/cache_file.hpp"
 #include "util/error.hpp"
 #include "util/random.hpp"
 
@@ -15,12 +16,26 @@ std::string as_folder(const std::string& path) {
   return (Path(path) / "").lexically_normal();
 }
 
+/// Reads the files only if they have changed since the last time.
+std::string remembered_hash(const Snapshot& snapshot, const CacheFile& cache) {
+  const std::string heading = fmt::format("1 {} ", snapshot.fingerprint);
+  if (const std::string line = cache.read(); line.starts_with(heading) && line.ends_with('\n')) {
+    return std::string(trim(line.substr(heading.size())));
+  }
+  std::string hash = archive_hash(snapshot);
+  if (!snapshot.fingerprint.empty()) {
+    cache.replace(heading + hash + '\n');
+  }
+  return hash;
+}
+
 }  // namespace
 
 FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& options,
                        const CodeStore& store) {
   FrozenCode code{.snapshot = take_snapshot(code_path, options)};
-  code.hash = archive_hash(code.snapshot);
+  code.hash = remembered_hash(
+      code.snapshot, CacheFile(options.hash_cache, std::filesystem::absolute(code_path).native()));
   code.location = store.locate(code.hash);
   return code;
 }

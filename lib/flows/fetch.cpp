@@ -21,12 +21,13 @@ void unpack_output(const Job& job, const Path& folder, Access& access,
              environment,
              "."});
   // tar exits 1 if a file grows as it is read, as a running task's may.
-  run_marked(access.in_output_folder(job, std::string(mark_start) + "tar -cf - . || (($? == 1))"),
-             "read the task's output folder", [&](std::string_view bytes) {
-               while (!bytes.empty()) {
-                 tar.pump(bytes);
-               }
-             });
+  run_marked(
+      access.in_output_folder(job, fmt::format("echo {}\ntar -cf - . || (($? == 1))", start_mark)),
+      "read the task's output folder", [&](std::string_view bytes) {
+        while (!bytes.empty()) {
+          tar.pump(bytes);
+        }
+      });
   if (tar.finish() != 0) {
     throw Error(ErrorKind::Other,
                 fmt::format("cannot unpack the task's output\n  {}", trim(tar.errors)));

@@ -34,7 +34,7 @@ exit 0
 Load measure_load(const Job& job, const InstanceName& instance, Access& access) {
   enum Field : std::uint8_t { Clock, Processes, CpuSeconds, Memory };
   const std::string script =
-      fmt::format("{}id={} role={} index={}{}", mark_start, shell_quote(job.id),
+      fmt::format("echo {}\nid={} role={} index={}{}", start_mark, shell_quote(job.id),
                   shell_quote(to_upper(instance.role)), instance.index, sample_processes);
   Strings lines = split(
       trim(output_of(access.beside(job, instance, script), "reach instance " + instance.text())),

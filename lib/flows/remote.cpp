@@ -12,8 +12,7 @@ std::string BannerFilter::take(std::string_view bytes) {
   if (has_started_) {
     return std::string(bytes);
   }
-  const std::string_view mark =
-      std::string_view(mark_start).substr(std::string_view("echo ").size());
+  const std::string mark = std::string(start_mark) + '\n';
   const std::size_t at = banner_.append(bytes).find(mark);
   has_started_ = at != std::string::npos;
   return has_started_ ? banner_.substr(at + mark.size()) : "";

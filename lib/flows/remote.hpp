@@ -10,8 +10,8 @@
 
 namespace ml_task {
 
-/// Bash that says that the script's own output starts here.
-inline constexpr const char* mark_start = "echo ml_task-output-starts-here\n";
+/// The line with which a script says that its own output starts.
+inline constexpr const char* start_mark = "ml_task-output-starts-here";
 
 /// Drops what comes before that mark.
 class BannerFilter {

@@ -6,6 +6,8 @@
 
 #include "resources/file_systems.hpp"
 #include "resources/nodes.hpp"
+#include "resources/outlook.hpp"
+#include "resources/quota.hpp"
 #include "resources/rules.hpp"
 #include "util/random.hpp"
 
@@ -83,13 +85,17 @@ CheckedTask check_against_queue(const Task& task, Backend& backend, const Submit
   return checked;
 }
 
-const QueueReading& Preparer::queue_of(const Task& task) {
+QueueReading& Preparer::queue_of(const Task& task) {
   const Detail detail = detail_needed(task, options_);
   const std::string question =
       fmt::format("{}\n{}\n{} {} {}", task.queue_id, task.queue_name, task.preemptible,
                   lacks_file_system(task), static_cast<int>(detail));
   if (!queues_.contains(question)) {
-    queues_.emplace(question, backend_.capacity().read_queue(task, options_.default_queue, detail));
+    Capacity& capacity = backend_.capacity();
+    queues_.emplace(question,
+                    options_.may_use_cache
+                        ? capacity.recall_queue(task, options_.default_queue, detail, false)
+                        : capacity.read_queue(task, options_.default_queue, detail));
   }
   return queues_.at(question);
 }
@@ -122,9 +128,42 @@ std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
   return task.code_path;
 }
 
-Preparation Preparer::prepare(const Task& given, const std::string& key) {
-  CheckedTask checked = apply_resource_rules(given, queue_of(given), backend_.jobs(), options_);
+CheckedTask Preparer::check(const Task& task) {
+  QueueReading& queue = queue_of(task);
+  CheckedTask checked = apply_resource_rules(task, queue, backend_.jobs(), options_);
   append(checked.findings, fill_in_file_systems(checked.task, checked.queue));
+  if (queue.is_cached &&
+      (has_errors(checked.findings) ||
+       !obstacles_to(checked.task.roles, task.preemptible, checked.queue).empty())) {
+    queue = backend_.capacity().recall_queue(task, options_.default_queue,
+                                             detail_needed(task, options_), true);
+    return check(task);
+  }
+  if (queue.add_use && !task.preemptible && !has_errors(checked.findings)) {
+    queue.add_use(demand_of(checked.task.roles, checked.queue));
+  }
+  return checked;
+}
+
+std::optional<CheckedTask> Preparer::check_in_any_queue(Task task) {
+  task.queue_name.clear();
+  for (const QueueFacts& queue : backend_.capacity().queues()) {
+    task.queue_id = queue.id;
+    if (CheckedTask checked = check(task); !has_errors(checked.findings)) {
+      checked.findings.push_back(
+          {Severity::Note, "queue-picked", "",
+           fmt::format("the task goes to queue `{}`, which has its size", queue.label())});
+      return checked;
+    }
+  }
+  return std::nullopt;
+}
+
+Preparation Preparer::prepare(const Task& given, const std::string& key) {
+  CheckedTask checked = check(given);
+  if (options_.size.is_set() && !checked.queue.quota && backend_.capacity().are_queues_alike()) {
+    checked = check_in_any_queue(given).value_or(checked);
+  }
   Preparation preparation{.findings = std::move(checked.findings),
                           .queue = std::move(checked.queue)};
   Task task = given;  // as it is hashed

@@ -17,6 +17,7 @@ struct SubmitOptions {
   std::string default_queue;
   SnapshotOptions code;
   SizeWish size;
+  bool may_use_cache = false;
 };
 
 /// What can be said of a task with no network: the back end's review, and the resource rules that
@@ -51,7 +52,10 @@ class Preparer {
   Preparation prepare(const Task& given, const std::string& key);
 
  private:
-  const QueueReading& queue_of(const Task& task);
+  QueueReading& queue_of(const Task& task);
+  CheckedTask check(const Task& task);
+  /// For a task that is to be sized, but has no queue with sizes.
+  std::optional<CheckedTask> check_in_any_queue(Task task);
   /// Returns where the code is, or will be.
   std::string prepare_code(const Task& task, Preparation& preparation);
 

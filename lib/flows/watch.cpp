@@ -140,6 +140,7 @@ class Watcher {
       throw Error(ErrorKind::TimedOut, fmt::format("task {} has not started within {}", task.job.id,
                                                    format_duration(*options_.queue_timeout)));
     }
+    task.is_done = options_.ends_when_running && task.job.progress.status == Status::Running;
     has_news_ = (task.follower && task.follower->catch_up()) || has_news_;
   }
 

@@ -24,6 +24,7 @@ struct WatchOptions {
   bool follows_retries = true;
   /// The tasks were only just created, so for a while "not found" is no more than an outage.
   bool are_new = false;
+  bool ends_when_running = false;
   std::optional<LogWish> log;
 };
 

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 
 #include "util/time.hpp"
 
 namespace ml_task::http {
 
-/// Paces all of a client's requests. It costs nothing until the server first throttles one. Then
-/// the gap between requests doubles with each such reply, and shrinks again with each good one.
+/// Paces all of a client's requests. It costs nothing until the server first throttles one. Then it
+/// keeps to the rate that the server took in the second before, and slowly tries for more. While
+/// nothing gets through, or too little to tell a rate, the gap doubles with each throttled reply.
 class Limiter {
  public:
   using Clock = std::chrono::steady_clock;
@@ -16,10 +18,14 @@ class Limiter {
   Duration admit(Clock::time_point time);
   /// `retry_after` is what the server asked for, or zero.
   void slow_down(Duration retry_after, Clock::time_point time);
-  void speed_up();
+  void speed_up(Clock::time_point time);
 
  private:
-  Clock::duration gap_{};
+  void forget_before(Clock::time_point time);
+
+  std::deque<Clock::time_point> accepted_;  ///< in the last second
+  Clock::duration pace_{};
+  Clock::duration penalty_{};
   Clock::time_point next_start_;
   bool has_started_since_slowing_ = true;
 };

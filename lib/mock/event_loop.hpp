@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "mock/gateway.hpp"
-#include "mock/loopback.hpp"
+#include "util/loopback.hpp"
 
 struct event;
 struct event_base;

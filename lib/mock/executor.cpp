@@ -7,7 +7,6 @@
 
 #include "mock/api_error.hpp"
 #include "mock/instance_folder.hpp"
-#include "mock/loopback.hpp"
 #include "mock/runner.hpp"
 #include "mock/state_directory.hpp"
 #include "mock/supervisor.hpp"
@@ -15,6 +14,7 @@
 #include "task/launch_variables.hpp"
 #include "util/file_lock.hpp"
 #include "util/interrupt.hpp"
+#include "util/loopback.hpp"
 
 namespace ml_task::mock {
 namespace {

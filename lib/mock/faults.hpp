@@ -26,6 +26,10 @@ class Faults {
     const Fault* fault;
     std::int64_t matches = 0;
     std::int64_t strikes = 0;
+    Time second;
+    std::int64_t matches_in_second = 0;
+
+    bool is_within_limit();
   };
 
   std::vector<Tally> tallies_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "mock/loopback.hpp"
 #include "util/json.hpp"
+#include "util/loopback.hpp"
 
 namespace ml_task::mock {
 namespace {

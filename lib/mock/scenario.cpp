@@ -124,6 +124,7 @@ Fault bind_fault(const Node& node) {
           .kind = value_named(fault_names, node["Kind"].text).value_or(FaultKind::Delay),
           .after = node["After"].integer().value_or(0),
           .times = node["Times"].integer(),
+          .spared_per_second = node["PerSecond"].integer().value_or(0),
           .rate = node["Rate"].number().value_or(1),
           .delay = node["Delay"].duration().value_or(Duration())};
 }

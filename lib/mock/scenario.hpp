@@ -98,6 +98,7 @@ struct Fault {
   FaultKind kind = FaultKind::Delay;
   std::int64_t after = 0;
   std::optional<std::int64_t> times;
+  std::int64_t spared_per_second = 0;
   double rate = 1;
   Duration delay{};
 };

@@ -75,6 +75,7 @@ Key make_scenario_keys() {
            .choices = {"Delay", "Throttle", "Deny", "ServerError", "LoseRequest", "Corrupt", "LateError", "LoseReply", "CutReply", "Garbage"}},
           {.name = "After", .type = Integer, .help = "Spares this many matching requests first.", .minimum = 0},
           {.name = "Times", .type = Integer, .help = "Strikes at most this often.", .minimum = 0},
+          {.name = "PerSecond", .type = Integer, .help = "Spares this many matching requests in each second, as a rate limit does.", .minimum = 0},
           {.name = "Rate", .type = Number, .help = "The share of matching requests that it strikes.", .minimum = 0, .maximum = 1},
           {.name = "Delay", .type = TimeSpan, .help = "How late the reply is; for `Throttle`, what `Retry-After` says."},
       }},

@@ -6,11 +6,11 @@
 #include <csignal>
 
 #include "http/message.hpp"
-#include "mock/loopback.hpp"
 #include "util/error.hpp"
 #include "util/file_lock.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
+#include "util/loopback.hpp"
 
 namespace ml_task::mock {
 namespace {

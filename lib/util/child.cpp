@@ -49,12 +49,17 @@ Child::~Child() {
   }
 }
 
-bool Child::pump(std::string_view& input) {
+bool Child::pump(std::string_view& input, pollfd* also) {
   constexpr int moment_ms = 100;
-  std::array<pollfd, 3> streams{{{.fd = input.empty() ? -1 : input_.get(), .events = POLLOUT},
+  std::array<pollfd, 4> streams{{{.fd = input.empty() ? -1 : input_.get(), .events = POLLOUT},
                                  {.fd = output_.get(), .events = POLLIN},
-                                 {.fd = errors_.get(), .events = POLLIN}}};
-  if (poll(streams.data(), streams.size(), moment_ms) <= 0) {
+                                 {.fd = errors_.get(), .events = POLLIN},
+                                 also == nullptr ? pollfd{.fd = -1} : *also}};
+  const int ready = poll(streams.data(), streams.size(), moment_ms);
+  if (also != nullptr) {
+    also->revents = ready > 0 ? streams[3].revents : short{};
+  }
+  if (ready <= 0) {
     return false;
   }
   if (streams[0].revents != 0) {

@@ -6,6 +6,8 @@
 #include "util/process.hpp"
 #include "util/time.hpp"
 
+struct pollfd;
+
 namespace ml_task {
 
 /// A program whose three standard streams are ours. It is stopped if it still runs when this ends.
@@ -17,8 +19,9 @@ class Child {
   ~Child();
 
   /// Waits a moment for any stream to be ready, takes from `input` what the program will read, and
-  /// adds what it has written to `output` and `errors`. Returns whether anything moved.
-  bool pump(std::string_view& input);
+  /// adds what it has written to `output` and `errors`. Returns whether anything moved. It waits on
+  /// `also` as well, and fills in its `revents`.
+  bool pump(std::string_view& input, pollfd* also = nullptr);
   bool pump() {
     std::string_view nothing;
     return pump(nothing);

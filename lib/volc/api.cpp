@@ -60,7 +60,7 @@ void Api::note(const Call& call, const http::Response& response, const Reply& re
         parse_duration(http::header_value(response.headers, "Retry-After")).value_or(Duration());
     client_->limiter().slow_down(std::min(asked, longest_retry_after), http::Limiter::Clock::now());
   } else if (!response.failure) {
-    client_->limiter().speed_up();
+    client_->limiter().speed_up(http::Limiter::Clock::now());
   } else if (!response.failure->maybe_sent) {
     connection_.reset();
   }

@@ -52,6 +52,7 @@ class Api {
   explicit Api(const Settings& settings) : settings_(settings) {}
 
   const Connection& connection();
+  [[nodiscard]] std::size_t most_parallel() const { return settings_.client.most_parallel; }
 
   Reply call(Call call);
   /// Sends them at the same time. The replies are in the same order.

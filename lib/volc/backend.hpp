@@ -35,6 +35,7 @@ struct Settings {
   std::function<void(const std::string&)> trace;
   bool retries = true;
   std::string code_bucket;
+  Path queue_cache;  ///< a folder; empty for none
   bool ignore_access_type = false;
   /// The server is the built-in one, and runs tasks on this machine whatever queue they name.
   bool rehearsal = false;

@@ -5,73 +5,13 @@
 
 #include "resources/file_systems.hpp"
 #include "volc/api.hpp"
+#include "volc/queue_cache.hpp"
 #include "volc/services.hpp"
+#include "volc/wire_queue.hpp"
 #include "volc/wire_task.hpp"
 
 namespace ml_task::volc {
 namespace {
-
-constexpr double mib_per_gib = 1024;
-
-Amounts amounts_from_wire(JsonView wire) {
-  Amounts amounts{.cpu = wire["Cpu"].number().value_or(0),
-                  .memory_gib = wire["MemoryGiB"].number().value_or(0)};
-  for (const JsonView gpus : wire["GpuCountInfos"].items()) {
-    amounts.gpus[gpus["GpuType"].text()] += gpus["Count"].number().value_or(0);
-  }
-  return amounts;
-}
-
-void read_queue_fields(JsonView wire, QueueFacts& facts) {
-  const std::string state = wire["Status"]["State"].text();
-  facts.name = wire["Name"].text();
-  facts.group_id = wire["ResourceGroupId"].text();
-  facts.zones = wire["ZoneIds"].texts();
-  facts.is_over_quota = wire["IsOverQuota"].flag();
-  for (const JsonView idle : wire["IdleWholeGpuMachines"].items()) {
-    facts.idle_machines.push_back({idle["GpuType"].text(),
-                                   idle["GpuCapacity"].integer().value_or(8),
-                                   idle["MachineCount"].integer().value_or(0)});
-  }
-  for (const JsonView fragments : wire["GpuFragmentRates"].items()) {
-    // It is not published whether this is a share or a percentage.
-    const double rate = fragments["Rate"].number().value_or(0);
-    facts.fragmentation[fragments["GpuType"].text()] = rate > 1 ? rate / 100 : rate;
-  }
-  facts.accepts_tasks = state != "Paused" && state != "Closing" && state != "Closed";
-  // A queue that is billed on demand may have no quota at all, which is not a quota of zero.
-  if (wire["QuotaCapability"].has_content()) {
-    facts.quota = {.total = amounts_from_wire(wire["QuotaCapability"]),
-                   .used = amounts_from_wire(wire["QuotaAllocated"])};
-  }
-}
-
-Shapes shapes_from_wire(JsonView listing) {
-  Shapes shapes;
-  for (const JsonView item : listing["Items"].items()) {
-    Shape shape{.id = item["Id"].text(),
-                .size = {.family = item["Family"].text(),
-                         .cpu = item["Cpu"].number().value_or(0),
-                         .memory_gib = item["MemoryMiB"].number().value_or(0) / mib_per_gib,
-                         .gpus = item["GpuCount"].integer().value_or(0)},
-                .gpu_type = item["GpuType"].text(),
-                .rdma_interfaces = item["RdmaEniCount"].integer().value_or(0)};
-    // Task files and exports have three decimals, so a converted flavor must not have more.
-    shape.size.cpu = parse_number(format_number(shape.size.cpu)).value_or(0);
-    shape.size.memory_gib = parse_number(format_number(shape.size.memory_gib)).value_or(0);
-    for (const JsonView zone : item["ZoneInfo"].items()) {
-      shape.zones.push_back(zone["ZoneId"].text());
-      if (shape.stock.empty() || shape.stock == "OutOfStock") {  // the best zone stands for all
-        shape.stock = zone["StockStatus"].text();
-        shape.price_per_hour = zone["PriceByHour"].number();
-      }
-    }
-    shape.price_per_hour =
-        item["PriceByHour"].is_set() ? item["PriceByHour"].number() : shape.price_per_hour;
-    shapes.push_back(std::move(shape));
-  }
-  return shapes;
-}
 
 /// As in q-20250102030405-abcde.
 bool looks_like_id(const std::string& text) {
@@ -99,7 +39,9 @@ class QueueReader {
   QueueReader(Api& api, const Settings& settings, const Task& task)
       : api_(api), settings_(settings), task_(task) {}
 
-  QueueReading read(const std::string& default_queue, Detail detail) && {
+  /// Only a reading that left nothing open goes into the cache.
+  QueueReading read(const std::string& default_queue, Detail detail,
+                    const QueueCache* cache = nullptr) && {
     facts_.read_at = now();
     facts_.id = task_.queue_name.empty() ? task_.queue_id : "";
     facts_.name = task_.queue_name;
@@ -111,6 +53,10 @@ class QueueReader {
     }
     if (!facts_.id.empty() && read_facts(detail) && detail == Detail::Allowlist) {
       probe_allowlist();
+    }
+    if (cache != nullptr && findings_.empty() && facts_.offers && facts_.flavors &&
+        (detail != Detail::Allowlist || facts_.allowlist != Allowlist::Unknown)) {
+      cache->write(facts_, results_);
     }
     return {.facts = std::move(facts_), .findings = std::move(findings_)};
   }
@@ -164,6 +110,9 @@ class QueueReader {
       calls.push_back({"ListInstanceTypes"});
     }
     const std::vector<Reply> replies = api_.call_all(calls);
+    for (const Reply& reply : replies) {
+      results_.push_back(reply.result);
+    }
     const std::optional<Failure>& failure = replies[0].failure;
     if (failure && detail == Detail::Identity) {
       return true;  // it would only have given the zone, which the platform can do without
@@ -285,6 +234,7 @@ class QueueReader {
   const Task& task_;
   QueueFacts facts_;
   Findings findings_;
+  Json results_;
 };
 
 class VolcCapacity final : public Capacity {
@@ -295,6 +245,24 @@ class VolcCapacity final : public Capacity {
                           Detail detail) override {
     return QueueReader(api_, settings_, task).read(default_queue, detail);
   }
+
+  QueueReading recall_queue(const Task& task, const std::string& default_queue, Detail detail,
+                            bool refreshes) override {
+    const Connection& to = api_.connection();
+    const QueueCache cache(
+        settings_.queue_cache,
+        fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{} {} {}", to.api.url(), to.region, to.keys.id,
+                    task.queue_id, task.queue_name, default_queue, task.preemptible,
+                    lacks_file_system(task), static_cast<int>(detail)));
+    std::optional<QueueFacts> facts = refreshes ? std::nullopt : cache.read();
+    QueueReading reading =
+        facts ? QueueReading{.facts = std::move(*facts), .is_cached = true}
+              : QueueReader(api_, settings_, task).read(default_queue, detail, &cache);
+    reading.add_use = [cache](const Amounts& demand) { cache.add_use(demand); };
+    return reading;
+  }
+
+  [[nodiscard]] bool are_queues_alike() const override { return settings_.rehearsal; }
 
   std::vector<QueueFacts> queues() override {
     Queues all;

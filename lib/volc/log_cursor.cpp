@@ -7,30 +7,16 @@
 
 #include "util/database.hpp"
 #include "volc/api.hpp"
+#include "volc/log_search.hpp"
 #include "volc/log_topic.hpp"
 
 namespace ml_task::volc {
 namespace {
 
-constexpr std::size_t rows_per_page = 100;
 /// Covers the time before a job's creation that a wrong clock could stamp on its lines.
 constexpr std::chrono::hours clock_margin{1};
 /// A row that is this old when it is first looked for is not looked for again.
 constexpr std::chrono::minutes greatest_lateness{30};
-
-/// Tells rows apart, and orders those of one source.
-struct RowId {
-  Time time;
-  std::int64_t offset = 0;
-  std::int64_t fingerprint = 0;
-
-  auto operator<=>(const RowId&) const = default;
-};
-
-struct Row {
-  RowId id;
-  std::string text;
-};
 
 /// The rows that have been returned. Past a small cache they go to a temporary file, so memory
 /// stays flat however long the log is.
@@ -54,37 +40,6 @@ class SeenRows {
   std::string insert_ = "INSERT OR IGNORE INTO seen VALUES (?, ?, ?)";
 };
 
-/// One search, a page at a time.
-struct Search {
-  std::string topic;
-  std::string query;
-  Time from;
-  Time until;
-  bool newest_first = false;
-  std::string context;
-  bool finished = false;
-};
-
-Reply next_page(Api& api, Search& search) {
-  Reply reply = api.call({.action = "SearchLogs",
-                          .body = {{"TopicId", search.topic},
-                                   {"Query", search.query},
-                                   {"StartTime", to_unix_ms(search.from)},
-                                   {"EndTime", to_unix_ms(search.until)},
-                                   {"Limit", rows_per_page},
-                                   {"Sort", search.newest_first ? "desc" : "asc"},
-                                   {"Context", search.context}},
-                          .service = Service::Logs});
-  if (reply.failure && reply.failure->is_not_found()) {
-    throw Error(ErrorKind::Configuration, reply.failure->describe(), topic_hint);
-  }
-  const std::string context = reply.value()["Context"].text();
-  search.finished =
-      reply.value()["ListOver"].flag() || context.empty() || context == search.context;
-  search.context = context;
-  return reply;
-}
-
 class SearchCursor final : public LogCursor {
  public:
   SearchCursor(Api& api, std::string topic, const Job& job, LogQuery query)
@@ -96,14 +51,14 @@ class SearchCursor final : public LogCursor {
     if (query_.newest) {
       return read_newest();
     }
-    if (!pass_ || pass_->finished) {
-      pass_ = search_from(next_from_);
+    if (!pass_ || pass_->is_finished()) {
+      pass_.emplace(api_, search_from(next_from_));
     }
     LogPage page;
-    for (Row& row : fetch(*pass_)) {
+    for (Row& row : pass_->next()) {
       take(std::move(row), page);
     }
-    page.drained = pass_->finished;
+    page.drained = pass_->is_finished();
     if (page.drained) {
       choose_next_start();
     }
@@ -116,13 +71,14 @@ class SearchCursor final : public LogCursor {
   }
 
  private:
-  [[nodiscard]] Search search_from(Time from) const {
+  [[nodiscard]] SearchTerms search_from(Time from) const {
     return {.topic = topic_,
             .query = fmt::format("__tag__mlp_customtask__:{} AND __tag__role_index__:{}{}", job_id_,
                                  query_.instance.index,
                                  query_.search.empty() ? "" : " AND (" + query_.search + ")"),
             .from = from,
-            .until = std::max(from, query_.until.value_or(now() + clock_margin))};
+            .until = std::max(from, query_.until.value_or(now() + clock_margin)),
+            .keep = [this](JsonView row) { return is_ours(row); }};
   }
 
   /// The only published tag is the index, which roles share; a pod's name tells them apart.
@@ -139,30 +95,15 @@ class SearchCursor final : public LogCursor {
     });
   }
 
-  std::vector<Row> fetch(Search& search) {
-    const Reply reply = next_page(api_, search);
-    std::vector<Row> rows;
-    for (const JsonView wire : reply.value()["Logs"].items()) {
-      if (is_ours(wire)) {
-        Row row{.id = {.time = from_unix_ms(wire["__time__"].integer().value_or(0)),
-                       .offset = wire["__package_offset__"].integer().value_or(0)},
-                .text = wire["__content__"].text()};
-        row.id.fingerprint = static_cast<std::int64_t>(std::hash<std::string>()(
-            wire["__source__"].text() + wire["__context_flow__"].text() + row.text));
-        rows.push_back(std::move(row));
-      }
-    }
-    return rows;
-  }
-
   LogPage read_newest() {
-    Search search = search_from(next_from_);
-    search.newest_first = true;
+    SearchTerms terms = search_from(next_from_);
+    terms.newest_first = true;
+    LogSearch search(api_, std::move(terms));
     // One more than is wanted marks where the cursor starts, even if none is.
     const std::size_t count = *query_.newest;
     std::vector<Row> rows;
-    while (!search.finished && rows.size() <= count) {
-      std::ranges::move(fetch(search), std::back_inserter(rows));
+    while (!search.is_finished() && rows.size() <= count) {
+      std::ranges::move(search.next(), std::back_inserter(rows));
     }
     query_.newest.reset();
     if (rows.size() > count) {
@@ -211,7 +152,7 @@ class SearchCursor final : public LogCursor {
   RowId before_start_;  ///< rows up to it are never returned
   Time start_;
   Time next_from_;
-  std::optional<Search> pass_;
+  std::optional<LogSearch> pass_;
   SeenRows seen_;
   std::deque<Time> recent_;  ///< the times of the last rows returned
   Time last_news_;
@@ -220,11 +161,11 @@ class SearchCursor final : public LogCursor {
 }  // namespace
 
 void check_topic(Api& api, const std::string& topic) {
-  Search search{.topic = topic,
-                .query = "__tag__mlp_customtask__:none",
-                .from = now() - Seconds(1),
-                .until = now()};
-  next_page(api, search);
+  LogSearch(api, {.topic = topic,
+                  .query = "__tag__mlp_customtask__:none",
+                  .from = now() - Seconds(1),
+                  .until = now()})
+      .next();
 }
 
 std::unique_ptr<LogCursor> open_log_cursor(Api& api, std::string topic, const Job& job,

@@ -62,6 +62,10 @@ Workload workload_from_wire(JsonView wire) {
     if (port["ExternalIp"].has_content()) {
       workload.addresses.push_back(fmt::format(
           "{} {}:{}", port["Name"].text(), port["ExternalIp"].text(), port["ExternalPort"].text()));
+      if (port["EniPort"].integer() == 22 || equal_ignoring_case(port["Name"].text(), "ssh")) {
+        workload.ssh_host = port["ExternalIp"].text();
+        workload.ssh_port = port["ExternalPort"].text();
+      }
     }
   }
   return workload;

@@ -194,6 +194,7 @@ TEST_CASE("the committed schemas and key tables are what the program prints") {
   User user;
   for (const auto& [kind, page] : std::map<std::string, std::string>{{"task", "task-file"},
                                                                      {"sweep", "sweeps"},
+                                                                     {"run", "run-and-debug"},
                                                                      {"config", "configuration"},
                                                                      {"scenario", "server"}}) {
     INFO("packaging/generate.sh updates the files for " << kind);

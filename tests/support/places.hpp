@@ -8,7 +8,7 @@
 namespace ml_task::test {
 
 /// A sanitizer's own memory would hide the program's.
-#ifdef __SANITIZE_ADDRESS__
+#ifdef ML_TASK_SANITIZED
 inline constexpr bool is_sanitized = true;
 #else
 inline constexpr bool is_sanitized = false;

@@ -9,8 +9,8 @@
 #include <string>
 #include <thread>
 
-#include "mock/loopback.hpp"
 #include "tests/support/user.hpp"
+#include "util/loopback.hpp"
 
 struct ssl_ctx_st;
 
@@ -39,7 +39,7 @@ class ScriptedServer {
 
   Script script_;
   std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> tls_;
-  mock::Listener listener_ = mock::listen_on_loopback(0);
+  Listener listener_ = listen_on_loopback(0);
   std::atomic<bool> is_ending_ = false;
   std::atomic<int> connections_ = 0;
   mutable std::mutex mutex_;

@@ -2,7 +2,7 @@
 
 #include "util/files.hpp"
 
-namespace ml_task::mock {
+namespace ml_task {
 
 inline constexpr const char* loopback_address = "127.0.0.1";
 
@@ -14,4 +14,4 @@ struct Listener {
 /// Port 0 is any free one. Throws Error if the port is taken.
 Listener listen_on_loopback(int port);
 
-}  // namespace ml_task::mock
+}  // namespace ml_task

@@ -1,4 +1,4 @@
-#include "mock/loopback.hpp"
+#include "util/loopback.hpp"
 
 #include <fmt/core.h>
 #include <netinet/in.h>
@@ -7,7 +7,7 @@
 
 #include "util/error.hpp"
 
-namespace ml_task::mock {
+namespace ml_task {
 
 Listener listen_on_loopback(int port) {
   Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -28,4 +28,4 @@ Listener listen_on_loopback(int port) {
   return {.socket = std::move(listener), .port = ntohs(address.sin_port)};
 }
 
-}  // namespace ml_task::mock
+}  // namespace ml_task

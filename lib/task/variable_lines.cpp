@@ -1,0 +1,108 @@
+#include "task/variable_lines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "util/error.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task {
+namespace {
+
+class LineReader {
+ public:
+  explicit LineReader(const Source& source)
+      : name_(source.name),
+        text_(replace_all(replace_all(source.text, "\r\n", "\n"), "\r", "\n")) {}
+
+  std::vector<EnvVar> read() {
+    if (const std::size_t bad =
+            std::min(find_invalid_utf8(text_).value_or(text_.size()), text_.find('\0'));
+        bad < text_.size()) {
+      at_ = bad;
+      fail("this is not UTF-8 text", "save the file as UTF-8");
+    }
+    std::vector<EnvVar> variables;
+    for (; at_ < text_.size(); at_ = line_end() + 1) {
+      if (const std::string_view line = trim(rest_of_line()); !line.empty() && line[0] != '#') {
+        std::string name = read_name();
+        variables.push_back({std::move(name), read_value(), true});
+      }
+    }
+    return variables;
+  }
+
+ private:
+  [[nodiscard]] std::size_t line_end() const {
+    return std::min(text_.find('\n', at_), text_.size());
+  }
+  [[nodiscard]] std::string_view rest_of_line() const {
+    return std::string_view(text_).substr(at_, line_end() - at_);
+  }
+
+  [[noreturn]] void fail(std::string_view problem, const std::string& hint) const {
+    const auto line = std::ranges::count(std::string_view(text_).substr(0, at_), '\n') + 1;
+    throw Error(ErrorKind::Invalid, fmt::format("{}:{}: {}", name_, line, problem), hint);
+  }
+
+  std::string read_name() {
+    const std::size_t equals = rest_of_line().find('=');
+    std::string_view name = trim(rest_of_line().substr(0, equals));
+    if (name.starts_with("export ") || name.starts_with("export\t")) {
+      name = trim(name.substr(std::string_view("export").size()));
+    }
+    if (equals == std::string_view::npos || !is_identifier(name)) {
+      fail("this line is not `NAME=value`",
+           "use a plain `=` and plain spaces, and only letters, digits and `_` in the name");
+    }
+    at_ += equals + 1;
+    return std::string(name);
+  }
+
+  std::string read_value() {
+    const std::string_view rest = rest_of_line();
+    const std::string_view value = trim(rest);
+    if (value.starts_with("“") || value.starts_with("‘")) {
+      fail("the value starts with a curly quote", "type plain quotes round it");
+    }
+    if (!value.starts_with('"') && !value.starts_with('\'')) {
+      return std::string(trim(rest.substr(0, std::min(rest.find(" #"), rest.find("\t#")))));
+    }
+    at_ += rest.find(value[0]);
+    std::string quoted = read_quoted();
+    if (const std::string_view after = trim(rest_of_line()); !after.empty() && after[0] != '#') {
+      fail("something follows the closing quote", "put the whole value in one pair of quotes");
+    }
+    return quoted;
+  }
+
+  /// It may run over several lines. Between double quotes, `\n`, `\"` and `\\` are escapes.
+  std::string read_quoted() {
+    const char quote = text_[at_];
+    std::string value;
+    for (std::size_t i = at_ + 1; i < text_.size(); ++i) {
+      if (text_[i] == quote) {
+        at_ = i + 1;
+        return value;
+      }
+      const bool is_escape = quote == '"' && text_[i] == '\\' && i + 1 < text_.size() &&
+                             contains("n\"\\", text_.substr(i + 1, 1));
+      i += is_escape ? 1 : 0;
+      value += is_escape && text_[i] == 'n' ? '\n' : text_[i];
+    }
+    fail("this quote is never closed", "close it");
+  }
+
+  const std::string& name_;
+  std::string text_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+std::vector<EnvVar> read_variable_lines(const Source& source) {
+  return LineReader(source).read();
+}
+
+}  // namespace ml_task

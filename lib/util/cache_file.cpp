@@ -1,0 +1,65 @@
+#include "util/cache_file.hpp"
+
+#include <fcntl.h>
+
+#include <chrono>
+
+#include "util/digest.hpp"
+#include "util/error.hpp"
+#include "util/random.hpp"
+
+namespace ml_task {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t name_length = 32;
+
+void remove_old_files(const Path& folder) {
+  std::error_code failure;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
+    if (const auto written = entry.last_write_time(failure);
+        !failure && fs::file_time_type::clock::now() - written > std::chrono::days(30)) {
+      fs::remove(entry.path(), failure);
+    }
+  }
+}
+
+}  // namespace
+
+CacheFile::CacheFile(const Path& folder, std::string_view subject)
+    : path_(folder.empty() ? Path() : folder / sha256_hex(subject).substr(0, name_length)) {}
+
+std::string CacheFile::read() const {
+  try {
+    return read_file(path_).value_or("");
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+void CacheFile::replace(std::string_view content) const {
+  if (path_.empty()) {
+    return;
+  }
+  const Path temporary = path_.string() + '.' + random_word(8);
+  std::error_code ignored;
+  try {
+    make_directories(path_.parent_path());
+    remove_old_files(path_.parent_path());
+    write_all(open_file(temporary, O_WRONLY | O_CREAT | O_EXCL).get(), content, "a cache");
+    fs::rename(temporary, path_, ignored);
+  } catch (const Error&) {
+    fs::remove(temporary, ignored);
+  }
+}
+
+void CacheFile::append(std::string_view content) const {
+  try {
+    write_all(open_file(path_, O_WRONLY | O_APPEND).get(), content, "a cache");
+  } catch (const Error&) {
+    return;
+  }
+}
+
+}  // namespace ml_task

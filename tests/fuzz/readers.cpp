@@ -1,0 +1,210 @@
+#include "tests/fuzz/readers.hpp"
+
+#include "code/archive.hpp"
+#include "code/ignore_rules.hpp"
+#include "code/tar_header.hpp"
+#include "document/emit.hpp"
+#include "document/render.hpp"
+#include "http/signing.hpp"
+#include "mock/gateway.hpp"
+#include "mock/routes.hpp"
+#include "mock/scheduler.hpp"
+#include "mock/state_directory.hpp"
+#include "script/launch_json.hpp"
+#include "slurm/import.hpp"
+#include "sweep/rows.hpp"
+#include "task/fix.hpp"
+#include "task/task_file.hpp"
+#include "task/variable_lines.hpp"
+#include "task/writer.hpp"
+#include "util/digest.hpp"
+#include "util/error.hpp"
+#include "util/random.hpp"
+#include "volc/envelope.hpp"
+#include "volc/wire_job.hpp"
+#include "volc/wire_queue.hpp"
+#include "volc/wire_task.hpp"
+
+namespace ml_task::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require(bool holds, const char* promise) {
+  if (!holds) {
+    throw std::logic_error(promise);
+  }
+}
+
+template <typename Work>
+void may_refuse(const Work& work) {
+  try {
+    work();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+struct ScratchFolder {
+  ScratchFolder() { make_directories(path); }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  Path path = fs::temp_directory_path() / ("ml_task-fuzz-" + random_word(10));
+};
+
+void show(const Diagnostics& diagnostics) {
+  require(!contains(render(diagnostics, {}), "\x1b"), "a message cannot drive the terminal");
+}
+
+void read_task_file(const std::string& bytes) {
+  const TaskFile file(make_source("file", bytes));
+  show(file.diagnostics());
+  if (file.diagnostics().has_errors()) {
+    may_refuse([&] { fix_task_file(file.source()); });
+    return;
+  }
+  const std::string written = to_yaml(to_document(file.task()));
+  const TaskFile again(make_source("written", written));
+  require(again.is_readable() && to_yaml(to_document(again.task())) == written,
+          "a valid task is written as it is read");
+}
+
+void read_set(const std::string& bytes) {
+  may_refuse([&] {
+    Overrides overrides;
+    overrides.add_set(bytes);
+    show(TaskFile(make_source("file", "{TaskName: a, Tags: [b], TaskRoleSpecs: [{RoleName: c}]}"),
+                  overrides)
+             .diagnostics());
+  });
+}
+
+void read_batch_script(const std::string& bytes) {
+  Diagnostics diagnostics;
+  may_refuse([&] {
+    const SourcePtr script = slurm::mend_script(make_source("script", bytes), diagnostics);
+    const slurm::Directives directives = slurm::read_directives(script, diagnostics);
+    to_yaml(to_document(slurm::portable_task(script, directives, diagnostics)));
+    slurm::native_task(script, directives, diagnostics);
+    slurm::variables_read_by(script->text, {{"A", "b"}});
+  });
+  show(diagnostics);
+}
+
+/// The first line is a path, and the rest are the rules.
+void read_ignore_rules(const std::string& bytes) {
+  const std::string path = bytes.substr(0, bytes.find('\n'));
+  const IgnoreRules rules(bytes.substr(path.size()));
+  for (const bool is_folder : {false, true}) {
+    static_cast<void>(rules.ignores(split(path, '/'), 0, is_folder));
+  }
+}
+
+/// The bytes are taken as a tar, and as lines of `KIND PATH TARGET`, which get past its checksums.
+void read_archive(const std::string& bytes) {
+  std::string built;
+  for (const std::string& line : split(bytes, '\n')) {
+    if (const Strings words = split(line, ' '); words.size() == 3) {
+      using enum CodeEntry::Kind;
+      built += tar_header({.path = words[1],
+                           .kind = words[0] == "l" ? Link : (words[0] == "d" ? Folder : File),
+                           .mode = 0700,
+                           .target = words[2]});
+    }
+  }
+  for (const std::string& tar : {bytes, built + std::string(2 * tar_block, '\0')}) {
+    const ScratchFolder scratch;
+    make_directories(scratch.path / "inside");
+    may_refuse([&] {
+      unpack_archive(
+          [&](const ByteSink& sink) {
+            GzipWriter gzip(sink);
+            gzip.write(tar);
+            gzip.finish();
+          },
+          sha256_hex(tar), scratch.path / "inside");
+    });
+    require(std::distance(fs::directory_iterator(scratch.path), {}) == 1,
+            "an archive stays in its folder");
+  }
+}
+
+void read_reply(const std::string& bytes) {
+  for (const volc::Service service :
+       {volc::Service::Platform, volc::Service::Logs, volc::Service::Objects}) {
+    http::Response response{.status = 200, .body = bytes};
+    const volc::Reply reply = volc::open_reply({.action = "GetJob", .service = service}, response);
+    may_refuse([&] {
+      const JsonView wire = reply.value();
+      QueueFacts queue;
+      volc::read_queue_fields(wire, queue);
+      volc::shapes_from_wire(wire);
+      volc::job_from_wire(wire);
+      volc::instance_from_wire(wire, "t-1");
+      volc::retry_time(wire);
+      const Task task = volc::task_from_wire(wire);
+      volc::settings_left_out(wire, task);
+      to_yaml(to_document(task));
+    });
+  }
+}
+
+/// Each line is a request, `SERVICE METHOD PATH NAME=VALUE&… BODY`, to a new server that runs no
+/// commands. `$id` stands for its newest job.
+void serve_requests(const std::string& bytes) {
+  const ScratchFolder scratch;
+  static const mock::Scenario scenario = [&] {
+    replace_file(scratch.path / "scenario",
+                 "Outcomes: [{StartAfter: 0, RunFor: 0, NumberedLines: 2}]");
+    return mock::load_scenario(scratch.path / "scenario");
+  }();
+  const mock::StateDirectory directory(scratch.path);
+  mock::Store store{Path()};
+  mock::Scheduler scheduler(scenario, store, directory, false);
+  mock::Platform platform{scenario, store, scheduler, directory};
+  const AccessKeys keys{"id", "secret"};
+  mock::Gateway gateway(platform, keys, std::nullopt);
+  for (const std::string& line : split(bytes, '\n')) {
+    Strings words = split(replace_all(line, "$id", store.job_of_newest_row()), ' ');
+    words.resize(std::max<std::size_t>(words.size(), 4));
+    http::Request request{.endpoint = {.authority = "127.0.0.1"},
+                          .method = words[1],
+                          .path = words[2],
+                          .body = join(Strings(words.begin() + 4, words.end()), " ")};
+    for (const std::string& field : split(words[3], '&')) {
+      request.query.push_back(
+          {field.substr(0, field.find('=')), field.substr(field.find('=') + 1)});
+    }
+    request.headers.push_back({"x-tos-content-sha256", sha256_hex(request.body)});
+    http::sign(request, keys, {mock::server_region, words[0]}, now());
+    require(gateway.handle(request).response.status != 500,
+            "a bad request is refused, and no fault of the server's");
+    scheduler.tick();
+  }
+}
+
+void read_small_files(const std::string& bytes) {
+  may_refuse([&] { read_variable_lines(*make_source("file", bytes)); });
+  may_refuse([&] { script::with_configuration(bytes, {{"name", "n"}}); });
+  for (const char* const name : {"rows.csv", "rows.jsonl"}) {
+    may_refuse([&] { sweep::parse_rows(name, bytes); });
+  }
+}
+
+}  // namespace
+
+const std::map<std::string, Reader>& fuzzed_readers() {
+  static const std::map<std::string, Reader> readers{
+      {"task_file", read_task_file},       {"set", read_set},
+      {"batch_script", read_batch_script}, {"ignore_rules", read_ignore_rules},
+      {"archive", read_archive},           {"reply", read_reply},
+      {"requests", serve_requests},        {"small_files", read_small_files}};
+  return readers;
+}
+
+}  // namespace ml_task::test
