@@ -12,14 +12,18 @@
 namespace ml_task::script {
 namespace {
 
-/// The command comes as a line of input, since it holds secrets and arguments are public.
+/// The command comes as a line of input, since it holds secrets and arguments are public. Its
+/// output goes through a file, since what it leaves behind would keep the connection open.
 constexpr const char* run_from_input = R"sh(read -r command
+output=$(mktemp) || exit
+trap 'rm "$output"' EXIT
 set -m
-(eval "$(base64 -d <<<"$command")") </dev/null 2>&1 &
+(eval "$(base64 -d <<<"$command")") </dev/null >"$output" 2>&1 &
 group=$!
 set +m
 exec 3<&0
 { cat <&3; kill -- -$group; } >/dev/null 2>&1 &
+tail -n +1 -f -s 0.1 --pid=$group "$output"
 wait $group
 )sh";
 

@@ -1,7 +1,11 @@
 #include "util/json.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "util/unicode.hpp"
 
 namespace ml_task {
 namespace {
@@ -33,6 +37,21 @@ bool is_whole(double value) {
   return std::abs(value) < largest_exact_integer && value == std::floor(value);
 }
 
+/// JSON lets U+0080 to U+009F stand unescaped, but terminals obey them.
+std::string dump(const Json& value, int indent) {
+  std::string text = value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string escaped;
+  std::size_t done = 0;
+  for (std::size_t at = text.find('\xC2'); at != std::string::npos;
+       at = text.find('\xC2', at + 1)) {
+    if (const auto code = static_cast<unsigned char>(text[at + 1]); is_control(code)) {
+      escaped.append(text, done, at - done).append(fmt::format("\\u{:04x}", code));
+      done = at + 2;
+    }
+  }
+  return done == 0 ? std::move(text) : std::move(escaped.append(text, done));
+}
+
 }  // namespace
 
 std::optional<Json> parse_json(std::string_view text) {
@@ -47,11 +66,11 @@ std::optional<Json> parse_json(std::string_view text) {
 }
 
 std::string to_compact_json(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return dump(value, -1);
 }
 
 std::string to_indented_json(const Json& value) {
-  return value.dump(2, ' ', false, Json::error_handler_t::replace);
+  return dump(value, 2);
 }
 
 Json json_number(double value) {

@@ -112,7 +112,7 @@ TEST_CASE("no text from a server drives the terminal") {
                                   "submit -c task.yaml --no-check --dry-run",
                                   "cancel --all --all-users --yes"}) {
     for (const char* const format : {"text", "json"}) {
-      INFO(words << " -o " << format);
+      INFO(fmt::format("{} -o {}", words, format));
       const Result result =
           user.run(split(words, ' ') + Strings{"-o", format, "--log-level", "debug"});
       CHECK_HAS(result.err, "debug: ");

@@ -33,8 +33,7 @@ TEST_CASE("the README's transcript is what the program prints") {
   user.write("shown", transcript);
   const Result result = user.shell(R"sh(
     sed -n 's/^\$ //p' shown | while read -r line; do echo "\$ $line"; eval "$line" </dev/null 2>&1 || true; done >printed
-    steady() { sed -E '/: (Initialized|Queue|Staging|Running)/d; s/t-[0-9]{14}-[a-z0-9]{5}/ID/; s/after [0-9a-z.]+//' "$1"; }
-    diff <(steady shown) <(steady printed))sh");
+    diff shown printed)sh");
   CHECK(result.out == "");
   CHECK(result.status == 0);
 }
@@ -51,7 +50,7 @@ TEST_CASE("the commands of both READMEs succeed in their order") {
     const Strings commands = commands_of(source_path(page));
     CHECK(commands.size() > 8);
     for (const std::string& command : commands) {
-      INFO(page << ": " << command);
+      INFO(command);
       CHECK_EXIT(user.shell("cd work; printf '%s\\n' $VOLC_ACCESSKEY $VOLC_SECRETKEY '' '' '' | " +
                             replace_all(command, " ID", ' ' + id)),
                  0);

@@ -230,7 +230,8 @@ void keeps_a_shell(User& user) {
   cut_and_enter_again(user, {"shell"}, [&] { return Strings{"shell", user.task_ids().back()}; });
   CHECK(user.task_ids().size() == 1);
   CHECK(only_status(user) == "Success");
-  CHECK(user.field(user.task_ids().back(), "ActiveDeadlineSeconds") == 3600);
+  CHECK_HAS(user.run({"export", user.task_ids().back(), "--stdout"}).out,
+            "ActiveDeadlineSeconds: 3600");
   CHECK_HAS(user.run({"shell"}).err, "needs a terminal");
 }
 

@@ -13,18 +13,18 @@ namespace ml_task::test {
 TEST_CASE("a second submit is one request and a cache never refuses or hides a wait") {
   User user;
   const MockServer server(user, endless_tasks);
-  const std::string task =
-      task_file("{Family: ml.pni2, CPU: 13, Memory: 234, GPUNum: 1}", gpu_queue);
+  const std::string task = task_file("{Family: ml.pni2, CPU: 13, Memory: 234, GPUNum: 1}", "gpu");
   const auto requests_of = [&](const std::string& text, const Strings& options, int status) {
     const std::size_t before = server.exchanges().size();
     CHECK_EXIT(user.submit(text, options), status);
     return server.exchanges().size() - before;
   };
-  CHECK(requests_of(task, {}, 0) == 5);
+  CHECK(requests_of(task, {}, 0) == 6);
   CHECK(requests_of(task, {}, 0) == 1);
   CHECK(server.creates().at(0)["ResourceConfig"] == server.creates().at(1)["ResourceConfig"]);
-  CHECK(requests_of(task, {"--dry-run"}, 0) >= 4);
-  CHECK(requests_of(replace_all(task, "CPU: 13", "CPU: 14"), {}, 3) == 4);
+  user.await_status(user.task_ids().back(), "Running");
+  CHECK(requests_of(task, {"--dry-run"}, 0) >= 5);
+  CHECK(requests_of(replace_all(task, "CPU: 13", "CPU: 14"), {}, 3) == 5);
 
   const int free =
       user.submit(task, {"--dry-run", "-o", "json"}).json()["Free"]["GPUs"].begin().value();
@@ -37,7 +37,7 @@ TEST_CASE("a second submit is one request and a cache never refuses or hides a w
   for (const char* const damage :
        {"truncate -s 50 .cache/ml_task/queues/*", "rm -r .cache; touch .cache"}) {
     user.shell(damage);
-    CHECK(requests_of(task, {}, 0) == 5);
+    CHECK(requests_of(task, {}, 0) == 6);
   }
 }
 
@@ -52,7 +52,7 @@ TEST_CASE("a remembered hash of code gives way to any change") {
   for (const char* const change :
        {"cp -p code/a/f old; echo two >code/a/f; touch -r old code/a/f", "chmod +x code/g",
         "ln -sf a code/l", "mv code/g code/h", "echo h >code/.gitignore"}) {
-    INFO(change);
+    INFO(std::string(change));
     pause_for(Duration(3100));  // the hash of fresher files is not remembered
     const Json before = location();
     CHECK(user.shell("cat .cache/ml_task/code/*")
