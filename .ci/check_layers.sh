@@ -30,6 +30,6 @@ done < <(grep -rn '^#include "' -- */)
 
 while IFS= read -r use; do
   complain "$use: only cli/ prints or exits"
-done < <(grep -rnoE '\b(std::(cout|cerr|clog|exit|abort|f?printf|puts)|fmt::print|STD(OUT|ERR)_FILENO|_exit)\b' -- */)
+done < <(grep -rnoE '\b(std::(cout|cerr|clog|exit|abort|f?printf|puts)|fmt::print|STD(OUT|ERR)_FILENO)\b|[ :]_exit\b' -- */)
 
 exit "$status"

@@ -15,6 +15,7 @@
 #include "task/writer.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
+#include "util/unicode.hpp"
 
 namespace ml_task::cli {
 
@@ -121,7 +122,7 @@ void ScriptJob::warn_of_losses(const Task& task) const {
 }
 
 void ScriptJob::detach(const std::string& way_back) const {
-  context_.wants_json() ? print_json({{"Id", id_}}) : Terminal::print(id_ + '\n');
+  context_.wants_json() ? print_json({{"Id", id_}}) : Terminal::print(printable(id_) + '\n');
   context_.terminal().progress("To get to it: " + context_.command_line(way_back + ' ' + id_),
                                Style::Dim);
   for (const int port : context_.backend().access() == nullptr ? std::vector<int>()

@@ -11,6 +11,7 @@
 #include "task/secrets.hpp"
 #include "task/task_file.hpp"
 #include "util/json.hpp"
+#include "util/unicode.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -29,14 +30,14 @@ void announce(const std::string& id, bool is_new, IdStyle style, const Plan& pla
                   {"ResourceQueueId", plan.task.queue_id},
                   {"Created", is_new}});
     } else if (style == IdStyle::Bare) {
-      Terminal::print(id + '\n');
+      Terminal::print(printable(id) + '\n');
     } else {
       // The vendor's very words, which scripts match, blank line included.
-      Terminal::print(fmt::format("创建任务成功,task_id={}\n\n", id));
+      Terminal::print(fmt::format("创建任务成功,task_id={}\n\n", printable(id)));
     }
   } catch (const std::exception&) {
     Terminal::print_aside(
-        fmt::format("task {} was created, but standard output cannot be written\n", id));
+        fmt::format("task {} was created, but standard output cannot be written\n", printable(id)));
     throw;
   }
 }

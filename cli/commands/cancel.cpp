@@ -10,6 +10,7 @@
 #include "cli/task_ids.hpp"
 #include "flows/retry_chain.hpp"
 #include "util/json.hpp"
+#include "util/unicode.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -65,7 +66,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   const Strings ids = is_by_filter ? chosen_by_filter(arguments, context) : task_ids(arguments);
   if (arguments.flag("dry-run")) {
     context.wants_json() ? print_json({{"DryRun", true}, {"Ids", ids}})
-                         : Terminal::print(join(ids, "\n") + (ids.empty() ? "" : "\n"));
+                         : Terminal::print(printable(join(ids, "\n")) + (ids.empty() ? "" : "\n"));
     return ExitStatus::Done;
   }
   Reporter reporter(context.terminal());

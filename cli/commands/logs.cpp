@@ -9,6 +9,7 @@
 #include "flows/log_reader.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
+#include "util/unicode.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -75,7 +76,7 @@ void download(const Job& job, const LogWish& wish, const Path& folder, const Log
     std::filesystem::rename(unfinished, path);
     files.push_back(path);
   }
-  context.wants_json() ? print_json(files) : Terminal::print(join(files, "\n") + '\n');
+  context.wants_json() ? print_json(files) : Terminal::print(printable(join(files, "\n")) + '\n');
 }
 
 ExitStatus run(const Arguments& arguments, Context& context) {

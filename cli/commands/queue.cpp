@@ -5,6 +5,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/job_text.hpp"
+#include "cli/listing.hpp"
 #include "cli/queue_text.hpp"
 #include "flows/queues.hpp"
 #include "resources/facts_file.hpp"
@@ -50,9 +51,7 @@ ExitStatus list(const Arguments& /*arguments*/, Context& context) {
     add_queue_rows(queue, table);
     rows.push_back(queue_json(queue));
   }
-  context.wants_json() ? print_json(rows)
-                       : Terminal::print(table.render(context.terminal().output_palette(),
-                                                      Terminal::output_width()));
+  print_listing(table, rows, context);
   return ExitStatus::Done;
 }
 

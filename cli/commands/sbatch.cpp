@@ -155,6 +155,7 @@ ExitStatus sbatch(const Arguments& arguments, Context& context) {
   Task task = task_for(arguments, folder, context);
   SubmitOptions options{
       .check = !arguments.setting("no-check").value_or(context.profile().no_check),
+      .convert = !context.profile().no_convert,
       .default_queue = context.profile().default_queue,
       .code = read_snapshot_options(arguments, context)};
   const std::optional<std::string> flavor = arguments.text("worker-flavor");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
+#include "cli/listing.hpp"
 #include "cli/sweep_options.hpp"
 #include "cli/sweep_text.hpp"
 #include "document/emit.hpp"
@@ -165,9 +166,7 @@ ExitStatus list(const Arguments& /*arguments*/, Context& context) {
     rows.push_back(tally_json(sweep, journal.is_locked()));
     table.add_row({{name}, {journal.is_locked() ? "running" : "none"}, {progress_text(sweep)}});
   }
-  context.wants_json() ? print_json(rows)
-                       : Terminal::print(table.render(context.terminal().output_palette(),
-                                                      Terminal::output_width()));
+  print_listing(table, rows, context);
   return ExitStatus::Done;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "cli/listing.hpp"
 #include "cli/ready_tasks.hpp"
 #include "cli/saved_file.hpp"
 #include "cli/table.hpp"
@@ -56,9 +57,7 @@ ExitStatus list(Context& context) {
     table.add_row({{task.name}, {task.is_users ? "you" : "ml_task"}, {task.summary()}});
     rows.push_back({{"Name", task.name}, {"Summary", task.summary()}, {"IsYours", task.is_users}});
   }
-  context.wants_json() ? print_json(rows)
-                       : Terminal::print(table.render(context.terminal().output_palette(),
-                                                      Terminal::output_width()));
+  print_listing(table, rows, context);
   return ExitStatus::Done;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/table.hpp"
 #include "cli/task_ids.hpp"
 #include "flows/load.hpp"
+#include "resources/nodes.hpp"
 #include "resources/queue_facts.hpp"
 #include "util/json.hpp"
 
@@ -17,13 +18,6 @@ std::optional<double> share(std::optional<double> used, double held) {
 std::optional<double> cpu_efficiency(const Consumption& use) {
   return share(use.cpu_seconds, std::chrono::duration<double>(use.elapsed).count() * use.held.cpu *
                                     static_cast<double>(use.instances));
-}
-
-std::string spec_to_paste(const ResourceSpec& spec) {
-  return fmt::format("ResourceSpec: {{{}CPU: {}, Memory: {}{}}}",
-                     spec.family.empty() ? "" : fmt::format("Family: \"{}\", ", spec.family),
-                     format_number(spec.cpu), format_number(spec.memory_gib),
-                     spec.gpus > 0 ? fmt::format(", GPUNum: {}", spec.gpus) : "");
 }
 
 std::string use_text(const Consumption& use, Palette palette) {

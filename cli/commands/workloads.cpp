@@ -3,6 +3,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/each_task.hpp"
 #include "cli/job_text.hpp"
+#include "cli/listing.hpp"
 #include "cli/task_options.hpp"
 #include "resources/rules.hpp"
 #include "util/json.hpp"
@@ -76,9 +77,7 @@ ExitStatus print(const std::vector<Workload>& all, const Context& context) {
                     {"CreateTime", one.created ? format_rfc3339(*one.created) : ""},
                     {"Addresses", one.addresses}});
   }
-  context.wants_json() ? print_json(rows)
-                       : Terminal::print(table.render(context.terminal().output_palette(),
-                                                      Terminal::output_width()));
+  print_listing(table, rows, context);
   return ExitStatus::Done;
 }
 

@@ -11,12 +11,11 @@
 #include <map>
 #include <memory>
 
-#include "code/ignore_rules.hpp"
+#include "code/ignore_stack.hpp"
 #include "util/digest.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
-#include "util/unicode.hpp"
 
 namespace ml_task {
 namespace {
@@ -25,51 +24,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* ignore_hint =
     "list what the task does not need in a `.mltaskignore` file, in the syntax of `.gitignore`";
-
-/// The ignore files that apply to a folder: its own, and those of the folders above it.
-class IgnoreStack {
- public:
-  /// Those of `folder`, which is `depth` parts down the paths that will be asked about.
-  void enter(const Path& folder, std::size_t depth) {
-    add(gits_, folder / ".gitignore", depth);
-    add(ours_, folder / ".mltaskignore", depth);
-  }
-  void enter_repository(const Path& folder) { add(gits_, folder / ".git/info/exclude", 0); }
-
-  void leave(std::size_t depth) {
-    for (std::vector<Level>* const levels : {&gits_, &ours_}) {
-      std::erase_if(*levels, [&](const Level& level) { return level.depth >= depth; });
-    }
-  }
-
-  /// The deepest file that has a say decides, and ours before git's.
-  [[nodiscard]] bool ignores(const Strings& path, bool is_folder) const {
-    for (const std::vector<Level>* const levels : {&ours_, &gits_}) {
-      for (auto level = levels->rbegin(); level != levels->rend(); ++level) {
-        if (const std::optional<bool> verdict =
-                level->rules.ignores(path, level->depth, is_folder)) {
-          return *verdict;
-        }
-      }
-    }
-    return false;
-  }
-
- private:
-  struct Level {
-    IgnoreRules rules;
-    std::size_t depth;
-  };
-
-  static void add(std::vector<Level>& levels, const Path& file, std::size_t depth) {
-    if (std::error_code ignored; fs::is_regular_file(file, ignored)) {
-      levels.push_back({IgnoreRules(decode_text_file(read_file(file).value_or(""))), depth});
-    }
-  }
-
-  std::vector<Level> gits_;
-  std::vector<Level> ours_;
-};
 
 Error unreadable(const Path& path, const std::string& hint) {
   return {ErrorKind::Invalid, errno_error("read " + path.string()).what(), hint};

@@ -169,11 +169,8 @@ class Fitter {
     for (const NodeKind& kind : nodes_.kinds) {
       const std::int64_t gpus = std::min(spec.gpus, kind.cards_of(card));
       const std::string line =
-          fmt::format("\nResourceSpec: {{{}CPU: {}, Memory: {}{}}}",
-                      gpus > 0 ? fmt::format("Family: \"{}\", ", spec.family) : "",
-                      format_number(std::min(spec.cpu, kind.cpu)),
-                      format_number(std::min(spec.memory_gib, std::floor(kind.memory_gib))),
-                      gpus > 0 ? fmt::format(", GPUNum: {}", gpus) : "");
+          '\n' + spec_to_paste({gpus > 0 ? spec.family : "", std::min(spec.cpu, kind.cpu),
+                                std::min(spec.memory_gib, std::floor(kind.memory_gib)), gpus});
       text += (gpus > 0 || spec.gpus == 0) && !contains(text, line) ? line : "";
     }
     return text;
@@ -225,6 +222,13 @@ Shapes shares_of(const Nodes& nodes) {
     }
   }
   return shapes;
+}
+
+std::string spec_to_paste(const ResourceSpec& spec) {
+  return fmt::format("ResourceSpec: {{{}CPU: {}, Memory: {}{}}}",
+                     spec.family.empty() ? "" : fmt::format("Family: \"{}\", ", spec.family),
+                     format_number(spec.cpu), format_number(spec.memory_gib),
+                     spec.gpus > 0 ? fmt::format(", GPUNum: {}", spec.gpus) : "");
 }
 
 }  // namespace ml_task

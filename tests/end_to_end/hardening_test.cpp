@@ -108,8 +108,10 @@ TEST_CASE("no text from a server drives the terminal") {
                                   "usage t",
                                   "top t",
                                   "doctor",
-                                  "submit -c task.yaml --no-check",
-                                  "submit -c task.yaml --no-check --dry-run",
+                                  "submit -c task.yaml --no-check -q q",
+                                  "logs t --download logs",
+                                  "cancel --all --all-users --dry-run",
+                                  "submit -c task.yaml --no-check --dry-run -q q",
                                   "cancel --all --all-users --yes"}) {
     for (const char* const format : {"text", "json"}) {
       INFO(fmt::format("{} -o {}", words, format));
