@@ -23,8 +23,10 @@ Strings command_names() {
 }
 
 bool starts_a_command(const std::string& name) {
-  return std::ranges::any_of(
-      command_names(), [&](const std::string& known) { return known.starts_with(name + ' '); });
+  return find_command(name) == nullptr &&
+         std::ranges::any_of(command_names(), [&](const std::string& known) {
+           return known.starts_with(name + ' ');
+         });
 }
 
 /// A command line, with the command's name taken out.

@@ -33,6 +33,7 @@ dependency(crypto HEADER openssl/evp.h PACKAGE libssl-dev LIBRARIES crypto NEEDS
 dependency(ssl HEADER openssl/ssl.h PACKAGE libssl-dev LIBRARIES ssl NEEDS deps::crypto)
 dependency(curl HEADER curl/curl.h PACKAGE libcurl4-openssl-dev LIBRARIES curl NEEDS deps::ssl)
 dependency(zlib HEADER zlib.h PACKAGE zlib1g-dev LIBRARIES z NEEDS Threads::Threads)
+dependency(deflate HEADER libdeflate.h PACKAGE libdeflate-dev LIBRARIES deflate)
 dependency(lzma HEADER lzma.h PACKAGE liblzma-dev LIBRARIES lzma) # for its CRC-64 alone
 dependency(event HEADER event2/http.h PACKAGE libevent-dev LIBRARIES event_extra event_core)
 dependency(sqlite HEADER sqlite3.h PACKAGE libsqlite3-dev LIBRARIES sqlite3 NEEDS ${archive_needs})

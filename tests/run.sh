@@ -13,7 +13,7 @@ if [[ ${1:-} == --sanitize ]]; then
   build_sanitized sanitize ml_task_tests
   build=$build/sanitize
 elif [[ ${1:-} == --threads ]]; then
-  set -- -R 'upload|code|forward|breakpoint|dev box' -E 'memory|signals' "${@:2}"
+  set -- -R 'upload|code|forward|breakpoint|dev box|validated side' -E 'memory|signals' "${@:2}"
   build_static ml_task_tests
   build_sanitized threads ml_task
   export ML_TASK_TEST_BINARY=$build/threads/ml_task

@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
+#include <span>
+#include <thread>
 
 #include "cli/commands/commands.hpp"
 #include "cli/saved_facts.hpp"
@@ -55,6 +59,34 @@ class Validator {
     }
     return report;
   }
+
+  /// Offline, it shares many files out among the cores.
+  std::vector<Report> check_all(std::span<const std::string> paths) {
+    constexpr std::size_t fewest_for_a_thread = 8;
+    constexpr std::size_t most_threads = 16;
+    const std::size_t wanted =
+        is_online_ ? 0 : std::min(paths.size() / fewest_for_a_thread, most_threads);
+    const std::size_t threads =
+        wanted > 1 ? std::min<std::size_t>(wanted, std::thread::hardware_concurrency()) : 1;
+    std::vector<Report> reports(paths.size());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t i = next++; i < paths.size(); i = next++) {
+        throw_if_interrupted();
+        reports[i] = check(paths[i]);
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < threads) {
+      helpers.push_back(std::async(std::launch::async, work));
+    }
+    work();
+    std::ranges::for_each(helpers, &std::future<void>::get);
+    return reports;
+  }
+
+  /// How many files to check before any is reported.
+  [[nodiscard]] std::size_t batch_size() const { return is_online_ ? 1 : 256; }
 
  private:
   /// False if its queue refuses it.
@@ -196,12 +228,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   Validator validator(arguments, context);
   ExitStatus status = ExitStatus::Done;
   Json reports = Json::array();
-  for (const std::string& path : paths) {
-    throw_if_interrupted();
-    if (arguments.flag("fix")) {
-      fix_file(path, context.terminal());
-    }
-    const Report report = validator.check(path);
+  const auto show = [&](const Report& report) {
     if (context.wants_json()) {
       reports.push_back(report_json(report));
     } else if (context.format() == "github") {
@@ -213,6 +240,15 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     if (report.diagnostics.has_errors() && status != ExitStatus::Invalid) {
       status = report.is_refused ? ExitStatus::Refused : ExitStatus::Invalid;
     }
+  };
+  for (std::span<const std::string> rest = paths; !rest.empty();) {
+    const auto batch =
+        rest.first(arguments.flag("fix") ? 1 : std::min(rest.size(), validator.batch_size()));
+    if (arguments.flag("fix")) {
+      fix_file(batch.front(), context.terminal());
+    }
+    std::ranges::for_each(validator.check_all(batch), show);
+    rest = rest.subspan(batch.size());
   }
   if (context.wants_json()) {
     print_json(reports);

@@ -1,6 +1,7 @@
 #include "code/gzip.hpp"
 
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -21,19 +22,17 @@ void point_at(z_stream& stream, std::string_view input) {
   stream.avail_in = static_cast<uInt>(input.size());
 }
 
+/// libdeflate takes about half of zlib's time, but cannot read a stream.
 std::string compress_block(const std::string& block) {
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, gzip_window, MAX_MEM_LEVEL,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
+  constexpr int fastest = 1;
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(fastest), libdeflate_free_compressor);
+  if (!compressor) {
     throw std::bad_alloc();
   }
-  std::string member(deflateBound(&stream, block.size()), '\0');
-  point_at(stream, block);
-  stream.next_out = reinterpret_cast<Bytef*>(member.data());
-  stream.avail_out = static_cast<uInt>(member.size());
-  deflate(&stream, Z_FINISH);
-  member.resize(stream.total_out);
-  deflateEnd(&stream);
+  std::string member(libdeflate_gzip_compress_bound(compressor.get(), block.size()), '\0');
+  member.resize(libdeflate_gzip_compress(compressor.get(), block.data(), block.size(),
+                                         member.data(), member.size()));
   return member;
 }
 

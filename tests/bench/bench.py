@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from harness import PROJECT, Cost, Front, compare, cost, quick, report, run, server, spread
@@ -117,7 +118,7 @@ def store_tasks(state: str, tasks: int) -> str:
     """Copies one finished task in the server's database, and returns its id."""
     with server(state=state):
         first = run(f"{SUBMIT} --wait").split("=")[1].strip()
-    with sqlite3.connect(next(Path(state).rglob("*.db"))) as database:
+    with closing(sqlite3.connect(f"servers/{state}/state.db")) as database, database:
         database.executemany(
             "INSERT INTO jobs SELECT NULL, ?1, ?1, name, queue, priority, created - ?2, state, updated, live, "
             "private_to, replace(record, id, ?1) FROM jobs WHERE number = 1",
@@ -177,11 +178,12 @@ def growth() -> None:
 def main() -> None:
     every = (validate, submit, round_trips, sweep, logs, code, stored, growth)
     chosen = [{one.__name__: one for one in every}[name] for name in sys.argv[1:]] or list(every)
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory(dir="/dev/shm") as in_memory:
         path = f"{PROJECT}/build:{os.environ['PATH']}"
         os.environ.clear()
         os.environ.update(HOME=home, PATH=path, ML_TASK_ENDPOINT="http://127.0.0.1:1")
         os.chdir(home)
+        Path("servers").symlink_to(in_memory)  # so that the stand-in's disk is not what is measured
         Path("task.yaml").write_text(TASK)
         run("mkdir -p .config/ml_task; echo 'Profiles: {serial: {MostRequests: 1}}' >.config/ml_task/config.yaml")
         print("| Work | Result |\n|---|---|")

@@ -70,10 +70,10 @@ def compare(work: str, ours: Sample, theirs: Sample, rounds: int = 5, faster: bo
 @contextmanager
 def server(scenario: str = "", state: str = "") -> Iterator[dict[str, str]]:
     """The built-in server, with a vast queue `q`. Yields its variables, now set."""
-    name = state or f"server{next(numbers)}"
+    name = "servers/" + (state or f"server{next(numbers)}")
     Path("scenario.yaml").write_text(
         scenario + ("" if "Outcomes" in scenario else "\nOutcomes: [{StartAfter: 0, RunFor: 0}]")
-        + "\nQueues: [{Id: q-20240701000000-bench, Name: q, Quota: {CPU: 1e9, Memory: 1e9}}]")
+        + "\nQueues: [{Id: q-20240701000000-bench, Name: q, Quota: {CPU: 9000000, Memory: 9000000}}]")
     variables = Path(f"{name}.env")
     variables.unlink(missing_ok=True)
     with subprocess.Popen(["ml_task", "mock", "serve", "--scenario", "scenario.yaml", "--state", name,

@@ -84,4 +84,20 @@ TEST_CASE("a long log is read side by side and comes whole and in order") {
   CHECK((user.run({"logs", burst, "-f"}).out == user.shell("seq -f 'line %g' 5000").out));
 }
 
+TEST_CASE("files that are validated side by side are reported in their order") {
+  User user;
+  Strings words{"validate", "-o", "json"};
+  for (int i = 0; i < 300; ++i) {
+    words.push_back(user.write(fmt::format("{}.yaml", i),
+                               task_running(std::to_string(i), i % 7 == 0 ? "Priority: x" : "")));
+  }
+  const Result result = user.run(words);
+  CHECK_EXIT(result, 2);
+  const Json reports = result.json();
+  for (int i = 0; i < 300; ++i) {
+    CHECK(reports.at(i)["Task"]["Entrypoint"] == std::to_string(i));
+    CHECK(reports.at(i)["Valid"] == (i % 7 != 0));
+  }
+}
+
 }  // namespace ml_task::test
