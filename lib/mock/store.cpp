@@ -14,7 +14,7 @@ constexpr const char* tables = R"(
     name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL, created INTEGER NOT NULL,
     state TEXT NOT NULL, updated INTEGER NOT NULL, live INTEGER NOT NULL, private_to TEXT NOT NULL,
     record TEXT NOT NULL);
-  CREATE INDEX jobs_by_time ON jobs (created);
+  CREATE INDEX jobs_by_time ON jobs (created, number, private_to);
   CREATE INDEX jobs_by_state ON jobs (state, created);
   CREATE INDEX jobs_by_chain ON jobs (initial_id);
   CREATE INDEX live_jobs ON jobs (number) WHERE live;

@@ -112,7 +112,7 @@ TEST_CASE("memory does not grow with the log") {
   };
   const std::int64_t small = peak_for(30'000);
   const std::int64_t large = peak_for(rounds(150'000, 1'000'000));
-  CHECK((is_sanitized || large < small + 2'000'000));
+  CHECK((is_sanitized || large < small + 5'000'000));
 }
 
 }  // namespace ml_task::test

@@ -27,7 +27,7 @@ TEST_CASE("a second submit is one request and a cache never refuses or hides a w
   CHECK(requests_of(replace_all(task, "CPU: 13", "CPU: 14"), {}, 3) == 5);
 
   const int free =
-      user.submit(task, {"--dry-run", "-o", "json"}).json()["Free"]["GPUs"].begin().value();
+      user.submit(task, {"--dry-run", "-o", "json"}).json()["Free"]["GPUs"]["Tesla-A100-80G"];
   CHECK_LACKS(
       user.submit(task, {"--set", fmt::format("TaskRoleSpecs[0].RoleReplicas={}", free)}).err,
       "wait");
