@@ -10,8 +10,8 @@ mkdir -p "$passed"
 check() {
   local inputs stamp
   mapfile -t inputs < <(g++ -std=c++20 -MM -I. -Ilib "$1" | grep -oE '[^ ]+\.[ch]pp')
-  stamp=$passed/$({ clang-tidy-19 --version && cat .clang-tidy "${inputs[@]}"; } | sha256sum | cut -c1-40)
-  [[ -e $stamp ]] || { clang-tidy-19 -p build --quiet "$1" 2> >(grep -v ' generated\.$' >&2) && touch "$stamp"; }
+  stamp=$passed/$({ clang-tidy-22 --version && cat .clang-tidy tests/.clang-tidy "${inputs[@]}"; } | sha256sum | cut -c1-40)
+  [[ -e $stamp ]] || { clang-tidy-22 -p build --quiet "$1" 2> >(grep -v ' generated\.$' >&2) && touch "$stamp"; }
 }
 export -f check
 export passed

@@ -38,9 +38,9 @@ class ActionExchange final : public Exchange {
       throw invalid_parameter("The body must be a JSON object.");
     }
     Json result = act(platform, {JsonView(body_), request_.headers, user});
-    return response(
-        200, is_for_logs_ ? std::move(result)
-                          : Json{{"ResponseMetadata", metadata()}, {"Result", std::move(result)}});
+    return is_for_logs_
+               ? response(200, result)
+               : response(200, {{"ResponseMetadata", metadata()}, {"Result", std::move(result)}});
   }
 
   [[nodiscard]] http::Response failure(const ApiError& error) const override {

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <poll.h>
+
 #include <string>
 #include <string_view>
 
 #include "util/process.hpp"
 #include "util/time.hpp"
-
-struct pollfd;
 
 namespace ml_task {
 

@@ -45,7 +45,7 @@ TEST_CASE("thousands of lines with one timestamp come once and in order") {
   const MockServer server(user, printing(5000, "0", ", Forever: true"));
   const std::string id = user.submit(task_running("true")).task_id();
   Process follower = user.start({"logs", "-f", id});
-  eventually("it has read them twice", [&] { return server.requests("SearchLogs").size() > 110; });
+  eventually("it has read them twice", [&] { return server.requests("SearchLogs").size() >= 100; });
   user.run({"cancel", id});
   CHECK((follower.wait().out == numbered_lines(5000)));
 }

@@ -103,8 +103,7 @@ TEST_CASE("rows read the same however a spreadsheet saved them") {
   };
   for (const std::string& text :
        Strings{"a,b\n1e-4,x y\n007,\"p,\"\"q\"\n",
-               "\xEF\xBB\xBF"
-               "a,b,,\r\n1e-4,x y,,\r\n007,\"p,\"\"q\",,\r\n,,,\r\n",
+               "\uFEFFa,b,,\r\n1e-4,x y,,\r\n007,\"p,\"\"q\",,\r\n,,,\r\n",
                "sep=;\r\"a\";\"b\"\r1e-4;x y\r007;\"p,\"\"q\"",
                "\n a , b\n1e-4\xC2\xA0, x y \n\n007, \"p,\"\"q\"\n",
                utf16("a\tb\r\n1e-4\tx y\r\n007\t\"p,\"\"q\"\r\n"),
