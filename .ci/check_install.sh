@@ -57,6 +57,8 @@ git clone --quiet "file://$project_dir" clone
 mkdir -p .cache
 cp -r "$(ccache --get-config cache_dir)" .cache/ccache
 chown -R nobody clone .cache
-as_nobody ML_TASK_WERROR="${ML_TASK_WERROR:-}" clone/packaging/build.sh 2>build.log || die "$(tail -n 30 build.log)"
+# With the same settings, the locale included, it finds its objects in that copy of the cache.
+mapfile -t settings < <(env | grep -iE '^(ML_TASK_WERROR|LANG|LC_[A-Z]+|[a-z]+_proxy)=')
+as_nobody "${settings[@]}" clone/packaging/build.sh 2>build.log || die "$(tail -n 30 build.log)"
 as_nobody cmake --install clone/build --prefix .local >/dev/null
 check_installation "$place/.local"
