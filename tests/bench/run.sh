@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures the figures of docs/speed.md, in about ten minutes. Arguments name single benchmarks.
+# Measures the figures of docs/speed.md, in about twenty minutes. Arguments name single benchmarks.
 # check-jsonschema must be on the PATH, unless there is micromamba to install it.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
