@@ -150,6 +150,7 @@ class Fitter {
         names.push_back(other.name);
       }
     }
+    std::ranges::sort(names);  // Slurm's own order varies
     return names.empty() ? "" : ", or use the partition " + list_choices(names);
   }
 

@@ -58,7 +58,7 @@ TEST_CASE("slurm: what could never run is refused with what would") {
       refusal(task_on("gpu", "{Family: ml.pni2, CPU: 8, Memory: 512, GPUNum: 2}", "true"));
   CHECK_HAS(large, R"(ResourceSpec: {Family: "ml.pni2", CPU: 8, Memory: 490, GPUNum: 2})");
   CHECK_HAS(refusal(task_on("dcu", "{Family: gpu, CPU: 1, Memory: 1, GPUNum: 1}", "true")),
-            "the partition `short`, `normal` or `gpu`");
+            "the partition `gpu`, `normal` or `short`");
   CHECK_HAS(refusal(small_task("true", "ActiveDeadlineSeconds: 3h")), "never start it");
   CHECK_HAS(refusal(replace_all(small_task("true"), "Replicas: 1", "Replicas: 4")),
             "too-few-nodes");
