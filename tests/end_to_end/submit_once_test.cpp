@@ -283,34 +283,37 @@ TEST_CASE("a client that is killed at any point and run again makes one task") {
 }
 
 TEST_CASE("a server that is killed again and again loses no task and no line") {
-  User user;
-  user.environment.insert({{"ML_TASK_PROFILE", "local"}, {"ML_TASK_SETTLE", "2s"}});
-  user.write(
-      "task.yaml",
-      task_running(
-          "echo $MLP_TASK_ID >>~/starts; for n in $(seq 300); do echo $n; sleep 0.005; done"));
-  // No more in a long run: while the server is killed on and on, clients are right to give up.
-  const int count = 6;
-  Process submits = user.start_program({"bash", "-c",
-                                        "for n in $(seq $0); do ml_task submit -c task.yaml -n n$n "
-                                        "--follow >out$n 2>&1 & sleep 0.2; done; wait",
-                                        std::to_string(count)});
-  std::mt19937 random(count);
-  for (int kills = 0; kills < count * 2; ++kills) {
-    pause_for(Duration(random() % 300));
-    for (const Json& server : user.run({"mock", "status", "-o", "json"}).json()) {
-      kill(server["Pid"], SIGKILL);
+  // A long run has more rounds, not longer ones: in an endless outage clients rightly give up.
+  for (int round = 0; round < rounds(1, 10); ++round) {
+    User user;
+    user.environment.insert({{"ML_TASK_PROFILE", "local"}, {"ML_TASK_SETTLE", "2s"}});
+    user.write(
+        "task.yaml",
+        task_running(
+            "echo $MLP_TASK_ID >>~/starts; for n in $(seq 300); do echo $n; sleep 0.005; done"));
+    const int count = 6;
+    Process submits =
+        user.start_program({"bash", "-c",
+                            "for n in $(seq $0); do ml_task submit -c task.yaml -n n$n "
+                            "--follow >out$n 2>&1 & sleep 0.2; done; wait",
+                            std::to_string(count)});
+    std::mt19937 random(count + round);
+    for (int kills = 0; kills < count * 2; ++kills) {
+      pause_for(Duration(random() % 300));
+      for (const Json& server : user.run({"mock", "status", "-o", "json"}).json()) {
+        kill(server["Pid"], SIGKILL);
+      }
     }
-  }
-  submits.wait();
-  const Strings ids = user.task_ids();
-  CHECK(std::ssize(ids) == count);
-  CHECK(user.shell("sort starts").out == user.shell("printf '%s\\n' \"$@\" | sort", ids).out);
-  for (int n = 1; n <= count; ++n) {
-    CHECK_EXIT(
-        user.shell("cat $1 >&2; grep -q Success $1; grep -x '[0-9][0-9]*' $1 | cmp - <(seq 300)",
-                   {"out" + std::to_string(n)}),
-        0);
+    submits.wait();
+    const Strings ids = user.task_ids();
+    CHECK(std::ssize(ids) == count);
+    CHECK(user.shell("sort starts").out == user.shell("printf '%s\\n' \"$@\" | sort", ids).out);
+    for (int n = 1; n <= count; ++n) {
+      CHECK_EXIT(
+          user.shell("cat $1 >&2; grep -q Success $1; grep -x '[0-9][0-9]*' $1 | cmp - <(seq 300)",
+                     {"out" + std::to_string(n)}),
+          0);
+    }
   }
 }
 
