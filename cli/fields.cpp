@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/json_values.hpp"
 #include "cli/table.hpp"
 #include "task/task_keys.hpp"
 #include "util/json.hpp"
@@ -30,10 +31,6 @@ struct Field {
 
 Json time_json(const std::optional<Time>& time) {
   return time ? format_rfc3339(*time) : "";
-}
-
-Json number_or_null(const std::optional<std::int64_t>& number) {
-  return number ? Json(*number) : Json();
 }
 
 Json elapsed_seconds(const Subjects& of) {

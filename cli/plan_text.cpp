@@ -4,6 +4,7 @@
 
 #include "cli/code_options.hpp"
 #include "cli/job_text.hpp"
+#include "cli/json_values.hpp"
 #include "cli/queue_text.hpp"
 #include "flows/queues.hpp"
 #include "resources/outlook.hpp"
@@ -117,10 +118,6 @@ std::string plan_text(const Task& given, const Preparation& preparation, const F
   table.add_field("Cost:", cost_text(task, forecast));
   return fmt::format("{}\n{}\n{}\n", table.render(palette), palette.paint(Style::Bold, "Request:"),
                      preparation.plan->preview);
-}
-
-Json number_or_null(const std::optional<double>& number) {
-  return number ? json_number(*number) : Json();
 }
 
 }  // namespace

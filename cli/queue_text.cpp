@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cli/json_values.hpp"
 #include "flows/queues.hpp"
 #include "util/json.hpp"
 
@@ -18,7 +19,7 @@ Json shape_json(const Shape& shape) {
           {"Memory", json_number(shape.size.memory_gib)},
           {"GPUNum", shape.size.gpus},
           {"GpuType", shape.gpu_type},
-          {"PricePerHour", shape.price_per_hour ? json_number(*shape.price_per_hour) : Json()},
+          {"PricePerHour", number_or_null(shape.price_per_hour)},
           {"Stock", shape.stock}};
 }
 

@@ -93,16 +93,11 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
     return false;
   }
   SendOptions sending = usual_send_options(context_);
-  sending.before_sending = [&] {
-    if (preparation.code) {
-      upload(*preparation.code, arguments_, context_);
-    }
-  };
   sending.announce = [&](const std::string& id, bool /*is_new*/) {
     context_.terminal().progress(fmt::format("Task {} is {}", task.name, id), Style::Dim);
   };
   Reporter reporter(context_.terminal());
-  id_ = send_once(*preparation.plan, preparation.queue, sending, backend, reporter);
+  id_ = upload_and_send(preparation, sending, arguments_, context_, reporter);
   return true;
 }
 

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include <array>
 
 #include "cli/terminal.hpp"
+#include "cli/terminal_mode.hpp"
 #include "flows/remote.hpp"
 #include "script/shell_frames.hpp"
 #include "util/child.hpp"
@@ -19,23 +19,6 @@ namespace {
 using script::Frame;
 
 constexpr char leave_key = '\x1d';
-
-/// While it lives, every key is passed on as typed.
-class RawTerminal {
- public:
-  RawTerminal() {
-    tcgetattr(STDIN_FILENO, &usual_);
-    termios raw = usual_;
-    cfmakeraw(&raw);
-    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-  }
-  RawTerminal(const RawTerminal&) = delete;
-  RawTerminal& operator=(const RawTerminal&) = delete;
-  ~RawTerminal() { tcsetattr(STDIN_FILENO, TCSANOW, &usual_); }
-
- private:
-  termios usual_{};
-};
 
 /// Prints the whole frames that have come, and says if one of them ends the visit.
 std::optional<ShellEnd> show_frames(std::string& received) {
@@ -57,7 +40,7 @@ std::optional<ShellEnd> show_frames(std::string& received) {
 ShellEnd attach_terminal(Program relay_program) {
   Child relay(std::move(relay_program));
   BannerFilter filter;
-  std::optional<RawTerminal> raw;  // not before ssh has had its chance to ask for a password
+  std::optional<TerminalMode> raw;  // not before ssh has had its chance to ask for a password
   std::string received;
   std::string to_send;
   std::pair<std::size_t, std::size_t> size_sent;
@@ -69,7 +52,7 @@ ShellEnd attach_terminal(Program relay_program) {
     to_send.erase(0, to_send.size() - unsent.size());
     received += filter.take(std::exchange(relay.output, ""));
     if (filter.has_started() && !raw) {
-      raw.emplace();
+      raw.emplace(TerminalMode::Kind::Raw);
     }
     if (const std::optional<ShellEnd> end = show_frames(received)) {
       return *end;

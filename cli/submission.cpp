@@ -84,6 +84,16 @@ Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend
   return preparation;
 }
 
+std::string upload_and_send(const Preparation& preparation, SendOptions options,
+                            const Arguments& arguments, Context& context, Events& events) {
+  options.before_sending = [&] {
+    if (preparation.code) {
+      upload(*preparation.code, arguments, context);
+    }
+  };
+  return send_once(*preparation.plan, preparation.queue, options, context.backend(), events);
+}
+
 SendOptions usual_send_options(Context& context) {
   const Profile& profile = context.profile();
   const Variables& environment = context.environment();
@@ -137,17 +147,12 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
     return ExitStatus::Done;
   }
 
-  sending.before_sending = [&] {
-    if (preparation.code) {
-      upload(*preparation.code, arguments, context);
-    }
-  };
   sending.announce = [&](const std::string& id, bool is_new) {
     announce(id, is_new, style, plan, context);
   };
   Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
                                          .is_aside = context.wants_json()});
-  const std::string id = send_once(plan, preparation.queue, sending, context.backend(), reporter);
+  const std::string id = upload_and_send(preparation, sending, arguments, context, reporter);
   if (waits) {
     waiting.watch.are_new = true;
     return waiting.conclude(waiting.wait_for({id}, context, reporter), context);

@@ -17,6 +17,10 @@ SendOptions usual_send_options(Context& context);
 Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
                            const Context& context);
 
+/// Sends the plan once. Its code is uploaded first, unless the task turns out to exist.
+std::string upload_and_send(const Preparation& preparation, SendOptions options,
+                            const Arguments& arguments, Context& context, Events& events);
+
 enum class IdStyle : std::uint8_t { Vendors, Bare };
 
 ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include <cerrno>
 
+#include "cli/terminal_mode.hpp"
 #include "document/render.hpp"
 #include "util/files.hpp"
 #include "util/interrupt.hpp"
@@ -39,23 +39,6 @@ bool write_fully(int stream, std::string_view text) {
   }
   return true;
 }
-
-/// Turns the terminal's echo off while it lives.
-class HiddenInput {
- public:
-  HiddenInput() {
-    tcgetattr(STDIN_FILENO, &usual_);
-    termios hidden = usual_;
-    hidden.c_lflag = (hidden.c_lflag & ~static_cast<tcflag_t>(ECHO)) | ECHONL;
-    tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
-  }
-  HiddenInput(const HiddenInput&) = delete;
-  HiddenInput& operator=(const HiddenInput&) = delete;
-  ~HiddenInput() { tcsetattr(STDIN_FILENO, TCSANOW, &usual_); }
-
- private:
-  termios usual_{};
-};
 
 }  // namespace
 
@@ -140,11 +123,11 @@ void Terminal::show(const Diagnostics& diagnostics) const {
 std::optional<std::string> Terminal::ask(std::string_view question, bool hide_answer) {
   constexpr int pipe_patience_ms = 1000;
   constexpr std::size_t longest_answer = 4096;
-  std::optional<HiddenInput> hidden;
+  std::optional<TerminalMode> hidden;
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
   if (isatty(STDIN_FILENO) != 0) {
     if (hide_answer) {
-      hidden.emplace();
+      hidden.emplace(TerminalMode::Kind::Hidden);
     }
     print_aside(question);
   } else if (poll(&input, 1, pipe_patience_ms) <= 0) {

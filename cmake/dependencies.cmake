@@ -37,7 +37,7 @@ dependency(deflate HEADER libdeflate.h PACKAGE libdeflate-dev LIBRARIES deflate)
 dependency(lzma HEADER lzma.h PACKAGE liblzma-dev LIBRARIES lzma) # for its CRC-64 alone
 dependency(event HEADER event2/http.h PACKAGE libevent-dev LIBRARIES event_extra event_core)
 dependency(sqlite HEADER sqlite3.h PACKAGE libsqlite3-dev LIBRARIES sqlite3 NEEDS ${archive_needs})
-dependency(yaml HEADER yaml-cpp/parser.h PACKAGE libyaml-cpp-dev LIBRARIES yaml-cpp)
+dependency(libyaml HEADER yaml.h PACKAGE libyaml-dev LIBRARIES yaml)
 dependency(cli11 HEADER CLI/CLI.hpp PACKAGE libcli11-dev)
 dependency(fmt HEADER fmt/core.h PACKAGE libfmt-dev)
 dependency(json HEADER nlohmann/json.hpp PACKAGE nlohmann-json3-dev)

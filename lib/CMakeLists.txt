@@ -15,7 +15,7 @@ target_link_libraries(ml_task_util PUBLIC deps::fmt deps::json)
 set_source_files_properties(util/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS ML_TASK_VERSION="${PROJECT_VERSION}")
 
-layer(document USES util LIBRARIES deps::yaml)
+layer(document USES util LIBRARIES deps::libyaml)
 layer(http USES util LIBRARIES deps::curl)
 layer(task USES document)
 layer(config USES document)

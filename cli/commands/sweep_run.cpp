@@ -2,6 +2,7 @@
 
 #include "cli/code_options.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/json_values.hpp"
 #include "cli/sweep_options.hpp"
 #include "cli/sweep_text.hpp"
 #include "cli/task_options.hpp"
@@ -66,15 +67,12 @@ void print_dry_run(const Sweep& sweep, const sweep::Survey& survey, const Contex
   std::vector<const Trial*> trials = sweep.ranking();
   std::erase_if(trials, [](const Trial* trial) { return !trial->is_wanted; });
   if (context.wants_json()) {
-    const auto number = [](std::optional<double> value) {
-      return value ? json_number(*value) : Json();
-    };
     print_json({{"DryRun", true},
                 {"Trials", sweep::results_json(sweep)},
                 {"GPUs", json_number(survey.gpus)},
-                {"CostPerHour", number(survey.hourly_cost)},
-                {"MostGpuHours", number(survey.greatest_gpu_hours)},
-                {"MostCost", number(survey.greatest_cost)}});
+                {"CostPerHour", number_or_null(survey.hourly_cost)},
+                {"MostGpuHours", number_or_null(survey.greatest_gpu_hours)},
+                {"MostCost", number_or_null(survey.greatest_cost)}});
     return;
   }
   const std::size_t shown =

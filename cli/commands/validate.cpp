@@ -7,28 +7,19 @@
 #include <thread>
 
 #include "cli/commands/commands.hpp"
+#include "cli/file_report.hpp"
 #include "cli/saved_facts.hpp"
 #include "cli/task_options.hpp"
-#include "document/emit.hpp"
 #include "resources/known_flavors.hpp"
 #include "resources/rules.hpp"
 #include "task/fix.hpp"
 #include "task/secrets.hpp"
 #include "task/task_file.hpp"
-#include "task/writer.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
-#include "util/unicode.hpp"
 
 namespace ml_task::cli {
 namespace {
-
-struct Report {
-  std::string file;
-  Diagnostics diagnostics;
-  std::optional<Task> task;  ///< absent if the file could not be read as one
-  bool is_refused = false;   ///< sound in itself, but not for its queue
-};
 
 class Validator {
  public:
@@ -38,10 +29,11 @@ class Validator {
         backend_(context.backend(read_backend_options(arguments))),
         saved_(arguments),
         is_online_(arguments.flag("online") || saved_.is_given()),
-        is_strict_(arguments.flag("strict")) {}
+        is_strict_(arguments.flag("strict")),
+        keeps_tasks_(context.wants_json()) {}
 
-  Report check(const std::string& path) {
-    Report report{.file = path};
+  FileReport check(const std::string& path) {
+    FileReport report{.file = path};
     std::optional<TaskFile> file;
     try {
       file.emplace(read_source(path), overrides_);
@@ -50,7 +42,7 @@ class Validator {
       return report;
     }
     if (file->is_readable()) {
-      report.task = without_secrets(file->task());
+      report.task = keeps_tasks_ ? std::optional(without_secrets(file->task())) : std::nullopt;
       report.is_refused = !check_task(*file);
     }
     report.diagnostics = file->diagnostics();
@@ -61,14 +53,14 @@ class Validator {
   }
 
   /// Offline, it shares many files out among the cores.
-  std::vector<Report> check_all(std::span<const std::string> paths) {
+  std::vector<FileReport> check_all(std::span<const std::string> paths) {
     constexpr std::size_t fewest_for_a_thread = 8;
     constexpr std::size_t most_threads = 16;
     const std::size_t wanted =
         is_online_ ? 0 : std::min(paths.size() / fewest_for_a_thread, most_threads);
     const std::size_t threads =
         wanted > 1 ? std::min<std::size_t>(wanted, std::thread::hardware_concurrency()) : 1;
-    std::vector<Report> reports(paths.size());
+    std::vector<FileReport> reports(paths.size());
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       for (std::size_t i = next++; i < paths.size(); i = next++) {
@@ -86,7 +78,7 @@ class Validator {
   }
 
   /// How many files to check before any is reported.
-  [[nodiscard]] std::size_t batch_size() const { return is_online_ ? 1 : 256; }
+  [[nodiscard]] std::size_t batch_size() const { return is_online_ ? 1 : 1024; }
 
  private:
   /// False if its queue refuses it.
@@ -134,6 +126,7 @@ class Validator {
   SavedFacts saved_;
   bool is_online_;  ///< or as good as
   bool is_strict_;
+  bool keeps_tasks_;
 };
 
 /// A file that is saved as UTF-16 becomes UTF-8.
@@ -154,71 +147,6 @@ void fix_file(const std::string& path, const Terminal& terminal) {
   }
 }
 
-Position position_of(const Diagnostic& diagnostic) {
-  const Span& span = diagnostic.span;
-  return span.source && span.source->is_file ? span.position() : Position();
-}
-
-bool is_fixable(const Diagnostic& diagnostic) {
-  return !diagnostic.fix.empty();
-}
-
-Json report_json(const Report& report) {
-  Json diagnostics = Json::array();
-  for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
-    const Position position = position_of(diagnostic);
-    diagnostics.push_back({{"Severity", severity_name(diagnostic.severity)},
-                           {"Code", diagnostic.code},
-                           {"Message", diagnostic.message},
-                           {"Line", position.line},
-                           {"Column", position.column},
-                           {"Help", diagnostic.help},
-                           {"Fixable", is_fixable(diagnostic)}});
-  }
-  return {{"File", report.file},
-          {"Valid", !report.diagnostics.has_errors()},
-          {"Diagnostics", std::move(diagnostics)},
-          {"Task", report.task ? to_json(to_document(*report.task)) : Json()}};
-}
-
-/// GitHub Actions' workflow commands. Unescaped, a line break in a file's text could start another.
-std::string annotations(const Report& report) {
-  const auto data = [](std::string_view text) {
-    return replace_all(replace_all(printable(text), "%", "%25"), "\n", "%0A");
-  };
-  const auto property = [&](std::string_view text) {
-    return replace_all(replace_all(data(text), ":", "%3A"), ",", "%2C");
-  };
-  std::string text;
-  for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
-    const Position position = position_of(diagnostic);
-    text += fmt::format(
-        "::{} file={},{}title={}::{}\n",
-        diagnostic.severity == Severity::Note ? "notice" : severity_name(diagnostic.severity),
-        property(report.file),
-        position.line == 0 ? "" : fmt::format("line={},col={},", position.line, position.column),
-        property(diagnostic.code),
-        data(diagnostic.message + (diagnostic.help.empty() ? "" : "\nhelp: " + diagnostic.help)));
-  }
-  return text;
-}
-
-std::string summary(const Report& report, Palette palette) {
-  Strings parts{report.diagnostics.has_errors()
-                    ? palette.paint(Style::Red, report.is_refused ? "refused" : "not valid")
-                    : palette.paint(Style::Green, "valid")};
-  for (const Severity severity : {Severity::Error, Severity::Warning}) {
-    if (const std::size_t count = report.diagnostics.count(severity); count > 0) {
-      parts.push_back(count_of(static_cast<double>(count), severity_name(severity)));
-    }
-  }
-  if (const auto fixable = std::ranges::count_if(report.diagnostics.sorted(), is_fixable);
-      fixable > 0) {
-    parts.push_back(fmt::format("{} that `--fix` can fix", fixable));
-  }
-  return fmt::format("{}: {}\n", printable(report.file), join(parts, ", "));
-}
-
 ExitStatus run(const Arguments& arguments, Context& context) {
   Strings paths = arguments.all("conf");
   paths.insert(paths.end(), arguments.operands().begin(), arguments.operands().end());
@@ -228,14 +156,14 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   Validator validator(arguments, context);
   ExitStatus status = ExitStatus::Done;
   Json reports = Json::array();
-  const auto show = [&](const Report& report) {
+  const auto show = [&](const FileReport& report) {
     if (context.wants_json()) {
       reports.push_back(report_json(report));
     } else if (context.format() == "github") {
-      Terminal::print(annotations(report));
+      Terminal::print(report_annotations(report));
     } else {
       context.terminal().show(report.diagnostics);
-      Terminal::print(summary(report, context.terminal().output_palette()));
+      Terminal::print(report_summary(report, context.terminal().output_palette()));
     }
     if (report.diagnostics.has_errors() && status != ExitStatus::Invalid) {
       status = report.is_refused ? ExitStatus::Refused : ExitStatus::Invalid;

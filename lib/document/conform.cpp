@@ -175,7 +175,9 @@ class Conformer {
 
   void drop_duplicates(Node& node, const Key& key) {
     std::map<std::string, Span> seen;
-    for (Entry& entry : std::exchange(node.entries, {})) {
+    std::vector<Entry> written = std::exchange(node.entries, {});
+    node.entries.reserve(written.size());
+    for (Entry& entry : written) {
       const Key* const member = key.member(entry.key);
       const auto [first, is_new] =
           seen.emplace(member == nullptr ? entry.key : member->name, entry.key_span);

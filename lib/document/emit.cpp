@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "document/outline.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -10,10 +11,8 @@ namespace {
 
 constexpr std::size_t indent_step = 4;
 
-/// Some readers refuse these, or take them for line ends.
 bool needs_escape(char32_t code) {
-  return is_control(code) || code == 0x2028 || code == 0x2029 || code == 0xFEFF || code == 0xFFFE ||
-         code == 0xFFFF;
+  return is_barred_from_yaml(code) || code == 0xFEFF;
 }
 
 std::string double_quoted(std::string_view text) {

@@ -8,7 +8,7 @@
 namespace ml_task {
 
 /// Writes a mapping in the layout of the vendor's exports. Text is always quoted or in a block, so
-/// every YAML reader gets the same text back. (yaml-cpp's emitter does not ensure that.)
+/// every YAML reader gets the same text back.
 std::string to_yaml(const Node& mapping);
 
 /// Unquoted scalars become numbers and booleans where they look like them.

@@ -11,6 +11,10 @@
 namespace ml_task {
 namespace {
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
 /// One diagnostic for all the edits, at the first.
 Diagnostic summarise(const char* code, const char* problem, const char* help,
                      std::vector<Edit> edits) {
@@ -41,19 +45,6 @@ std::string half_width(std::string_view text) {
   return result;
 }
 
-std::string_view without_odd_ends(std::string_view text) {
-  while (const std::size_t size = odd_space_at(text)) {
-    text = trim(text.substr(size));
-  }
-  for (std::size_t size = 2; size <= 3 && size <= text.size(); ++size) {
-    if (odd_space_at(text.substr(text.size() - size)) == size) {
-      text = trim(text.substr(0, text.size() - size));
-      size = 1;
-    }
-  }
-  return text;
-}
-
 std::optional<std::string_view> inside_curly_quotes(std::string_view text) {
   constexpr std::size_t quote_size = std::string_view("“").size();
   const auto is_quote = [](std::string_view end) {
@@ -70,7 +61,7 @@ std::optional<std::string_view> inside_curly_quotes(std::string_view text) {
 
 std::vector<Diagnostic> find_look_alikes(const SourcePtr& source) {
   const std::string_view text = source->text;
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
+  if (is_ascii(text)) {
     return {};
   }
   std::vector<Edit> spaces;
@@ -103,10 +94,10 @@ std::vector<Diagnostic> find_look_alikes(const SourcePtr& source) {
 
 std::optional<Diagnostic> find_look_alike(const Node& scalar, bool is_text) {
   if (scalar.kind != Node::Kind::Scalar || scalar.quoted || !scalar.span.source ||
-      !scalar.span.source->is_file) {
+      !scalar.span.source->is_file || is_ascii(scalar.text)) {
     return std::nullopt;
   }
-  if (const std::string_view bare = without_odd_ends(scalar.text); bare != scalar.text) {
+  if (const std::string_view bare = trim_odd_spaces(scalar.text); bare != scalar.text) {
     return summarise(
         "odd-space", "the value starts or ends with a non-breaking, full-width or zero-width space",
         "remove it; if it is meant, put the value in quotes", {{scalar.span, std::string(bare)}});

@@ -134,6 +134,23 @@ std::size_t odd_space_at(std::string_view text) {
   return valid && is_odd ? size : 0;
 }
 
+std::string_view trim_odd_spaces(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    text = trim(text.substr(odd_space_at(text)));
+    for (const std::size_t size : {2, 3}) {
+      if (size <= text.size() && odd_space_at(text.substr(text.size() - size)) == size) {
+        text.remove_suffix(size);
+      }
+    }
+  }
+  return text;
+}
+
+bool is_barred_from_yaml(char32_t code) {
+  return is_control(code) || code == 0x2028 || code == 0x2029 || code == 0xFFFE || code == 0xFFFF;
+}
+
 std::optional<std::size_t> end_of_quoted(std::string_view text, std::size_t begin) {
   const char quote = text[begin];
   for (std::size_t at = begin + 1; at < text.size(); ++at) {

@@ -22,6 +22,13 @@ std::vector<OutlineLine> outline(std::string_view text, std::size_t tab_width);
 /// a space, or like nothing, but that YAML takes for a letter. Otherwise 0.
 std::size_t odd_space_at(std::string_view text);
 
+/// `text` without white space, ordinary or odd, at its ends.
+std::string_view trim_odd_spaces(std::string_view text);
+
+/// Whether YAML readers refuse the character, or some take it for a line end. Tab, line feed and
+/// carriage return count too, since they change in some places.
+bool is_barred_from_yaml(char32_t code);
+
 /// The offset past the quote that closes the one at `begin`.
 std::optional<std::size_t> end_of_quoted(std::string_view text, std::size_t begin);
 

@@ -15,7 +15,7 @@ namespace ml_task {
 SourcePtr make_source(std::string name, std::string bytes) {
   std::string text = decode_text_file(std::move(bytes));
   if (!contains(text, "\n")) {
-    std::ranges::replace(text, '\r', '\n');  // classic Mac line ends, which yaml-cpp lacks
+    std::ranges::replace(text, '\r', '\n');  // classic Mac line ends; positions count line feeds
   }
   return std::make_shared<Source>(Source{.name = std::move(name), .text = std::move(text)});
 }

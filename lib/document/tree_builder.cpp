@@ -1,17 +1,11 @@
 #include "document/tree_builder.hpp"
 
-#include <fmt/core.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
-#include <sstream>
 
-#include "document/outline.hpp"
-#include "util/unicode.hpp"
+#include "document/syntax_error.hpp"
+#include "document/yaml_reader.hpp"
 
 namespace ml_task {
 namespace {
@@ -23,25 +17,8 @@ constexpr std::size_t most_text = 8 * largest_document;
 
 constexpr std::string_view white_space = " \t\r\n";
 
-/// yaml-cpp turns the escapes \_ and \N into Latin-1 bytes.
-std::string repair_escapes(std::string_view value) {
-  std::string text;
-  while (const std::optional<std::size_t> bad = find_invalid_utf8(value)) {
-    text += value.substr(0, *bad);
-    append_utf8(text, static_cast<unsigned char>(value[*bad]));
-    value.remove_prefix(*bad + 1);
-  }
-  return text.append(value);
-}
-
-/// Without quotes there are no escapes, so a value differs from its source in white space alone.
-std::size_t end_of_unquoted(std::string_view text, std::size_t at, std::string_view value) {
-  for (const char letter : value) {
-    if (white_space.find(letter) == std::string_view::npos && at < text.size()) {
-      at = std::min(text.find_first_not_of(white_space, at), text.size() - 1) + 1;
-    }
-  }
-  return at;
+bool spells_null(std::string_view text) {
+  return text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL";
 }
 
 /// Replaces each `<<` entry by the entries it names, except for keys that are already there.
@@ -73,67 +50,75 @@ void expand_merge_keys(Node& mapping) {
   }
 }
 
-class TreeBuilder : public YAML::EventHandler {
+class TreeBuilder {
  public:
-  explicit TreeBuilder(SourcePtr source) : source_(std::move(source)), text_(source_->text) {}
+  explicit TreeBuilder(const SourcePtr& source)
+      : source_(source), text_(source->text), reader_(source) {}
 
-  Node take_root() { return std::exchange(root_, {}); }
-  [[nodiscard]] const Span& last_quoted() const { return last_quoted_; }
-
-  [[nodiscard]] Span span_at(const YAML::Mark& mark) const {
-    const std::size_t at = std::min<std::size_t>(std::max(mark.pos, 0), text_.size());
-    return {.source = source_, .begin = at, .end = at};
-  }
-
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
-  void OnDocumentEnd() override {}
-
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    finish({.span = span_at(mark)}, anchor);
-  }
-
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    const auto target = anchors_.find(anchor);
-    if (target == anchors_.end()) {
-      throw SyntaxError({.code = "syntax",
-                         .message = "this alias refers to a value that contains it",
-                         .span = span_at(mark)});
+  /// Nothing at the end of the text.
+  std::optional<Node> next_document() {
+    using enum YamlEvent::Kind;
+    while (true) {
+      const YamlEvent event = reader_.next();
+      switch (event.kind) {
+        case Scalar:
+          finish(scalar_of(event), event.anchor);
+          break;
+        case Alias:
+          finish(copy_for(event), {});
+          break;
+        case ListStart:
+        case MappingStart:
+          open(event.kind == ListStart ? Node::Kind::List : Node::Kind::Mapping, event);
+          break;
+        case CollectionEnd:
+          close();
+          break;
+        case DocumentEnd:
+          return std::exchange(root_, {});
+        case End:
+          return std::nullopt;
+      }
     }
-    charge_for_copy(target->second, span_at(mark), open_.size());
-    finish(target->second, YAML::NullAnchor);
-  }
-
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& value) override {
-    Node node{.kind = Node::Kind::Scalar,
-              .text = repair_escapes(value),
-              .quoted = tag != "?",
-              .span = skip_properties(span_at(mark))};
-    node.span.end = end_of_scalar(node.span, value);
-    finish(std::move(node), anchor);
-  }
-
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::List, mark, anchor);
-  }
-  void OnSequenceEnd() override { close(); }
-
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::Mapping, mark, anchor);
-  }
-  void OnMapEnd() override {
-    expand_merge_keys(open_.back().node);
-    close();
   }
 
  private:
   struct OpenCollection {
     Node node;
-    YAML::anchor_t anchor;
+    std::string anchor;
     bool awaits_value = false;
   };
+
+  [[nodiscard]] Span start_of(const YamlEvent& event) const {
+    return {.source = source_, .begin = event.begin, .end = event.begin};
+  }
+
+  [[nodiscard]] Node scalar_of(const YamlEvent& event) const {
+    if (event.is_plain && spells_null(event.value)) {
+      return {.span = start_of(event)};
+    }
+    Span span = skip_properties(start_of(event));
+    // A block's event takes in the empty lines after it.
+    span.end = std::max(span.begin, text_.substr(0, event.end).find_last_not_of(white_space) + 1);
+    return {.kind = Node::Kind::Scalar,
+            .text = std::string(event.value),
+            .quoted = !event.is_plain,
+            .span = std::move(span)};
+  }
+
+  Node copy_for(const YamlEvent& alias) {
+    if (std::ranges::count(open_, alias.anchor, &OpenCollection::anchor) > 0) {
+      throw SyntaxError({.code = "syntax",
+                         .message = "this alias refers to a value that contains it",
+                         .span = start_of(alias)});
+    }
+    const auto target = anchors_.find(std::string(alias.anchor));
+    if (target == anchors_.end()) {
+      throw SyntaxError(stray_reference(start_of(alias)));
+    }
+    charge_for_copy(target->second, start_of(alias), open_.size());
+    return target->second;
+  }
 
   /// Moves past an anchor and a standard tag. Any other tag would silently take the start of a
   /// value, such as the `!` that negates a shell command.
@@ -141,10 +126,7 @@ class TreeBuilder : public YAML::EventHandler {
     while (true) {
       const std::string_view rest = text_.substr(span.begin);
       if (rest.starts_with('!') && !rest.starts_with("!!")) {
-        throw SyntaxError({.code = "syntax",
-                           .message = "YAML reads a leading `!` as a tag, not as text",
-                           .span = span,
-                           .help = "put the value in quotes"});
+        throw SyntaxError(stray_tag(span));
       }
       if (!rest.starts_with('&') && !rest.starts_with('!')) {
         return span;
@@ -152,26 +134,6 @@ class TreeBuilder : public YAML::EventHandler {
       const std::size_t gap = text_.find_first_of(white_space, span.begin);
       span.begin = span.end = std::min(text_.find_first_not_of(white_space, gap), text_.size());
     }
-  }
-
-  std::size_t end_of_scalar(const Span& start, std::string_view value) {
-    const std::string_view rest = text_.substr(start.begin);
-    if (rest.starts_with('|') || rest.starts_with('>')) {
-      return end_of_unquoted(text_, start.line().end, value);
-    }
-    if (!rest.starts_with('"') && !rest.starts_with('\'')) {
-      return end_of_unquoted(text_, start.begin, value);
-    }
-    // yaml-cpp lets an unclosed quote swallow the rest of the file without complaint.
-    const std::optional<std::size_t> end = end_of_quoted(text_, start.begin);
-    if (!end) {
-      throw SyntaxError({.code = "syntax",
-                         .message = "this quote is never closed",
-                         .span = start,
-                         .help = "add the closing quote"});
-    }
-    last_quoted_ = {.source = source_, .begin = start.begin, .end = *end};
-    return *end;
   }
 
   void charge(const Node& node, const Span& place, std::size_t depth) {
@@ -200,23 +162,27 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    open_.push_back({.node = {.kind = kind, .span = span_at(mark)}, .anchor = anchor});
-    charge(open_.back().node, span_at(mark), open_.size());
+  void open(Node::Kind kind, const YamlEvent& event) {
+    const Node& node = open_
+                           .emplace_back(OpenCollection{{.kind = kind, .span = start_of(event)},
+                                                        std::string(event.anchor)})
+                           .node;
+    charge(node, node.span, open_.size());
   }
 
   void close() {
     OpenCollection closed = std::move(open_.back());
     open_.pop_back();
+    expand_merge_keys(closed.node);
     finish(std::move(closed.node), closed.anchor);
   }
 
   /// Hands a complete node to the collection that it is in.
-  void finish(Node node, YAML::anchor_t anchor) {
+  void finish(Node&& node, std::string_view anchor) {
     charge(node, node.span, open_.size());
-    if (anchor != YAML::NullAnchor) {
+    if (!anchor.empty()) {
       charge_for_copy(node, node.span, 0);
-      anchors_[anchor] = node;
+      anchors_[std::string(anchor)] = node;
     }
     if (open_.empty()) {
       root_ = std::move(node);
@@ -224,7 +190,7 @@ class TreeBuilder : public YAML::EventHandler {
     }
     OpenCollection& parent = open_.back();
     if (parent.awaits_value && node.kind == Node::Kind::Null) {
-      node.span = parent.node.entries.back().key_span;  // its own mark is the next token's
+      node.span = parent.node.entries.back().key_span;  // it has no text of its own to show
     }
     parent.node.span.end = std::max(parent.node.span.end, node.span.end);
     if (parent.node.kind == Node::Kind::List) {
@@ -240,56 +206,25 @@ class TreeBuilder : public YAML::EventHandler {
 
   SourcePtr source_;
   std::string_view text_;
+  YamlReader reader_;
   Node root_;
   std::vector<OpenCollection> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
-  Span last_quoted_;
+  std::map<std::string, Node> anchors_;
   std::size_t nodes_ = 0;
   std::size_t text_bytes_ = 0;
 };
 
-/// yaml-cpp ends a document at a second `---`, and also, silently, where the text dedents below
-/// its first line. The number of looks is bounded, since some texts yield empty documents for ever.
-void reject_further_content(YAML::Parser& parser, TreeBuilder& builder) {
-  constexpr int most_empty_documents = 8;
-  for (int seen = 0; parser.HandleNextDocument(builder); ++seen) {
-    const Node extra = builder.take_root();
-    if (extra.kind != Node::Kind::Null || seen == most_empty_documents) {
-      throw SyntaxError(
-          {.code = "syntax",
-           .message = "this is outside the file's first YAML document, and would be lost",
-           .span = extra.span,
-           .help = "start every top-level key in the same column, and keep to one "
-                   "document a file"});
-    }
-  }
-}
-
 }  // namespace
 
-Node build_tree(const SourcePtr& source, const std::string& text) {
-  std::istringstream stream(text);
+Node build_tree(const SourcePtr& source) {
   TreeBuilder builder(source);
-  try {
-    YAML::Parser parser(stream);
-    parser.HandleNextDocument(builder);
-    Node root = builder.take_root();
-    reject_further_content(parser, builder);
-    return root;
-  } catch (const YAML::Exception& failure) {
-    Diagnostic diagnostic{.code = "syntax",
-                          .message = "not valid YAML: " + failure.msg,
-                          .span = builder.span_at(failure.mark)};
-    const Span& quoted = builder.last_quoted();
-    if (contains(quoted.text(), "\n") && quoted.end > diagnostic.span.line().begin) {
-      diagnostic.message =
-          fmt::format("not valid YAML: the quote that opens on line {} runs on to here",
-                      quoted.position().line);
-      diagnostic.labels.push_back({quoted, "it opens here"});
-      diagnostic.help = "add the closing quote that is probably missing";
+  Node root = builder.next_document().value_or(Node());
+  while (const std::optional<Node> extra = builder.next_document()) {
+    if (extra->kind != Node::Kind::Null) {
+      throw SyntaxError(outside_first_document(extra->span));
     }
-    throw SyntaxError(std::move(diagnostic));
   }
+  return root;
 }
 
 }  // namespace ml_task

@@ -42,6 +42,13 @@ Conversion conversion_for(const Task& task, const Jobs& jobs, const SubmitOption
                                                                      : Conversion::Make;
 }
 
+CheckedTask check_and_complete(const Task& task, QueueReading queue, const Jobs& jobs,
+                               const SubmitOptions& options) {
+  CheckedTask checked = apply_resource_rules(task, std::move(queue), jobs, options);
+  append(checked.findings, fill_in_file_systems(checked.task, checked.queue));
+  return checked;
+}
+
 }  // namespace
 
 Findings check_offline(const Task& task, const Jobs& jobs, const SubmitOptions& options) {
@@ -77,12 +84,10 @@ CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Job
 }
 
 CheckedTask check_against_queue(const Task& task, Backend& backend, const SubmitOptions& options) {
-  CheckedTask checked = apply_resource_rules(
+  return check_and_complete(
       task,
       backend.capacity().read_queue(task, options.default_queue, detail_needed(task, options)),
       backend.jobs(), options);
-  append(checked.findings, fill_in_file_systems(checked.task, checked.queue));
-  return checked;
 }
 
 QueueReading& Preparer::queue_of(const Task& task) {
@@ -130,8 +135,7 @@ std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
 
 CheckedTask Preparer::check(const Task& task) {
   QueueReading& queue = queue_of(task);
-  CheckedTask checked = apply_resource_rules(task, queue, backend_.jobs(), options_);
-  append(checked.findings, fill_in_file_systems(checked.task, checked.queue));
+  CheckedTask checked = check_and_complete(task, queue, backend_.jobs(), options_);
   if (queue.is_cached &&
       (has_errors(checked.findings) ||
        !obstacles_to(checked.task.roles, task.preemptible, checked.queue).empty())) {
@@ -139,6 +143,8 @@ CheckedTask Preparer::check(const Task& task) {
                                              detail_needed(task, options_), true);
     return check(task);
   }
+  // Counted before the create, so that submits side by side see each other. If it is never sent,
+  // the queue is merely read again sooner.
   if (queue.add_use && !task.preemptible && !has_errors(checked.findings)) {
     queue.add_use(demand_of(checked.task.roles, checked.queue));
   }

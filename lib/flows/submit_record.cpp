@@ -8,14 +8,13 @@
 #include <cerrno>
 
 #include "util/error.hpp"
+#include "util/expiry.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
 #include "util/random.hpp"
 
 namespace ml_task {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::int64_t record_version = 1;
 /// After this, a submit of the same task is taken for a new wish, and no wrapper's retry.
@@ -43,16 +42,9 @@ void require_folder(const Path& folder) {
 /// The files that start with `subject`. On the way it deletes any that have expired.
 std::vector<Path> files_about(const std::string& subject, const Path& folder, Duration lifetime) {
   make_directories(folder);
-  std::vector<Path> files;
-  std::error_code failure;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
-    if (const auto written = entry.last_write_time(failure);
-        !failure && fs::file_time_type::clock::now() - written > lifetime) {
-      fs::remove(entry.path(), failure);
-    } else if (entry.path().filename().native().starts_with(subject)) {
-      files.push_back(entry.path());
-    }
-  }
+  std::vector<Path> files = remove_expired_files(folder, lifetime);
+  std::erase_if(files,
+                [&](const Path& file) { return !file.filename().native().starts_with(subject); });
   return files;
 }
 

@@ -8,84 +8,18 @@
 #include <set>
 
 #include "mock/state_directory.hpp"
-#include "task/launch_variables.hpp"
+#include "mock/verdict.hpp"
 #include "util/error.hpp"
 #include "util/random.hpp"
 
 namespace ml_task::mock {
 namespace {
 
-/// Nothing if the instance did what it should.
-std::optional<Verdict> verdict_on(const InstanceRecord& instance) {
-  const Exit& exit = *instance.exit;
-  switch (exit.cause) {
-    case Cause::Stopped:
-      return Verdict{State::Stopped, exit.cause, "stopped"};
-    case Cause::Deadline:
-      return Verdict{State::Stopped, exit.cause, "the task reached its deadline"};
-    case Cause::Reclaimed:
-      return Verdict{State::Stopped, exit.cause, instance.name() + " was preempted"};
-    case Cause::OutOfMemory:
-      return Verdict{State::Failed, exit.cause, instance.name() + " ran out of memory"};
-    case Cause::MachineFailure:
-      return Verdict{State::Failed, exit.cause,
-                     instance.name() + " lost its machine or its supervisor"};
-    case Cause::None:
-      break;
-  }
-  if (exit.code == 0) {
-    return std::nullopt;
-  }
-  return Verdict{State::Failed, exit.cause,
-                 fmt::format("{} exited with code {}", instance.name(), exit.code)};
-}
-
-/// The first instance to fail decides. Success takes all of those that matter.
-std::optional<Verdict> judge(const JobRecord& job) {
-  const InstanceRecord* first_failure = nullptr;
-  bool is_awaited = false;
-  for (const InstanceRecord& instance : job.instances) {
-    if (!instance.exit) {
-      is_awaited =
-          is_awaited || decides_success(job.spec->framework, instance.role, instance.index);
-    } else if (verdict_on(instance) &&
-               (first_failure == nullptr || instance.exit->time < first_failure->exit->time)) {
-      first_failure = &instance;
-    }
-  }
-  if (first_failure != nullptr) {
-    return verdict_on(*first_failure);
-  }
-  const bool has_any_ended = std::ranges::any_of(
-      job.instances, [](const InstanceRecord& one) { return one.exit.has_value(); });
-  return is_awaited || !has_any_ended ? std::nullopt : std::optional(Verdict{});
-}
-
 /// One that could not holds nobody up.
 bool could_ever_start(const JobSpec& spec, const Queue& queue) {
   return queue.state == "Running" &&
          !(queue.stalls_flavors && !std::ranges::all_of(spec.roles, &RoleSpec::is_flexible)) &&
          (spec.preemptible || !queue.quota || spec.demand().fits_in(*queue.quota));
-}
-
-/// For a job with a verdict and no instance left.
-void end(JobRecord& job) {
-  const JobSpec& spec = *job.spec;
-  const bool was_cancelled = job.state == State::Stopping;
-  job.state = job.verdict->state;
-  job.ended = job.instances.empty() ? now() : *job.admitted;
-  for (const InstanceRecord& instance : job.instances) {
-    job.ended = std::max(*job.ended, instance.exit->time);
-  }
-  if (was_cancelled) {
-    return;
-  }
-  if (job.earlier_tries < spec.most_retries &&
-      std::ranges::count(spec.retry_triggers, job.retry_trigger()) > 0) {
-    job.retry_at = *job.ended + spec.retry_interval;
-  } else if (spec.holding > Duration() && job.state != State::Stopped) {
-    job.held_until = *job.ended + spec.holding;
-  }
 }
 
 }  // namespace
@@ -140,7 +74,7 @@ void Scheduler::stop(const std::string& id, const std::string& reason) {
     changed.verdict =
         changed.verdict.value_or(Verdict{State::Stopped, Cause::Stopped, changed.stop_reason});
     if (!changed.admitted) {
-      end(changed);
+      end_job(changed);
     }
   }
   commit(*job, std::move(changed));
@@ -336,7 +270,7 @@ void Scheduler::advance(JobRecord& job) {
   }
   changed.verdict = changed.verdict ? changed.verdict : judge(changed);
   if (all_gone) {
-    end(changed);
+    end_job(changed);
   }
   commit(job, std::move(changed), rows);
   if (all_gone) {

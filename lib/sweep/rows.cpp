@@ -12,19 +12,6 @@
 namespace ml_task::sweep {
 namespace {
 
-/// Spreadsheets and web pages leave more than plain spaces around a value.
-std::string trimmed(std::string_view text) {
-  constexpr std::size_t longest_space = 3;
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    text = trim(text.substr(text.empty() ? 0 : odd_space_at(text)));
-    for (std::size_t size = 1; size <= std::min(longest_space, text.size()); ++size) {
-      text.remove_suffix(odd_space_at(text.substr(text.size() - size)) == size ? size : 0);
-    }
-  }
-  return std::string(text);
-}
-
 /// Makes each number a string, which keeps its spelling.
 std::string with_numbers_quoted(std::string_view json) {
   std::string text;
@@ -114,7 +101,7 @@ class RowsReader {
   }
 
   Strings read_heading() {
-    while (!rest_.empty() && trimmed(rest_.substr(0, rest_.find('\n'))).empty()) {
+    while (!rest_.empty() && trim_odd_spaces(rest_.substr(0, rest_.find('\n'))).empty()) {
       read_record();
     }
     // Excel takes a first line such as `sep=;` for the separator.
@@ -176,7 +163,7 @@ class RowsReader {
       const std::optional<std::string> quoted =
           rest_.starts_with('"') ? std::optional(read_quoted()) : std::nullopt;
       const std::size_t end = std::min(rest_.find_first_of(ends), rest_.size());
-      const std::string bare = trimmed(rest_.substr(0, end));
+      const std::string bare(trim_odd_spaces(rest_.substr(0, end)));
       if (quoted && !bare.empty()) {
         fail("a value goes on after its closing quote", "within quotes, write a quote twice");
       }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "backend/clock_error.hpp"
 #include "flows/log_reader.hpp"
 #include "flows/retry_chain.hpp"
 #include "util/interrupt.hpp"
@@ -12,9 +13,6 @@
 
 namespace ml_task::sweep {
 namespace {
-
-/// The platform would have refused our signature if the clocks were further apart.
-constexpr std::chrono::minutes clock_error{15};
 
 bool needs_measuring(const Sweep& sweep, const Trial& trial) {
   return sweep.metric() && trial.attempt.phase == Phase::Over && !trial.attempt.is_measured &&

@@ -10,7 +10,7 @@ namespace {
 
 class Scanner {
  public:
-  explicit Scanner(std::string_view command) : command_(command) {}
+  explicit Scanner(std::string_view command) : command_(command) { marks_.reserve(command.size()); }
 
   std::vector<Quoting> scan() && {
     while (!rest().empty()) {
@@ -73,7 +73,7 @@ class Scanner {
       take(1, pending_->quoting);
       take_here_document();
     } else {
-      take(1);
+      take(rest().find_first_of("\\$\"'()#<\n", 1));
     }
   }
 

@@ -89,13 +89,16 @@ std::optional<std::string> variable_in(std::string_view text) {
 }
 
 bool is_sample_text(std::string_view text) {
+  using namespace std::string_view_literals;
+  constexpr std::array marks{"replace with"sv, "replace your"sv, "replace_with"sv, "your-"sv,
+                             "your_"sv,        "替换为"sv,       "您的"sv,         "你的"sv,
+                             "xxx"sv,          "***"sv};
   const std::string lower = to_lower(text);
   const std::size_t bracket = lower.find('<');
-  return (bracket != std::string::npos && contains(lower.substr(bracket), ">")) ||
-         lower == "placeholder" || lower == "todo" ||
-         std::ranges::any_of(std::to_array({"replace with", "replace your", "replace_with", "your-",
-                                            "your_", "替换为", "您的", "你的", "xxx", "***"}),
-                             [&](const char* mark) { return contains(lower, mark); });
+  return lower.find('>', bracket) != std::string::npos || lower == "placeholder"sv ||
+         lower == "todo"sv || std::ranges::any_of(marks, [&](std::string_view mark) {
+           return lower.find(mark) != std::string::npos;
+         });
 }
 
 class UnfilledFinder {
@@ -103,6 +106,9 @@ class UnfilledFinder {
   explicit UnfilledFinder(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
 
   void check(const Key& key, Node& value) {
+    if (value.entries.empty() && value.text.find_first_not_of("0123456789.") == std::string::npos) {
+      return;
+    }
     // Without quotes, `{name}` is a mapping.
     const bool is_braces = value.entries.size() == 1 && value.entries.front().value.is_empty() &&
                            value.span.text().starts_with('{');

@@ -6,6 +6,7 @@
 
 #include "util/digest.hpp"
 #include "util/error.hpp"
+#include "util/expiry.hpp"
 #include "util/random.hpp"
 
 namespace ml_task {
@@ -14,16 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t name_length = 32;
-
-void remove_old_files(const Path& folder) {
-  std::error_code failure;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
-    if (const auto written = entry.last_write_time(failure);
-        !failure && fs::file_time_type::clock::now() - written > std::chrono::days(30)) {
-      fs::remove(entry.path(), failure);
-    }
-  }
-}
+constexpr std::chrono::days lifetime{30};
 
 }  // namespace
 
@@ -46,7 +38,7 @@ void CacheFile::replace(std::string_view content) const {
   std::error_code ignored;
   try {
     make_directories(path_.parent_path());
-    remove_old_files(path_.parent_path());
+    remove_expired_files(path_.parent_path(), lifetime);
     write_all(open_file(temporary, O_WRONLY | O_CREAT | O_EXCL).get(), content, "a cache");
     fs::rename(temporary, path_, ignored);
   } catch (const Error&) {

@@ -36,7 +36,7 @@ Descriptor open_file(const Path& path, int flags) {
 
 std::string read_up_to(int descriptor, std::size_t limit, std::string_view name) {
   std::string content;
-  std::array<char, 16384> block{};
+  std::array<char, 16384> block;  // left unset, since most files fill little of it
   while (content.size() < limit) {
     const ssize_t size =
         read(descriptor, block.data(), std::min(block.size(), limit - content.size()));

@@ -11,7 +11,7 @@ namespace ml_task {
 namespace {
 
 char lower(char letter) {
-  return static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
 bool is_word_character(char letter) {
@@ -60,7 +60,9 @@ std::string_view trim(std::string_view text) {
 
 std::string to_lower(std::string_view text) {
   std::string result(text);
-  std::ranges::transform(result, result.begin(), lower);
+  for (char& letter : result) {
+    letter = lower(letter);
+  }
   return result;
 }
 
@@ -73,7 +75,9 @@ std::string to_upper(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
-  return std::ranges::equal(left, right, {}, lower, lower);
+  return left.size() == right.size() && std::ranges::equal(left, right, [](char one, char other) {
+           return lower(one) == lower(other);
+         });
 }
 
 bool contains(std::string_view text, std::string_view part) {

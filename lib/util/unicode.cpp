@@ -98,6 +98,10 @@ void append_utf8(std::string& text, char32_t code) {
 
 std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
+    if (static_cast<unsigned char>(text[at]) < 0x80) {
+      ++at;
+      continue;
+    }
     const Character character = first_character(text.substr(at));
     if (!character.valid) {
       return at;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "backend/clock_error.hpp"
 #include "http/proxy.hpp"
 #include "http/trust.hpp"
 #include "volc/api.hpp"
@@ -66,7 +67,6 @@ class FirstContact {
                : Checkup{"endpoint", Good, fmt::format("{}, region {}", to_.api.url(), to_.region)};
   }
 
-  /// A signature is good for 15 minutes.
   [[nodiscard]] Checkup clock() const {
     std::tm parts{};
     if (strptime(http::header_value(reply_.headers, "Date").c_str(), "%a, %d %b %Y %H:%M:%S",
@@ -77,7 +77,7 @@ class FirstContact {
     if (std::chrono::abs(lead) < std::chrono::minutes(1)) {
       return {"clock", Good, "within a minute of the server's"};
     }
-    return {"clock", std::chrono::abs(lead) < std::chrono::minutes(15) ? Warning : Bad,
+    return {"clock", std::chrono::abs(lead) < clock_error ? Warning : Bad,
             fmt::format("{} {} the server's", format_duration(std::chrono::abs(lead)),
                         lead > Duration() ? "ahead of" : "behind"),
             "set this machine's time, as with `timedatectl set-ntp true`"};

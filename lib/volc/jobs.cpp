@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "backend/clock_error.hpp"
 #include "task/secrets.hpp"
 #include "volc/api.hpp"
 #include "volc/older_api.hpp"
@@ -130,8 +131,6 @@ class VolcJobs final : public Jobs {
   [[nodiscard]] Duration shortest_poll() const override { return Duration(100); }
 
   std::vector<Job> find(const std::string& task_name, Time since) override {
-    // The platform would have refused our signature if the clocks were further apart.
-    constexpr std::chrono::minutes clock_error{15};
     Call call = listing(task_name);
     call.body["CreateTimeAfter"] = format_rfc3339(since - clock_error);
     std::vector<Job> found;

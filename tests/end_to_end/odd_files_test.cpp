@@ -68,8 +68,9 @@ TEST_CASE("a file saved or spelled another way gives the clean file's task") {
        {"\uFEFF" + std::string(clean), converted(user, "UTF-16"),
         "\xFE\xFF" + converted(user, "UTF-16BE"), with("\n", "\r\n"), with("\n", "\r"),
         indented_with("\t"), with("Priority: 4", "Priority:\t4\t"),
-        with("Priority: 4", "priority: '4'"), with("PyTorchDDP", "pytorchddp"),
-        with("Memory: 8", "Memory: 8Gi"), with("129600", "36h"),
+        with("Priority: 4", "Priority: 4\n\t\n \t# a comment"), with("- RoleName", "-\tRoleName"),
+        "---\n" + std::string(clean) + "---\n", with("Priority: 4", "priority: '4'"),
+        with("PyTorchDDP", "pytorchddp"), with("Memory: 8", "Memory: 8Gi"), with("129600", "36h"),
         with("Flavor: custom", "Flavor: Custom"),
         "x-small: &small {CPU: 1, Memory: 8}\n" + with("      Memory: 8", "      <<: *small")}) {
     INFO(text);
@@ -105,6 +106,51 @@ TEST_CASE("an ambiguous file draws a message that names the cause and --fix give
     CHECK(user.read("task.yaml") == clean);
   }
   CHECK_HAS(report_on(user, converted(user, "GBK"))["Diagnostics"].dump(), "GBK");
+}
+
+TEST_CASE("a file that is not YAML draws the place and the likely cause") {
+  User user;
+  for (const auto& [lines, line, column, cause] :
+       std::vector<std::tuple<std::string, int, int, std::string>>{
+           {"Args: \"--a\nTags: [b]", 2, 7, "never closed"},
+           {"Args: \"--a\nTags: [\"b\"]", 3, 9, "opens on line 2"},
+           {R"(Args: "C:\data")", 2, 10, "backslash"},
+           {"Args: *.txt", 2, 7, "reference"},
+           {"Args: *txt", 2, 7, "reference"},
+           {"Args: ! grep a", 2, 7, "tag"},
+           {"Args: !{a}", 2, 7, "tag"},
+           {"Args: a\rb", 2, 9, "carriage return"},
+           {"Args: @file", 2, 7, "the sign @"},
+           {"Args: > out.txt", 2, 9, "starts a block"},
+           {"Args: 说明: a", 2, 9, "holds `: `"},
+           {"Tags: [a, b\nArgs: c", 2, 7, "not closed"},
+           {"Args --lr\nTags: [a]", 2, 1, "ends with `: `"},
+           {"```\nArgs: a", 2, 1, "Markdown"},
+           {"---\nArgs: a", 3, 1, "would be lost"},
+           {"Args: a\x02", 2, 8, "control character"},
+           {"Args: \x1b\u2028: a", 2, 9, "holds `: `"},
+           {R"(Tags: ["\'\'", @])", 2, 16, "the sign @"}}) {
+    INFO(lines);
+    const Json diagnostics = report_on(user, "TaskName: 训练\n" + lines + '\n')["Diagnostics"];
+    REQUIRE(diagnostics.size() == 1);
+    CHECK(diagnostics[0]["Line"] == line);
+    CHECK(diagnostics[0]["Column"] == column);
+    CHECK_HAS(diagnostics[0].dump(), cause);
+  }
+}
+
+TEST_CASE("an escaped single quote is read as the vendor's CLI reads it") {
+  User user;
+  const Json report = report_on(user, clean + std::string(R"(Description: "it\'s 好 \\' \'")"));
+  CHECK(report["Task"]["Description"] == R"(it's 好 \' ')");
+}
+
+TEST_CASE("control characters and line separators are text") {
+  User user;
+  const std::string text = "\x1b[1m \u2028 \u0085 \x7f \U00040000";
+  const Json report = report_on(user, clean + ("# a\u2029Args: b\nDescription: " + text));
+  CHECK(report["Task"]["Description"] == text);
+  CHECK_FALSE(report["Task"].contains("Args"));
 }
 
 TEST_CASE("--fix mends curly quotes and tabs and keeps the file's mode and line ends") {
@@ -218,8 +264,10 @@ TEST_CASE("a file past a limit is refused within 100 MB") {
            {",", "[syntax]"},
            {"&a [*a]", "contains it"},
            {bomb, "100,000 values"},
-           {std::string(nearly_all / 11, '['), "64 levels"},
-           {std::string(nearly_all, '['), "100,000 punctuation marks"},
+           {std::string(nearly_all, '['), "64 levels"},
+           {replace_all(std::string(nearly_all / 2, 'a'), "a", "a,").insert(0, "["),
+            "100,000 values"},
+           {replace_all(std::string(nearly_all / 8, 'a'), "a", "a: b\n\t\n"), "tab"},
            {replace_all(std::string(nearly_all / 11, 'a'), "a", "a,").insert(0, "["), "[syntax]"},
            {std::string(2 * nearly_all, '#'), "1 MiB"}}) {
     INFO(text.substr(0, 20));

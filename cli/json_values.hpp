@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "util/json.hpp"
+
+namespace ml_task::cli {
+
+inline Json number_or_null(const std::optional<std::int64_t>& number) {
+  return number ? Json(*number) : Json();
+}
+
+inline Json number_or_null(const std::optional<double>& number) {
+  return number ? json_number(*number) : Json();
+}
+
+}  // namespace ml_task::cli
