@@ -1,3 +1,7 @@
+if(ML_TASK_SANITIZERS MATCHES fuzzer)
+  add_compile_options(-O1) # slower to build, but the fuzzer tries several times as many inputs
+endif()
+
 # layer(NAME [USES layer...] [LIBRARIES target...]) makes the folder NAME the library ml_task::NAME.
 # .ci/check_layers.sh checks that a folder includes only from those beneath it.
 function(layer name)

@@ -11,6 +11,8 @@ build_packages=(
   libfmt-dev liblzma-dev libdeflate-dev doctest-dev
 )
 
+sanitizer_packages=(libcurl4-openssl-dev clang-19 libclang-rt-19-dev llvm-19)
+
 say() { printf '==> %s\n' "$*" >&2; }
 
 die() {
@@ -53,12 +55,12 @@ build_static() {
   )
 }
 
-# Builds the given targets with the preset `sanitize` or `threads`, into the folder of that name.
+# Builds the preset `sanitize` or `threads` into the folder of that name; or only the target after it.
 build_sanitized() {
-  install_missing "${build_packages[@]}" libcurl4-openssl-dev clang-19 libclang-rt-19-dev llvm-19
+  install_missing "${build_packages[@]}" "${sanitizer_packages[@]}"
   (
     cd "$project_dir" || exit
     cmake --preset "$1" --log-level=WARNING >/dev/null
-    cmake --build --preset "$1" --parallel "$(nproc)" --target "${@:2}" >&2
+    cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target "$2"} >&2
   )
 }

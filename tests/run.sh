@@ -8,15 +8,18 @@ source "$(dirname "$0")/../packaging/setup.sh"
 
 install_missing "${build_packages[@]}" openssl bubblewrap git python3 python3-debugpy zsh fish
 build=$project_dir/build
+jobs=$(($(nproc) * 2)) # most tests wait more than they compute
+reports=
 if [[ ${1:-} == --sanitize ]]; then
   shift
-  build_sanitized sanitize ml_task_tests
-  build=$build/sanitize
+  build_sanitized sanitize
+  build=$build/sanitize jobs=$(nproc) reports=$build/reports
 elif [[ ${1:-} == --threads ]]; then
   set -- -R 'upload|code|forward|breakpoint|dev box|validated side' -E 'memory|signals' "${@:2}"
   build_static ml_task_tests
-  build_sanitized threads ml_task
+  build_sanitized threads
   export ML_TASK_TEST_BINARY=$build/threads/ml_task
+  jobs=$(nproc) reports=$build/threads/reports
 else
   build_static ml_task_tests
 fi
@@ -44,6 +47,11 @@ else
   say "Only root can start the test cluster, so the tests that need Slurm will be skipped."
 fi
 
-# Most tests wait more than they compute, so more run at once than there are cores.
-ctest --test-dir "$build" --parallel $(($(nproc) * 2)) --output-on-failure \
-  --no-tests=error "$@"
+[[ -z $reports ]] || { rm -rf "$reports" && mkdir "$reports"; }
+status=0
+ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error "$@" || status=$?
+if [[ -n $reports && -n $(ls "$reports") ]]; then
+  head -n 60 "$reports"/* >&2
+  die "a sanitizer has left reports in $reports"
+fi
+exit "$status"
