@@ -128,7 +128,8 @@ std::string describe_value(const Key& key) {
     case ValueType::Text:
       return "text";
     case ValueType::Integer:
-      return "a whole number" + describe_range(key);
+      return key.minimum && key.minimum == key.maximum ? format_number(*key.minimum)
+                                                       : "a whole number" + describe_range(key);
     case ValueType::Number:
       return "a number" + describe_range(key);
     case ValueType::Boolean:

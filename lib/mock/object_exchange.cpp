@@ -20,6 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t smallest_part = std::size_t{5} << 20U;
 constexpr std::int64_t most_parts = 10'000;
+constexpr std::size_t longest_key = 1024;
+/// A file's name has at most 255 bytes, and that of a temporary one is longer than its own.
+constexpr std::size_t longest_name = 240;
 
 std::string entity_tag(std::string_view bytes) {
   return fmt::format("\"{}\"", md5_hex(bytes));
@@ -103,16 +106,21 @@ class ObjectExchange final : public Exchange {
 
   void check_names() const {
     const std::optional<Strings>& buckets = platform_->scenario.buckets;
-    if (!bucket_.empty() && (!is_identifier('_' + replace_all(bucket_, "-", "")) ||
-                             (buckets && std::ranges::count(*buckets, bucket_) == 0))) {
+    if (!bucket_.empty() &&
+        (bucket_.size() > longest_name || !is_identifier('_' + replace_all(bucket_, "-", "")) ||
+         (buckets && std::ranges::count(*buckets, bucket_) == 0))) {
       throw ApiError(404, "NoSuchBucket", "The bucket does not exist.");
     }
     const auto is_odd = [](const std::string& part) {
-      return part.empty() || part == "." || part == ".." || contains(part, {"\0", 1});
+      return part.empty() || part.size() > longest_name || part == "." || part == ".." ||
+             contains(part, {"\0", 1});
     };
-    if (!key_.empty() && std::ranges::any_of(split(key_, '/'), is_odd)) {
+    if (key_.size() > longest_key ||
+        (!key_.empty() && std::ranges::any_of(split(key_, '/'), is_odd))) {
       throw ApiError(400, "InvalidArgument",
-                     "The built-in server takes only keys that are plain relative paths.");
+                     fmt::format("The built-in server takes only keys that are plain relative "
+                                 "paths of up to {} bytes, with names of up to {}.",
+                                 longest_key, longest_name));
     }
   }
 
@@ -124,6 +132,20 @@ class ObjectExchange final : public Exchange {
 
   [[nodiscard]] Path object_file() const {
     return platform_->directory.storage_folder() / "Tos" / bucket_ / key_;
+  }
+
+  void make_room_for_object() const {
+    std::error_code ignored;
+    bool clashes = fs::is_directory(object_file(), ignored);
+    for (Path above = object_file().parent_path(); above.has_relative_path();
+         above = above.parent_path()) {
+      clashes = clashes || fs::is_regular_file(above, ignored);
+    }
+    if (clashes) {
+      throw ApiError(409, "InvalidArgument",
+                     "The built-in server cannot have both an object and a folder of one name.");
+    }
+    make_directories(object_file().parent_path());
   }
 
   [[nodiscard]] std::int64_t object_size() const {
@@ -162,7 +184,7 @@ class ObjectExchange final : public Exchange {
   }
 
   [[nodiscard]] http::Response put_object() const {
-    make_directories(object_file().parent_path());
+    make_room_for_object();
     replace_file(object_file(), request_.body);
     return receipt();
   }
@@ -213,8 +235,7 @@ class ObjectExchange final : public Exchange {
   }
 
   [[nodiscard]] Path part_file(std::int64_t number, const std::string& tag) const {
-    return upload_folder() /
-           fmt::format("{}-{}", number, http::percent_encode(replace_all(tag, "\"", "")));
+    return upload_folder() / fmt::format("{}-{}", number, md5_hex(replace_all(tag, "\"", "")));
   }
 
   [[nodiscard]] http::Response complete_upload() const {
@@ -233,7 +254,7 @@ class ObjectExchange final : public Exchange {
       write_all(file.get(), *bytes, whole.native());
       checksum = crc64(*bytes, checksum);
     }
-    make_directories(object_file().parent_path());
+    make_room_for_object();
     fs::rename(whole, object_file());
     fs::remove_all(upload_folder());
     http::Response response =

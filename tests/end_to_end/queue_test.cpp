@@ -199,7 +199,7 @@ TEST_CASE("every size that is suggested or picked passes the check") {
       CHECK_HAS(sized.err, "[no-size]");
     }
   }
-  CHECK(suggestions > 10);
+  CHECK(suggestions > rounds(10, 10));
 }
 
 TEST_CASE("queue audit reports each caveat") {

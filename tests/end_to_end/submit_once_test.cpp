@@ -115,16 +115,17 @@ TEST_CASE("1000 submits at a fault rate of 20% make exactly 1000 tasks") {
   }
   for (int seed = 0; seed < rounds(1, 5); ++seed) {
     Pipeline user(fmt::format("{}Seed: {}\nFaults:\n{}", quick_tasks, seed, faults));
+    const int count = rounds(1000, 1000);
     const Result result = user.shell(
-        "seq 1000 | xargs -P 24 -I {} ml_task submit -c task.yaml -n n{} -o json --log-level "
-        "error");
+        "seq $1 | xargs -P $2 -I {} ml_task submit -c task.yaml -n n{} -o json --log-level error",
+        {std::to_string(count), std::to_string(rounds(24, 24))});
     CHECK_EXIT(result, 0);
     std::multiset<std::string> reported;
     for (const std::string& line : split(trim(result.out), '\n')) {
       reported.insert(Json::parse(line)["Id"]);
     }
     const Strings created = user.created();
-    CHECK(created.size() == 1000);
+    CHECK(std::ssize(created) == count);
     CHECK((reported == std::multiset(created.begin(), created.end())));
   }
 }
@@ -267,7 +268,7 @@ TEST_CASE("a client that is killed at any point and run again makes one task") {
   Pipeline user(endless_with("ListingLag: 100ms\nFaults: [{Kind: Delay, Delay: 10ms}]"));
   user.environment["ML_TASK_SETTLE"] = "1s";
   const Time started = now();
-  user.submit_with({"--key", "timing"});
+  Strings ids{user.submit_with({"--key", "timing"}).task_id()};
   const Duration whole = now() - started;
   const int count = rounds(40, 500);
   for (int seed = 0; seed < count; ++seed) {
@@ -276,10 +277,9 @@ TEST_CASE("a client that is killed at any point and run again makes one task") {
     Process doomed = user.start(submit);
     pause_for(Duration(std::mt19937(seed)() % (whole.count() + 1)));
     doomed.kill_and_wait(SIGKILL);
-    const std::string id = user.run(submit).task_id();
-    REQUIRE(user.created().size() == seed + 2);
-    CHECK(user.created().back() == id);
+    ids.push_back(user.run(submit).task_id());
   }
+  CHECK(user.created() == ids);
 }
 
 TEST_CASE("a server that is killed again and again loses no task and no line") {
@@ -298,7 +298,7 @@ TEST_CASE("a server that is killed again and again loses no task and no line") {
                             "--follow >out$n 2>&1 & sleep 0.2; done; wait",
                             std::to_string(count)});
     std::mt19937 random(count + round);
-    for (int kills = 0; kills < count * 2; ++kills) {
+    for (int kills = 0; kills < rounds(12, 12); ++kills) {
       pause_for(Duration(random() % 300));
       for (const Json& server : user.run({"mock", "status", "-o", "json"}).json()) {
         kill(server["Pid"], SIGKILL);

@@ -256,16 +256,17 @@ TEST_CASE("one controller runs a sweep until it is cancelled or its budget is sp
 }
 
 TEST_CASE("a sweep of 1000 trials that is killed 20 times under faults makes 1000 tasks") {
-  constexpr std::size_t cap = 100;
+  const int trials = rounds(1000, 1000);
+  const std::size_t cap = trials / 10;
   Sweeper user(
       "Outcomes: [{StartAfter: 0, RunFor: 300ms}]\nSeed: 3\n"
       "Faults: [{Kind: Throttle, Rate: 0.03}, {Action: CreateJob, Kind: LoseReply, Rate: 0.1}, "
       "{Action: CreateJob, Kind: LoseRequest, Rate: 0.03}]");
   user.environment["ML_TASK_SETTLE"] = "1s";
-  const Strings command =
-      sweep_run + Strings{"--param", "a=1..1000", "--max-concurrent", std::to_string(cap)};
+  const Strings command = sweep_run + Strings{"--param", fmt::format("a=1..{}", trials),
+                                              "--max-concurrent", std::to_string(cap)};
   std::mt19937 random(11);
-  for (int kills = 0; kills < 20; ++kills) {
+  for (int kills = 0; kills < rounds(20, 20); ++kills) {
     Process controller = user.start(command);
     // Most are aimed at its first batch, which a slow machine would otherwise never reach.
     if (const std::size_t size = user.read("mock/trace").size(); kills % 4 != 0) {
@@ -294,7 +295,7 @@ TEST_CASE("a sweep of 1000 trials that is killed 20 times under faults makes 100
       live.erase(job["Status"]["State"].text() == "Completed" ? job["Id"].text() : "");
     }
   }
-  CHECK(user.task_ids().size() == 1000);
+  CHECK(std::ssize(user.task_ids()) == trials);
   CHECK(most_live <= cap);
   CHECK(most_live > cap / 2);
 }

@@ -30,7 +30,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require(bool holds, const char* promise) {
+void require(bool holds, const std::string& promise) {
   if (!holds) {
     throw std::logic_error(promise);
   }
@@ -182,8 +182,8 @@ void serve_requests(const std::string& bytes) {
     }
     request.headers.push_back({"x-tos-content-sha256", sha256_hex(request.body)});
     http::sign(request, keys, {mock::server_region, words[0]}, now());
-    require(gateway.handle(request).response.status != 500,
-            "a bad request is refused, and no fault of the server's");
+    const http::Response response = gateway.handle(request).response;
+    require(response.status != 500, "a bad request is no fault of the server's: " + response.body);
     scheduler.tick();
   }
 }

@@ -14,9 +14,9 @@ build_sanitized sanitize ml_task_fuzz
 fuzz() {
   local found=build/sanitize/fuzz/$1
   mkdir -p "$found/corpus"
-  ML_TASK_FUZZ=$1 build/sanitize/ml_task_fuzz -max_total_time="$2" -max_len=4096 -timeout=10 \
+  ML_TASK_FUZZ=$1 build/sanitize/ml_task_fuzz -max_total_time="$2" -max_len=4096 -len_control=10 -timeout=10 \
     -artifact_prefix="$found/" "$found/corpus" "tests/fuzz/inputs/$1" >"$found/log" 2>&1 || {
-    echo "$1 failed:" && grep -vE '^(#[0-9]|INFO)' "$found/log" | head -n 40
+    echo "$1 failed:" && grep -vE '^(#[0-9]|INFO|\s*NEW_FUNC)' "$found/log" | head -n 40
     return 1
   }
   echo "$1: $(grep DONE "$found/log")"

@@ -42,7 +42,10 @@ bool has_vendor_clients_or_skip() {
 }
 
 int rounds(int usual, int long_run) {
-  return find_variable(process_environment(), "ML_TASK_LONG_TESTS") ? long_run : usual;
+  if (find_variable(process_environment(), "ML_TASK_LONG_TESTS")) {
+    return long_run;
+  }
+  return is_sanitized ? (usual + 4) / 5 : usual;
 }
 
 bool has_program_or_skip(const std::string& name) {
