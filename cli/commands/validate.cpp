@@ -156,14 +156,18 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   Validator validator(arguments, context);
   ExitStatus status = ExitStatus::Done;
   Json reports = Json::array();
+  std::string summaries;  // held back, so that a run of clean files takes one write
   const auto show = [&](const FileReport& report) {
     if (context.wants_json()) {
       reports.push_back(report_json(report));
     } else if (context.format() == "github") {
       Terminal::print(report_annotations(report));
     } else {
-      context.terminal().show(report.diagnostics);
-      Terminal::print(report_summary(report, context.terminal().output_palette()));
+      if (!report.diagnostics.sorted().empty()) {
+        Terminal::print(std::exchange(summaries, ""));
+        context.terminal().show(report.diagnostics);
+      }
+      summaries += report_summary(report, context.terminal().output_palette());
     }
     if (report.diagnostics.has_errors() && status != ExitStatus::Invalid) {
       status = report.is_refused ? ExitStatus::Refused : ExitStatus::Invalid;
@@ -176,6 +180,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
       fix_file(batch.front(), context.terminal());
     }
     std::ranges::for_each(validator.check_all(batch), show);
+    Terminal::print(std::exchange(summaries, ""));
     rest = rest.subspan(batch.size());
   }
   if (context.wants_json()) {

@@ -34,7 +34,8 @@ void check_command(const std::string& command, Findings& findings) {
   };
   for (std::size_t at = 0; at < command.size(); ++at) {
     const std::string_view rest = std::string_view(command).substr(at);
-    if (quoting[at] != Quoting::None) {
+    const bool may_start_a_slip = rest.front() <= ' ' || rest.front() == '\\' || rest.front() > '~';
+    if (!may_start_a_slip || quoting[at] != Quoting::None) {
       continue;
     }
     const bool ends_line = rest.starts_with('\n') && (at == 0 || command[at - 1] != '\\' ||

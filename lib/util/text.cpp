@@ -75,9 +75,10 @@ std::string to_upper(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && std::ranges::equal(left, right, [](char one, char other) {
-           return lower(one) == lower(other);
-         });
+  return left == right ||
+         (left.size() == right.size() && std::ranges::equal(left, right, [](char one, char other) {
+            return lower(one) == lower(other);
+          }));
 }
 
 bool contains(std::string_view text, std::string_view part) {
