@@ -53,6 +53,11 @@ Diagnostic explain_by_line(const ParserFailure& failure) {
   if (contains(failure.problem, "mapping values") && contains(before, ": ")) {
     return not_yaml("this value holds `: `, which starts a key", place, use_quotes);
   }
+  if (const std::size_t colon = rest.find(':'); contains(failure.context, "simple key") &&
+                                                colon != std::string_view::npos &&
+                                                is_identifier(rest.substr(0, colon))) {
+    return not_yaml("the colon after this key has no space after it", place, "write `: `");
+  }
   if (contains(failure.problem, "<document start>")) {
     return outside_first_document(place);
   }

@@ -25,8 +25,8 @@ struct YamlEvent {
 };
 
 /// libyaml's events, placed in bytes. It also takes what libyaml refuses although the meaning is
-/// plain: a tab before a comment, on an empty line or after a dash; the escape `\'`, which the
-/// vendor's CLI has; and control characters and Unicode's line separators, as ordinary text.
+/// plain: a tab before a comment, on an empty line or after a dash; the escape `\'`; and control
+/// characters and Unicode's line separators, as ordinary text.
 class YamlReader {
  public:
   /// The source must be UTF-8.

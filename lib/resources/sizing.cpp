@@ -19,6 +19,14 @@ ResourceSpec least_size(const SizeWish& wish, const Role& role, const QueueFacts
           .gpus = wish.gpus.value_or(current.gpus)};
 }
 
+/// Leaves out what was not asked for.
+std::string describe_least(const ResourceSpec& least) {
+  Strings parts{count_of(static_cast<double>(least.gpus), "GPU"), count_of(least.cpu, "core"),
+                format_number(least.memory_gib) + " GiB"};
+  std::erase_if(parts, [](const std::string& part) { return part.starts_with("0 "); });
+  return parts.empty() ? "one core" : join(parts, ", ");
+}
+
 }  // namespace
 
 std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool is_flexible,
@@ -67,7 +75,7 @@ Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueF
     const bool is_known = (is_flexible ? queue.offers : queue.flavors).has_value();
     return {{Severity::Error, "no-size", key,
              is_known ? fmt::format("queue `{}` has no size with at least {}", queue.label(),
-                                    describe(least_size(wish, *role, queue)))
+                                    describe_least(least_size(wish, *role, queue)))
                       : "a size cannot be picked without a queue whose sizes can be read",
              is_known ? fmt::format("`ml_task queue options {}` shows what it has; for more GPUs, "
                                     "raise `RoleReplicas`",

@@ -120,6 +120,8 @@ TEST_CASE("a file that is not YAML draws the place and the likely cause") {
            {"Args: ! grep a", 2, 7, "tag"},
            {"Args: !{a}", 2, 7, "tag"},
            {"Args: a\rb", 2, 9, "carriage return"},
+           {"Priority:4", 2, 1, "no space after it"},
+           {"Priority:4\nArgs: a", 2, 1, "no space after it"},
            {"Args: @file", 2, 7, "the sign @"},
            {"Args: > out.txt", 2, 9, "starts a block"},
            {"Args: 说明: a", 2, 9, "holds `: `"},
@@ -139,7 +141,7 @@ TEST_CASE("a file that is not YAML draws the place and the likely cause") {
   }
 }
 
-TEST_CASE("an escaped single quote is read as the vendor's CLI reads it") {
+TEST_CASE("a single quote may be escaped inside double quotes") {
   User user;
   const Json report = report_on(user, clean + std::string(R"(Description: "it\'s 好 \\' \'")"));
   CHECK(report["Task"]["Description"] == R"(it's 好 \' ')");

@@ -200,6 +200,8 @@ TEST_CASE("every size that is suggested or picked passes the check") {
     }
   }
   CHECK(suggestions > rounds(10, 10));
+  CHECK_HAS(user.submit(task_file("ml.g3a.large", "cpu"), {"--gpus", "2", "--memory", "300"}).err,
+            "has no size with at least 2 GPUs, 300 GiB [no-size]");
 }
 
 TEST_CASE("queue audit reports each caveat") {
