@@ -24,7 +24,8 @@ class ActionExchange final : public Exchange {
   }
 
   [[nodiscard]] std::string action() const override {
-    return is_for_logs_ ? request_.path.substr(1) : http::header_value(request_.query, "Action");
+    return is_for_logs_ ? std::string(request_.path).erase(0, 1)
+                        : http::header_value(request_.query, "Action");
   }
 
   [[nodiscard]] Json parameters() const override { return body_; }

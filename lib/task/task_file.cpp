@@ -28,7 +28,9 @@ TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::
   }
   conceal_secrets(document_, diagnostics_);
   if (document_.is_empty() || is_readable()) {
-    document_.span.source = source_;
+    if (!document_.span.source) {
+      document_.span.source = source_;
+    }
     apply_overrides(overrides, document_);
     conceal_secrets(document_, diagnostics_);
   }

@@ -169,6 +169,20 @@ TEST_CASE("--fix mends curly quotes and tabs and keeps the file's mode and line 
   }
 }
 
+TEST_CASE("the warning about a tab shows its line but no secret on it") {
+  User user;
+  for (const char* const text : {"Envs:\n\t- {Name: T, Value: hunter2, IsPrivate: true}\n",
+                                 "Envs:\n- Name: T\n  IsPrivate: true\n  Value:\n\t\thunter2\n",
+                                 "ImageCredential:\n\tRegistryToken: hunter2\n"}) {
+    INFO(text);
+    const Result result = user.run({"validate", user.write("task.yaml", text)});
+    CHECK_HAS(result.err, "[tab-indent]");
+    CHECK_LACKS(result.err, "hunter2");
+  }
+  const std::string text = "Tags:\n\t- shown\nImageCredential: {RegistryToken: hunter2}\n";
+  CHECK_HAS(user.run({"validate", user.write("task.yaml", text)}).err, "- shown");
+}
+
 TEST_CASE("--fix leaves what might be meant otherwise") {
   User user;
   for (const char* const line : {"EnableIdleResource: true", "Priorty: 6", "Preemptable: sometimes",
