@@ -72,6 +72,7 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
   std::unique_ptr<Backend> platform = volc::make_backend(
       {.connect = is_local ? local_connector(environment, options)
                            : platform_connector(profile, environment, options),
+       .starts_server = is_local,
        .client = {.timeout = options.timeout.value_or(profile.request_timeout),
                   .most_parallel = profile.most_requests,
                   .environment = environment},

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 
 #include "mock/state_directory.hpp"
+#include "util/error.hpp"
 #include "util/file_lock.hpp"
 #include "util/text.hpp"
 
@@ -24,6 +27,8 @@ class OnDemandServer {
  private:
   void replace(const ServerInfo& other_build);
   ServerInfo start();
+  [[nodiscard]] pid_t launch() const;
+  [[nodiscard]] Error not_started(const std::string& cause) const;
 
   StateDirectory directory_;
   Strings arguments_;

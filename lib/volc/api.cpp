@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 
@@ -61,7 +62,7 @@ void Api::note(const Call& call, const http::Response& response, const Reply& re
     client_->limiter().slow_down(std::min(asked, longest_retry_after), http::Limiter::Clock::now());
   } else if (!response.failure) {
     client_->limiter().speed_up(http::Limiter::Clock::now());
-  } else if (!response.failure->maybe_sent) {
+  } else {
     connection_.reset();
   }
 }
@@ -89,8 +90,12 @@ std::vector<Reply> Api::call_all(const std::vector<Call>& calls) {
     }
     client_->run();
     std::erase_if(pending, [&](std::size_t i) { return !may_retry(calls[i], replies[i]); });
-    // A server that cannot be reached at all is less likely to be back in a moment.
-    const int most_retries = connection_ ? 8 : 6;
+    // A server that cannot be reached is less likely to be back in a moment, unless we start it.
+    const bool is_gone =
+        !settings_.starts_server && std::ranges::any_of(pending, [&](std::size_t i) {
+          return replies[i].failure->transport && !replies[i].failure->transport->maybe_sent;
+        });
+    const int most_retries = is_gone ? 6 : 8;
     if (pending.empty() || !settings_.retries || backoff.retries() >= most_retries ||
         backoff.elapsed() > 2 * settings_.client.timeout) {
       return replies;

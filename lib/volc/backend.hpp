@@ -28,8 +28,9 @@ struct Connection {
 Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys);
 
 struct Settings {
-  /// Called before the first request, and again after the server could not be reached.
+  /// Called before the first request, and again after one that got no reply.
   std::function<Connection()> connect;
+  bool starts_server = false;  ///< `connect` does, if it is not running
   http::ClientOptions client;
   /// If set, it is told of each request and its outcome, and of nothing secret.
   std::function<void(const std::string&)> trace;

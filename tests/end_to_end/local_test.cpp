@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tests/support/mock_server.hpp"
+#include "util/file_lock.hpp"
 #include "util/process.hpp"
 
 namespace ml_task::test {
@@ -16,6 +17,13 @@ struct LocalUser : User {
   LocalUser() { environment["ML_TASK_PROFILE"] = "local"; }
 
   pid_t server_pid() { return run({"mock", "status", "-o", "json"}).json().at(0)["Pid"]; }
+  /// Leaves the state of a server that has run, and no server.
+  Path stopped_state() {
+    run({"list"});
+    const std::string state = run({"mock", "status", "-o", "json"}).json().at(0)["State"];
+    run({"mock", "stop"});
+    return state;
+  }
   void await_line(const std::string& id, const std::string& line) {
     eventually("the task prints " + line,
                [&] { return contains(run({"logs", id}).out, line + '\n'); });
@@ -69,6 +77,51 @@ TEST_CASE("commands that race start one server") {
     return processes_with_variable("HOME=" + user.home().string()) ==
            std::vector{user.server_pid()};
   });
+}
+
+TEST_CASE("a server that is killed as it starts is started again") {
+  LocalUser user;
+  // While this is held, a new server waits.
+  std::optional<FileLock> owner = FileLock::acquire(user.stopped_state() / "owner.lock");
+  user.write("task.yaml", task_running("true"));
+  Process submit = user.start({"submit", "-c", "task.yaml"});
+  std::vector<pid_t> servers;
+  eventually("it has started a server", [&] {
+    servers = descendants_of(submit.pid());
+    return !servers.empty();
+  });
+  kill(servers.front(), SIGKILL);
+  owner.reset();
+  const std::string id = submit.wait().task_id();
+  CHECK(user.task_ids() == Strings{id});
+}
+
+TEST_CASE("a server that leaves for a rival which then dies is started again") {
+  LocalUser user;
+  const Path state = user.stopped_state();
+  // Without its info, the rival is seen by a new server and never by the client.
+  std::filesystem::remove(state / "server.json");
+  std::optional<FileLock> owner = FileLock::acquire(state / "owner.lock");
+  Process list = user.start({"list"});
+  std::vector<pid_t> first;
+  eventually("it has started a server", [&] {
+    first = descendants_of(list.pid());
+    return !first.empty();
+  });
+  std::optional<FileLock> ready = FileLock::acquire(state / "ready.lock");
+  eventually("that has left", [&] { return descendants_of(list.pid()) != first; });
+  ready.reset();
+  owner.reset();
+  CHECK_EXIT(list.wait(), 0);
+}
+
+TEST_CASE("a server that cannot start says why") {
+  LocalUser user;
+  user.write(user.stopped_state() / "state.db", std::string(8192, 'x'));
+  const Result result = user.run({"list"});
+  CHECK_EXIT(result, 5);
+  CHECK_HAS(result.err, "the local server did not start: it ended with status 1\n  error: ");
+  CHECK_HAS(result.err, "not a database");
 }
 
 TEST_CASE("the local server leaves when idle but not while a task runs") {
