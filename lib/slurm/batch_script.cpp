@@ -43,8 +43,7 @@ class ScriptWriter {
       text += (&role == task_.roles.data() ? "" : "#SBATCH hetjob\n") + role_directives(role) +
               site_directives();
     }
-    text +=
-        fmt::format(R"sh(
+    text += fmt::format(R"sh(
 task_dir=$SLURM_SUBMIT_DIR
 job=${{SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}}${{SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}}
 command={}
@@ -58,13 +57,14 @@ cd "$task_dir" || exit
 printf '%s\n' "$command" >command
 node_lists=({})
 {}{}
-deadline={} retries={} retries_failures={:d} keeps_nodes={:d} interval={}
+in_batch_shell={:d} deadline={} retries={} retries_failures={:d} keeps_nodes={:d} interval={}
 {})sh",
-                    quote(task_.command()), instance_function(launch), parts::be_an_instance,
-                    start_function(), parts::claim, unpack_code(), node_lists(), parts::find_hosts,
-                    write_hostfile(launch), task_.deadline.value_or(Seconds()).count(), retries(),
-                    retries_failures(), task_.retry.reserve_resources,
-                    task_.retry.interval.value_or(Seconds()).count(), parts::supervise);
+                        quote(task_.command()), instance_function(launch), parts::be_an_instance,
+                        start_function(), parts::claim, unpack_code(), node_lists(),
+                        parts::find_hosts, write_hostfile(launch), runs_in_batch_shell(),
+                        task_.deadline.value_or(Seconds()).count(), retries(), retries_failures(),
+                        task_.retry.reserve_resources,
+                        task_.retry.interval.value_or(Seconds()).count(), parts::supervise);
     return text;
   }
 

@@ -38,8 +38,13 @@ inline constexpr const char* be_an_instance = R"sh(if (($#)); then
 fi
 )sh";
 
-/// Needs `start_roles`, `deadline`, `retries`, `retries_failures`, `keeps_nodes` and `interval`.
-/// It names the job by `$job`, since the last element of an array has the whole array's number.
+/// Needs `start_roles`, `in_batch_shell`, `deadline`, `retries`, `retries_failures`, `keeps_nodes`
+/// and `interval`. It names the job by `$job`, since the last element of an array has the whole
+/// array's number.
+///
+/// Without cgroups, Slurm loses track of what outlives the batch shell. So the timer reads a pipe
+/// that closes when the shell ends, and at the deadline the shell stops what it runs outside a
+/// step.
 inline constexpr const char* supervise =
     R"sh(finish() { record end "$@"; rm -f secrets; exit "$1"; }
 stopped() { record stopped; ((tries <= retries)) || rm -f secrets; exit 143; }
@@ -52,15 +57,18 @@ while true; do
   ((tries <= retries + 1)) || finish 1 "it has had all its retries"
   ((tries == 1)) || for log in logs/*; do echo "ml_task: try $tries" >>"$log"; done
   rm -f exits/*
-  outcome='' deciding=() timer=''
-  ((deadline == 0)) || { { sleep "$deadline" && kill -USR2 $$; } & timer=$!; }
+  outcome='' deciding=()
+  ((deadline == 0)) || coproc timer { read -rt "$deadline"; (($? <= 128)) || kill -USR2 $$; }
   start_roles
   [[ $outcome ]] || wait "${deciding[@]}"
   # A command may answer a cancel or a time limit by exiting, even with 0.
   state=$(SQUEUE_STATES=all squeue -h -j "$job" -o %T 2>/dev/null | head -n1)
   [[ ${state:-RUNNING} == RUNNING ]] || stopped
   [[ $outcome ]] || finish 0
-  [[ $outcome == failed ]] || finish 124 deadline
+  if [[ $outcome == deadline ]]; then
+    ((!in_batch_shell)) || { trap '' TERM; kill -TERM -- -$$; }
+    finish 124 deadline
+  fi
   read -r _ code name < <(sort -n exits/* 2>/dev/null | awk '$2 != 0')
   reason=${name:+$name exited with code $code}
   ((retries_failures && tries <= retries)) || finish "${code:-1}" "${reason:-$(tail -n1 slurm.log)}"
@@ -73,7 +81,7 @@ while true; do
     fi
     trap stopped TERM
   fi
-  [[ -z $timer ]] || kill "$timer"
+  [[ -z $timer_PID ]] || kill "$timer_PID"
   squeue -h --steps -j "$job" -o %i | grep '\.[0-9]*$' | xargs -r scancel --signal=KILL 2>/dev/null
   until wait; do :; done
   sleep "$interval"

@@ -4,6 +4,8 @@
 
 #include "tests/support/cluster.hpp"
 #include "tests/support/mock_server.hpp"
+#include "util/process.hpp"
+#include "util/random.hpp"
 #include "util/time.hpp"
 
 namespace ml_task::test {
@@ -210,6 +212,35 @@ TEST_CASE("slurm: a command that exits 0 when it is stopped has not succeeded") 
   eventually("it runs", [&] { return user.run({"logs", id}).out == "up\n"; });
   user.shell("scancel $1", {id});
   CHECK_EXIT(user.run({"wait", id}), 11);
+}
+
+TEST_CASE("slurm: no process is left however a task with a deadline ends") {
+  NEEDS_CLUSTER();
+  SlurmUser user;
+  const std::string name = "n" + random_word(10);
+  const auto submit = [&](const std::string& command, const std::string& more) {
+    return user.submit(small_task(command, more), {"-n", name}).task_id();
+  };
+  const auto processes = [&] { return processes_with_variable("SLURM_JOB_NAME=" + name).size(); };
+  const std::string far = "ActiveDeadlineSeconds: 20m\n";
+  const std::string near = "ActiveDeadlineSeconds: 2\n";
+  const std::string cancelled = submit("echo up; sleep 600", far);
+  const std::vector<std::pair<std::string, std::string>> ends{
+      {submit("true", far), "Success"},
+      {submit("false", far + "RetryOptions: {EnableRetry: true, MaxRetryTimes: 1, "
+                             "EnableReserveResourceOnRetry: true}"),
+       "Failed"},
+      {submit("sleep 600", near), "Killed"},
+      {submit("sleep 600", near + "Framework: MPI"), "Killed"},
+      {cancelled, "Killed"}};
+  eventually("it runs", [&] { return user.run({"logs", cancelled}).out == "up\n"; });
+  CHECK(processes() > 0);
+  CHECK_EXIT(user.run({"cancel", cancelled}), 0);
+  for (const auto& [id, status] : ends) {
+    user.run({"wait", id});
+    CHECK(user.field(id, "Status") == status);
+  }
+  eventually("their processes are gone", [&] { return processes() == 0; });
 }
 
 TEST_CASE("slurm: several roles and MPI get their nodes and variables") {
