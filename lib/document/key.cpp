@@ -92,9 +92,8 @@ void append_rows(const Key& parent, const std::string& prefix, std::string& tabl
 }  // namespace
 
 const Key* Key::member(std::string_view member_name) const {
-  const auto found = std::ranges::find_if(members, [&](const Key& key) {
-    return key.name.size() == member_name.size() && equal_ignoring_case(key.name, member_name);
-  });
+  const auto found = std::ranges::find_if(
+      members, [&](const Key& key) { return equal_ignoring_case(key.name, member_name); });
   return found == members.end() ? nullptr : &*found;
 }
 

@@ -56,33 +56,37 @@ std::vector<Edit> tab_edits(const SourcePtr& source, std::size_t tab_width) {
 /// if every usual width that makes sense of it makes the same sense.
 Node parse_with_tabs(const SourcePtr& source, Diagnostics& diagnostics) {
   std::optional<Node> reading;
-  Diagnostic diagnostic{.code = "tab-indent",
-                        .span = tab_edits(source, 4).front().span,
-                        .help = "indent with spaces"};
+  Diagnostic warning{.severity = Severity::Warning,
+                     .code = "tab-indent",
+                     .message = "the file is indented with tabs, which other YAML readers refuse",
+                     .help = "indent with spaces"};
   for (const std::size_t tab_width : {4, 2, 8}) {
     std::vector<Edit> edits = tab_edits(source, tab_width);
+    const SourcePtr spaced = make_source(source->name, apply_edits(source, edits));
     Node candidate;
     try {
-      candidate = build_tree(make_source(source->name, apply_edits(source, edits)));
+      candidate = build_tree(spaced);
     } catch (const SyntaxError&) {
       continue;
     }
     if (!reading) {
       reading = std::move(candidate);
-      diagnostic.fix = std::move(edits);
+      // In the text that was read, since secrets are masked by their places in that.
+      const Edit& first = edits.front();
+      warning.span = {spaced, first.span.begin, first.span.begin + first.replacement.size()};
+      warning.fix = std::move(edits);
     } else if (!same_content(*reading, candidate)) {
       reading.reset();
       break;
     }
   }
   if (!reading) {
-    diagnostic.message = "this line is indented with a tab, and it is not clear how far";
-    diagnostic.fix.clear();
-    throw SyntaxError(std::move(diagnostic));
+    throw SyntaxError({.code = warning.code,
+                       .message = "this line is indented with a tab, and it is not clear how far",
+                       .span = tab_edits(source, 4).front().span,
+                       .help = warning.help});
   }
-  diagnostic.severity = Severity::Warning;
-  diagnostic.message = "the file is indented with tabs, which other YAML readers refuse";
-  diagnostics.add(std::move(diagnostic));
+  diagnostics.add(std::move(warning));
   return std::move(*reading);
 }
 

@@ -66,31 +66,7 @@ class Renderer {
         }
       }
     }
-    if (is_secret_in_copy(span)) {
-      std::ranges::replace_if(
-          text, [](char letter) { return letter != ' ' && letter != '\t'; }, '*');
-    }
     return printable(text);
-  }
-
-  /// A file that is indented with tabs is read from a copy with spaces, which has the same lines.
-  /// Its secrets are known by their places in that.
-  [[nodiscard]] bool is_secret_in_copy(const Span& span) const {
-    const auto in_copy = std::ranges::find_if(concealed_, [&](const Span& secret) {
-      return secret.source && secret.source != span.source && secret.source->is_file &&
-             secret.source->name == span.source->name;
-    });
-    if (in_copy == concealed_.end()) {
-      return false;
-    }
-    std::size_t begin = 0;
-    for (std::size_t left = span.position().line; left > 1; --left) {
-      begin = in_copy->source->text.find('\n', begin) + 1;
-    }
-    const Span line = Span{in_copy->source, begin, begin}.line();
-    return std::ranges::any_of(concealed_, [&](const Span& secret) {
-      return secret.source == line.source && secret.begin < line.end && secret.end > line.begin;
-    });
   }
 
   [[nodiscard]] std::string excerpt(const Span& span, char marker, const std::string& label,

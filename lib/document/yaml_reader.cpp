@@ -169,10 +169,13 @@ void YamlReader::advance() {
 
 bool YamlReader::mend() {
   bytes_read_again_ += text_.size();
+  if (bytes_read_again_ > most_read_again) {
+    return false;
+  }
   const std::size_t character = parser_->problem_mark.index;
   const Span place = span_at(character);
   const std::vector<std::uint32_t> own_offsets = character_offsets(text_);
-  if (bytes_read_again_ > most_read_again || character >= own_offsets.size()) {
+  if (character >= own_offsets.size()) {
     return false;
   }
   const std::size_t at = own_offsets[character];

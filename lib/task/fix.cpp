@@ -15,7 +15,8 @@ FixedFile fix_task_file(SourcePtr source) {
     for (const Diagnostic& diagnostic : TaskFile(source).diagnostics().sorted()) {
       // A value with an anchor draws the same diagnostic at each alias.
       const bool is_new = edits.empty() || edits.back().span.begin != diagnostic.span.begin;
-      if (!diagnostic.fix.empty() && diagnostic.span.source == source && is_new) {
+      // A file with tabs is read from a copy with spaces. Fixes to that wait for the next pass.
+      if (!diagnostic.fix.empty() && diagnostic.fix.front().span.source == source && is_new) {
         edits.insert(edits.end(), diagnostic.fix.begin(), diagnostic.fix.end());
         changes.push_back(
             fmt::format("line {}: {}", diagnostic.span.position().line, diagnostic.message));
