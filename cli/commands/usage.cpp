@@ -4,7 +4,7 @@
 #include "cli/table.hpp"
 #include "cli/task_ids.hpp"
 #include "flows/load.hpp"
-#include "resources/nodes.hpp"
+#include "resources/offers.hpp"
 #include "resources/queue_facts.hpp"
 #include "util/json.hpp"
 

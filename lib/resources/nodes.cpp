@@ -7,6 +7,7 @@
 #include <map>
 
 #include "resources/known_flavors.hpp"
+#include "resources/offers.hpp"
 
 namespace ml_task {
 namespace {
@@ -223,13 +224,6 @@ Shapes shares_of(const Nodes& nodes) {
     }
   }
   return shapes;
-}
-
-std::string spec_to_paste(const ResourceSpec& spec) {
-  return fmt::format("ResourceSpec: {{{}CPU: {}, Memory: {}{}}}",
-                     spec.family.empty() ? "" : fmt::format("Family: \"{}\", ", spec.family),
-                     format_number(spec.cpu), format_number(spec.memory_gib),
-                     spec.gpus > 0 ? fmt::format(", GPUNum: {}", spec.gpus) : "");
 }
 
 }  // namespace ml_task

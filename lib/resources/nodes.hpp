@@ -15,7 +15,4 @@ Verdict fit_to_nodes(Task task, const SizeWish& wish, bool checks, const QueueFa
 /// For each kind of machine and each number of its cards, a fair share of its cores and memory.
 Shapes shares_of(const Nodes& nodes);
 
-/// As one line of a task file.
-std::string spec_to_paste(const ResourceSpec& spec);
-
 }  // namespace ml_task

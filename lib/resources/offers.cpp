@@ -1,5 +1,7 @@
 #include "resources/offers.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <tuple>
@@ -120,6 +122,14 @@ Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue) {
   });
   flavors.resize(std::min(flavors.size(), most_suggestions));
   return flavors;
+}
+
+std::string spec_to_paste(const ResourceSpec& spec) {
+  const bool has_family = !spec.family.empty();
+  return fmt::format("ResourceSpec: {{{}CPU: {}, Memory: {}{}}}",
+                     has_family ? fmt::format("Family: \"{}\", ", spec.family) : "",
+                     format_number(spec.cpu), format_number(spec.memory_gib),
+                     has_family || spec.gpus > 0 ? fmt::format(", GPUNum: {}", spec.gpus) : "");
 }
 
 }  // namespace ml_task

@@ -30,4 +30,7 @@ std::optional<ResourceSpec> convert_flavor(const Shape& flavor, const QueueFacts
 /// The few smallest named flavors that give at least `spec`, and that fit the queue's quota.
 Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue);
 
+/// As one line of a task file.
+std::string spec_to_paste(const ResourceSpec& spec);
+
 }  // namespace ml_task

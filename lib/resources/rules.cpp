@@ -7,7 +7,6 @@
 #include "resources/known_flavors.hpp"
 #include "resources/offers.hpp"
 #include "resources/quota.hpp"
-#include "task/writer.hpp"
 
 namespace ml_task {
 namespace {
@@ -33,18 +32,6 @@ Finding stranded_gpus(std::size_t index, const ResourceSpec& spec, bool preempti
           preemptible ? "remove `Family` if a CPU server will do"
                       : "set `Preemptible: true`, so that GPU tasks can take the machine back; or "
                         "remove `Family` for a CPU server"};
-}
-
-std::string as_yaml_to_paste(const std::vector<ResourceSpec>& specs) {
-  Strings lines;
-  for (const ResourceSpec& spec : specs) {
-    Strings members;
-    for (const Entry& entry : to_document(spec).entries) {
-      members.push_back(fmt::format("{}: {}", entry.key, entry.value.text));
-    }
-    lines.push_back(fmt::format("ResourceSpec: {{{}}}", join(members, ", ")));
-  }
-  return join(lines, "\n");
 }
 
 std::string before_and_after(const Shape& flavor, const ResourceSpec& spec) {
@@ -170,7 +157,11 @@ class RoleChecker {
       return fmt::format("it offers no combination {} GPUs; use another queue",
                          spec.gpus > 0 ? "with" : "without");
     }
-    return "the nearest that it offers:\n" + as_yaml_to_paste(nearest);
+    std::string help = "the nearest that it offers:";
+    for (const ResourceSpec& offer : nearest) {
+      help += '\n' + spec_to_paste(offer);
+    }
+    return help;
   }
 
   /// The platform's list is not known to be complete, so this does not refuse.

@@ -79,7 +79,7 @@ TEST_CASE("rule 4: a combination that is not offered draws the nearest as YAML t
       "Memory: 201.125, GPUNum: 1}]}");
   const std::string refusal = platform.refuses(3, task_file(one_gpu, "odd"));
   CHECK_HAS(refusal, "ML_TASK_NO_CHECK");
-  const std::size_t start = refusal.find("{Family: ml.pni2, CPU: 11.5");
+  const std::size_t start = refusal.find(R"({Family: "ml.pni2", CPU: 11.5)");
   REQUIRE(start != std::string::npos);
   platform.accepts(task_file(refusal.substr(start, refusal.find('\n', start) - start), "odd"));
   CHECK(platform.last_resource()["FlexibleResourceClaim"]["MemoryGiB"] == 201.125);
