@@ -116,7 +116,7 @@ TEST_CASE("a conversion never grows a request or changes its GPU count") {
       }
     }
   }
-  CHECK(converted > rounds(10, 10));
+  CHECK(converted > affordable(10));
 }
 
 TEST_CASE("convert --write leaves all other bytes of real files alone") {

@@ -110,7 +110,7 @@ TEST_CASE("memory does not grow with the log") {
     CHECK(result.out == std::to_string(lines) + '\n');
     return result.peak_memory;
   };
-  const std::int64_t small = peak_for(rounds(30'000, 30'000));
+  const std::int64_t small = peak_for(affordable(30'000));
   const std::int64_t large = peak_for(rounds(150'000, 1'000'000));
   CHECK((is_sanitized || large < small + 5'000'000));
 }

@@ -199,7 +199,7 @@ TEST_CASE("every size that is suggested or picked passes the check") {
       CHECK_HAS(sized.err, "[no-size]");
     }
   }
-  CHECK(suggestions > rounds(10, 10));
+  CHECK(suggestions > affordable(10));
   CHECK_HAS(user.submit(task_file("ml.g3a.large", "cpu"), {"--gpus", "2", "--memory", "300"}).err,
             "has no size with at least 2 GPUs, 300 GiB [no-size]");
 }

@@ -115,10 +115,10 @@ TEST_CASE("1000 submits at a fault rate of 20% make exactly 1000 tasks") {
   }
   for (int seed = 0; seed < rounds(1, 5); ++seed) {
     Pipeline user(fmt::format("{}Seed: {}\nFaults:\n{}", quick_tasks, seed, faults));
-    const int count = rounds(1000, 1000);
+    const int count = affordable(1000);
     const Result result = user.shell(
         "seq $1 | xargs -P $2 -I {} ml_task submit -c task.yaml -n n{} -o json --log-level error",
-        {std::to_string(count), std::to_string(rounds(24, 24))});
+        {std::to_string(count), std::to_string(affordable(24))});
     CHECK_EXIT(result, 0);
     std::multiset<std::string> reported;
     for (const std::string& line : split(trim(result.out), '\n')) {
@@ -298,7 +298,7 @@ TEST_CASE("a server that is killed again and again loses no task and no line") {
                             "--follow >out$n 2>&1 & sleep 0.2; done; wait",
                             std::to_string(count)});
     std::mt19937 random(count + round);
-    for (int kills = 0; kills < rounds(12, 12); ++kills) {
+    for (int kills = 0; kills < 12; ++kills) {
       pause_for(Duration(random() % 300));
       for (const Json& server : user.run({"mock", "status", "-o", "json"}).json()) {
         kill(server["Pid"], SIGKILL);

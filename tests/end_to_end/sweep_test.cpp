@@ -256,7 +256,7 @@ TEST_CASE("one controller runs a sweep until it is cancelled or its budget is sp
 }
 
 TEST_CASE("a sweep of 1000 trials that is killed 20 times under faults makes 1000 tasks") {
-  const int trials = rounds(1000, 1000);
+  const int trials = affordable(1000);
   const std::size_t cap = trials / 10;
   Sweeper user(
       "Outcomes: [{StartAfter: 0, RunFor: 300ms}]\nSeed: 3\n"
@@ -266,7 +266,7 @@ TEST_CASE("a sweep of 1000 trials that is killed 20 times under faults makes 100
   const Strings command = sweep_run + Strings{"--param", fmt::format("a=1..{}", trials),
                                               "--max-concurrent", std::to_string(cap)};
   std::mt19937 random(11);
-  for (int kills = 0; kills < rounds(20, 20); ++kills) {
+  for (int kills = 0; kills < affordable(20); ++kills) {
     Process controller = user.start(command);
     // Most are aimed at its first batch, which a slow machine would otherwise never reach.
     if (const std::size_t size = user.read("mock/trace").size(); kills % 4 != 0) {

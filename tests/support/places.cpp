@@ -41,11 +41,12 @@ bool has_vendor_clients_or_skip() {
   return has_them;
 }
 
+int affordable(int size) {
+  return is_sanitized ? (size + 4) / 5 : size;
+}
+
 int rounds(int usual, int long_run) {
-  if (find_variable(process_environment(), "ML_TASK_LONG_TESTS")) {
-    return long_run;
-  }
-  return is_sanitized ? (usual + 4) / 5 : usual;
+  return find_variable(process_environment(), "ML_TASK_LONG_TESTS") ? long_run : affordable(usual);
 }
 
 bool has_program_or_skip(const std::string& name) {

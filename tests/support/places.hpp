@@ -25,7 +25,9 @@ std::optional<Path> shared_file_or_skip(const std::string& relative);
 /// Whether npm's packages are installed. Without them, the test is skipped.
 bool has_vendor_clients_or_skip();
 
-/// `long_run` with ML_TASK_LONG_TESTS=1; a fifth of `usual` under ASan, which is far slower.
+/// The size itself, or a fifth of it under ASan, which is far slower.
+int affordable(int size);
+/// `long_run` with ML_TASK_LONG_TESTS=1, and otherwise what is affordable of `usual`.
 int rounds(int usual, int long_run);
 
 /// Whether the program is on the PATH. Without it, the test is skipped.
