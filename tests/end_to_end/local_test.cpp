@@ -20,7 +20,7 @@ struct LocalUser : User {
   /// Leaves the state of a server that has run, and no server.
   Path stopped_state() {
     run({"list"});
-    const std::string state = run({"mock", "status", "-o", "json"}).json().at(0)["State"];
+    Path state = run({"mock", "status", "-o", "json"}).json().at(0)["State"].get<std::string>();
     run({"mock", "stop"});
     return state;
   }
