@@ -88,6 +88,7 @@ std::optional<std::string> variable_in(std::string_view text) {
   return std::nullopt;
 }
 
+/// Whether a value in a user's file is a stand-in that was never filled in.
 bool is_sample_text(std::string_view text) {
   using namespace std::string_view_literals;
   constexpr std::array marks{"replace with"sv, "replace your"sv, "replace_with"sv, "your-"sv,
