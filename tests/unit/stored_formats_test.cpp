@@ -2,6 +2,7 @@
 
 #include "task/task_file.hpp"
 #include "tests/support/mock_server.hpp"
+#include "tests/support/release.hpp"
 #include "util/unicode.hpp"
 #include "volc/marker.hpp"
 #include "volc/reserved_entry.hpp"
@@ -19,7 +20,7 @@ Task task_in(const std::string& text) {
 
 TEST_CASE("format 1 of the marker") {
   const SubmitKey key =
-      SubmitKey::of("build-42", task_in(*read_file(source_path("tests/data/every_key.yaml"))));
+      SubmitKey::of("build-42", task_in(*read_file(released("project/every_key.yaml"))));
   CHECK(volc::add_marker("text", key) == "text [ml_task:1:9bf1b5433aade46f:757b39d3b0ce9b67]");
   const volc::MarkedDescription read = volc::split_marker(volc::add_marker("text", key));
   CHECK(read.text == "text");
