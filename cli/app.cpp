@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "cli/context.hpp"
+#include "cli/held_output.hpp"
 #include "cli/help.hpp"
 #include "cli/parse_options.hpp"
 #include "cli/vendor_cli.hpp"
@@ -71,6 +72,28 @@ Error unknown_command(const std::string& name) {
                   : "`ml_task --help` lists the commands"};
 }
 
+/// These change one thing after another, and print as they go.
+bool changes_while_printing(const Arguments& arguments) {
+  const std::string& name = arguments.command().name;
+  return (name == "convert" && arguments.flag("write")) ||
+         (name == "validate" && arguments.flag("fix")) ||
+         (name == "queue audit" && arguments.flag("resubmit"));
+}
+
+/// A command that changes several things does all of them, whatever becomes of its output. Its own
+/// failure then says more than the output's.
+ExitStatus run_command(const Arguments& arguments, Context& context) {
+  if (!changes_while_printing(arguments)) {
+    return arguments.command().run(arguments, context);
+  }
+  OutputFailureHeld held;  // not const, since printing changes it
+  const ExitStatus status = arguments.command().run(arguments, context);
+  if (status == ExitStatus::Done) {
+    held.rethrow();
+  }
+  return status;
+}
+
 ExitStatus dispatch(const Strings& words, const Variables& environment, Terminal& terminal) {
   const auto [name, rest] = take_name(words);
   const Command* const command = find_command(name);
@@ -95,7 +118,7 @@ ExitStatus dispatch(const Strings& words, const Variables& environment, Terminal
   }
   Context context(arguments, environment, terminal);
   catch_interrupts();
-  const ExitStatus status = command->run(arguments, context);
+  const ExitStatus status = run_command(arguments, context);
   throw_if_interrupted();  // an interrupt is never success
   return status;
 }

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 
+#include "cli/held_output.hpp"
 #include "cli/terminal_mode.hpp"
 #include "document/render.hpp"
 #include "util/files.hpp"
@@ -71,17 +72,16 @@ bool Terminal::is_interactive() {
 }
 
 void Terminal::print(std::string_view result) {
-  if (pollfd output{.fd = STDOUT_FILENO};
-      result.empty() && poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0) {
-    throw OutputClosed();
-  }
-  if (write_fully(STDOUT_FILENO, result)) {
+  pollfd output{.fd = STDOUT_FILENO};
+  const bool is_closed =
+      result.empty() && poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0;
+  if (!is_closed && write_fully(STDOUT_FILENO, result)) {
     return;
   }
-  if (errno == EPIPE) {
-    throw OutputClosed();
-  }
-  throw errno_error("write to standard output");
+  OutputFailureHeld::keep_or_throw(
+      is_closed || errno == EPIPE
+          ? std::make_exception_ptr(OutputClosed())
+          : std::make_exception_ptr(errno_error("write to standard output")));
 }
 
 void Terminal::print_aside(std::string_view text) {
