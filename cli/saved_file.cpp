@@ -1,10 +1,14 @@
 #include "cli/saved_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+
+#include "util/user_files.hpp"
 
 namespace ml_task::cli {
 
-void save_keeping_earlier(const Path& path, std::string_view content, const Terminal& terminal) {
+void save_keeping_earlier(const Path& path, std::string_view content, const Terminal& terminal,
+                          bool has_secrets) {
   if (const std::optional<std::string> earlier =
           std::filesystem::is_regular_file(path) ? read_file(path) : std::nullopt;
       earlier && earlier != content) {
@@ -13,10 +17,11 @@ void save_keeping_earlier(const Path& path, std::string_view content, const Term
       backup = fmt::format("{}.bak{}", path.native(), number);
     }
     replace_file(backup, *earlier);
+    copy_owner_and_mode(path, open_file(backup, O_RDONLY));  // if that fails, it stays private
     terminal.warning(fmt::format("the earlier {} was different, and is kept as {}", path.native(),
                                  backup.native()));
   }
-  replace_file(path, content);
+  replace_file(path, content, /*keeps_mode=*/!has_secrets);
 }
 
 }  // namespace ml_task::cli

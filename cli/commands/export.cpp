@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/commands/commands.hpp"
 #include "cli/saved_file.hpp"
 #include "cli/task_ids.hpp"
 #include "document/emit.hpp"
 #include "flows/code.hpp"
+#include "task/pitfalls.hpp"
 #include "task/secrets.hpp"
 #include "task/writer.hpp"
 #include "util/json.hpp"
@@ -35,7 +38,11 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     return ExitStatus::Done;
   }
   written["File"] = stem + ".yaml";
-  save_keeping_earlier(stem + ".yaml", to_yaml(document), context.terminal());
+  // Private variables are placeholders by now, but a plain one may hold a token.
+  const bool has_secrets = std::ranges::any_of(details.task.envs, [](const EnvVar& variable) {
+    return !variable.is_private && looks_secret(variable);
+  });
+  save_keeping_earlier(stem + ".yaml", to_yaml(document), context.terminal(), has_secrets);
   context.wants_json()
       ? print_json(written)
       : Terminal::print(stem + ".yaml\n" + (arguments.flag("code") ? stem + "_code/\n" : ""));

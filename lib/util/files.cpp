@@ -11,9 +11,30 @@
 
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
-#include "util/random.hpp"
+#include "util/user_files.hpp"
 
 namespace ml_task {
+namespace {
+
+Descriptor open_with(mode_t mode, const Path& path, int flags) {
+  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, mode));
+  if (!file.is_open()) {
+    throw errno_error("open " + path.string());
+  }
+  return file;
+}
+
+void make_directories_with(mode_t mode, const Path& path) {
+  if (path.empty() || path_exists(path)) {
+    return;
+  }
+  make_directories_with(mode, path.parent_path());
+  if (mkdir(path.c_str(), mode) != 0 && errno != EEXIST) {
+    throw errno_error("create " + path.string());
+  }
+}
+
+}  // namespace
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   const Descriptor previous(std::exchange(number_, std::exchange(other.number_, -1)));
@@ -27,11 +48,11 @@ Descriptor::~Descriptor() {
 }
 
 Descriptor open_file(const Path& path, int flags) {
-  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (!file.is_open()) {
-    throw errno_error("open " + path.string());
-  }
-  return file;
+  return open_with(S_IRUSR | S_IWUSR, path, flags);
+}
+
+Descriptor open_user_file(const Path& path, int flags) {
+  return open_with(DEFFILEMODE, path, flags);
 }
 
 std::string read_up_to(int descriptor, std::size_t limit, std::string_view name) {
@@ -78,42 +99,12 @@ void write_all(int descriptor, std::string_view data, std::string_view name) {
   }
 }
 
-void replace_file(const Path& path, std::string_view content, bool keeps_mode) {
-  std::error_code ignored;
-  const Path resolved = std::filesystem::canonical(path, ignored);
-  const Path& target = resolved.empty() ? path : resolved;
-  if (path_exists(path) && !std::filesystem::is_regular_file(path, ignored)) {
-    write_all(open_file(path, O_WRONLY).get(), content, path.native());  // such as /dev/stdout
-    return;
-  }
-  const Path temporary = fmt::format("{}.{}.tmp", target.native(), random_word(8));
-  const Descriptor file(
-      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (!file.is_open()) {
-    throw errno_error("write " + path.string());
-  }
-  try {
-    if (struct stat old{}; keeps_mode && stat(target.c_str(), &old) == 0) {
-      fchmod(file.get(), old.st_mode & ACCESSPERMS);
-    }
-    write_all(file.get(), content, path.native());
-    if (fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
-      throw errno_error("write " + path.string());
-    }
-  } catch (...) {
-    unlink(temporary.c_str());
-    throw;
-  }
+void make_directories(const Path& path) {
+  make_directories_with(S_IRWXU, path);
 }
 
-void make_directories(const Path& path) {
-  if (path.empty() || path_exists(path)) {
-    return;
-  }
-  make_directories(path.parent_path());
-  if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-    throw errno_error("create " + path.string());
-  }
+void make_user_directories(const Path& path) {
+  make_directories_with(ACCESSPERMS, path);
 }
 
 bool path_exists(const Path& path) {
