@@ -1,6 +1,8 @@
 #include "script/tunnel.hpp"
 
 #include <fmt/core.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -33,6 +35,15 @@ bool send_all(const Descriptor& connection, std::string_view bytes, const std::s
     bytes.remove_prefix(std::max<ssize_t>(size, 0));
   }
   return bytes.empty();
+}
+
+/// A client that has closed both halves looks like one that waits for its reply, until something is
+/// sent to it. Probes find the difference, and the socket then reports an error.
+void probe_when_idle(const Descriptor& connection) {
+  constexpr int on = 1;
+  constexpr int idle_seconds = 10;
+  setsockopt(connection.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+  setsockopt(connection.get(), IPPROTO_TCP, TCP_KEEPIDLE, &idle_seconds, sizeof idle_seconds);
 }
 
 }  // namespace
@@ -79,14 +90,20 @@ void Tunnel::carry(const Descriptor& connection, const std::stop_token& stop) {
   BannerFilter filter;
   std::array<char, 65536> block{};
   std::string_view unsent;
-  for (bool is_open = true; !relay.is_done() && !stop.stop_requested();) {
-    pollfd client{.fd = is_open && unsent.empty() ? connection.get() : -1, .events = POLLIN};
+  probe_when_idle(connection);
+  for (bool is_sending = true; !relay.is_done() && !stop.stop_requested();) {
+    // With no events asked for, poll still reports a connection that is broken.
+    pollfd client{.fd = unsent.empty() ? connection.get() : -1,
+                  .events = is_sending ? short{POLLIN} : short{}};
     relay.pump(unsent, &client);
+    if (client.revents != 0 && !is_sending) {
+      return;
+    }
     if (client.revents != 0) {
       const ssize_t size = recv(connection.get(), block.data(), block.size(), 0);
       unsent = {block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
       if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR)) {
-        is_open = false;
+        is_sending = false;
         relay.close_input();
       }
     }

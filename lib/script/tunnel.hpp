@@ -13,7 +13,8 @@ namespace ml_task::script {
 using Reach = std::function<Program(const std::string& script)>;
 
 /// Carries connections from this machine's loopback to another's, for as long as it lives. Each
-/// goes through a relay of its own, on a thread of its own.
+/// goes through a relay of its own, on a thread of its own. A client that closes its sending half
+/// still gets the reply.
 class Tunnel {
  public:
   Tunnel(Listener listener, int remote_port, const Reach& reach);
