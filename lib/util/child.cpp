@@ -24,6 +24,30 @@ void read_some(Descriptor& source, std::string& text) {
   }
 }
 
+/// It leaves the status to be collected.
+bool has_ended(pid_t child) {
+  siginfo_t info{};
+  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+void nap() {
+  poll(nullptr, 0, 1);
+}
+
+/// Sends the signal, and returns whether the child has ended within two seconds.
+bool end_with(int signal, pid_t child) {
+  kill(child, signal);
+  kill(child, SIGCONT);  // a stopped process does not act on SIGTERM
+  const auto give_up = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (!has_ended(child)) {
+    if (std::chrono::steady_clock::now() > give_up) {
+      return false;
+    }
+    nap();
+  }
+  return true;
+}
+
 }  // namespace
 
 Child::Child(Program program) {
@@ -43,8 +67,9 @@ Child::~Child() {
     input_ = {};
     output_ = {};
     errors_ = {};
-    kill(pid_, SIGTERM);
-    while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+    // Even SIGKILL does not end a process that waits for a dead file server, so that one is left.
+    if (end_with(SIGTERM, pid_) || end_with(SIGKILL, pid_)) {
+      waitpid(pid_, nullptr, WNOHANG);
     }
   }
 }
@@ -78,12 +103,17 @@ bool Child::pump(std::string_view& input, pollfd* also) {
 
 int Child::finish() {
   close_input();
-  while (!is_done()) {
+  while (!is_done() || !has_ended(pid_)) {
     throw_if_interrupted();
-    pump();
+    if (is_done() && !errors_.is_open()) {
+      nap();
+    } else {
+      pump();
+    }
   }
-  // Not to its end: something that it started may hold its standard error for much longer.
-  while (errors_.is_open() && pump()) {
+  // Not to its end: something that it started may hold its standard error, and write on for ever.
+  constexpr int max_last_reads = 16;
+  for (int reads = 0; reads < max_last_reads && errors_.is_open() && pump(); ++reads) {
   }
   return wait_for_exit(std::exchange(pid_, 0));
 }

@@ -10,7 +10,8 @@
 
 namespace ml_task {
 
-/// A program whose three standard streams are ours. It is stopped if it still runs when this ends.
+/// A program whose three standard streams are ours. If it still runs when this ends, it gets
+/// SIGTERM, and SIGKILL two seconds later.
 class Child {
  public:
   explicit Child(Program program);
