@@ -7,6 +7,7 @@
 #include "document/emit.hpp"
 #include "task/writer.hpp"
 #include "util/json.hpp"
+#include "util/shown_text.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
@@ -76,7 +77,7 @@ std::string report_summary(const FileReport& report, Palette palette) {
       fixable > 0) {
     parts.push_back(fmt::format("{} that `--fix` can fix", fixable));
   }
-  return fmt::format("{}: {}\n", printable(report.file), join(parts, ", "));
+  return fmt::format("{}: {}\n", printable_line(report.file), join(parts, ", "));
 }
 
 }  // namespace ml_task::cli

@@ -4,6 +4,7 @@
 
 #include "cli/job_text.hpp"
 #include "util/json.hpp"
+#include "util/shown_text.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -34,12 +35,11 @@ std::string log_text(const std::vector<LogLine>& lines, const LogStyle& style) {
 void Reporter::status_changed(const Job& job) {
   const Progress& progress = job.progress;
   const Cell status = status_cell(progress);
-  terminal_.progress(
-      fmt::format(
-          "{}: {}{}{}", job.id, status.text,
-          progress.has_ended() && progress.launched ? " after " + run_time_text(progress) : "",
-          progress.reason.empty() ? "" : " (" + progress.reason + ")"),
-      progress.has_ended() ? status.style : Style::Dim);
+  const std::string line = fmt::format(
+      "{}: {}{}{}", job.id, status.text,
+      progress.has_ended() && progress.launched ? " after " + run_time_text(progress) : "",
+      progress.reason.empty() ? "" : " (" + progress.reason + ")");
+  terminal_.progress(printable_line(line), progress.has_ended() ? status.style : Style::Dim);
 }
 
 void Reporter::log_lines(const std::vector<LogLine>& lines) {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "util/shown_text.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
@@ -28,7 +29,7 @@ Table::Table(const Strings& headings, std::optional<std::size_t> flexible) : fle
 void Table::add_row(std::vector<Cell> cells) {
   widths_.resize(std::max(widths_.size(), cells.size()));
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    cells[i].text = replace_all(printable(cells[i].text), "\n", " ");
+    cells[i].text = printable_line(cells[i].text);
     widths_[i] = std::max(widths_[i], display_width(cells[i].text));
   }
   rows_.push_back(std::move(cells));

@@ -12,6 +12,7 @@
 #include "document/render.hpp"
 #include "util/files.hpp"
 #include "util/interrupt.hpp"
+#include "util/shown_text.hpp"
 #include "util/text.hpp"
 #include "util/unicode.hpp"
 
@@ -90,7 +91,7 @@ void Terminal::print_aside(std::string_view text) {
 
 void Terminal::progress(std::string_view message, Style style) const {
   if (shows(LogLevel::Info)) {
-    print_aside(message_palette_.paint(style, printable(message)) + '\n');
+    print_aside(message_palette_.paint(style, printable_message(message)) + '\n');
   }
 }
 
@@ -116,8 +117,9 @@ void Terminal::error(const Error& error) const {
 
 void Terminal::show(const Diagnostics& diagnostics) const {
   const Severity above_info = shows(LogLevel::Warning) ? Severity::Warning : Severity::Error;
-  print_aside(
-      render(diagnostics, message_palette_, shows(LogLevel::Info) ? Severity::Note : above_info));
+  const Severity least = shows(LogLevel::Info) ? Severity::Note : above_info;
+  // An excerpt is made safe in pieces, and a command may span two of them.
+  print_aside(without_ci_commands(render(diagnostics, message_palette_, least)));
 }
 
 std::optional<std::string> Terminal::ask(std::string_view question, bool hide_answer) {
@@ -151,7 +153,8 @@ bool Terminal::confirm(const std::string& question) {
 }
 
 void Terminal::message(Severity severity, std::string_view text) const {
-  print_aside(fmt::format("{} {}\n", render_severity(severity, message_palette_), printable(text)));
+  print_aside(
+      fmt::format("{} {}\n", render_severity(severity, message_palette_), printable_message(text)));
 }
 
 }  // namespace ml_task::cli

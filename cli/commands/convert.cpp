@@ -7,6 +7,7 @@
 #include "resources/conversion.hpp"
 #include "task/rewrite.hpp"
 #include "util/json.hpp"
+#include "util/shown_text.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
@@ -136,7 +137,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
           {{"File", path}, {"Changed", !diff.empty()}, {"Roles", changes}, {"Diff", diff}});
       if (!context.wants_json() && !diff.empty()) {
         Terminal::print(arguments.flag("write")
-                            ? printable(path) + ": converted\n"
+                            ? printable_line(path) + ": converted\n"
                             : coloured(diff, context.terminal().output_palette()));
       }
     } catch (const Error& error) {

@@ -7,6 +7,7 @@
 #include "cli/task_ids.hpp"
 #include "flows/explain.hpp"
 #include "util/json.hpp"
+#include "util/shown_text.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
@@ -49,8 +50,8 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   const bool is_waiting = job.progress.status <= Status::Queue && job.created;
   Terminal::print(
       fmt::format(
-          "{} {}: {}{}\n", printable(job.id), printable(job.name),
-          palette.paint(status.style, printable(status.text)),
+          "{} {}: {}{}\n", printable_line(job.id), printable_line(job.name),
+          palette.paint(status.style, printable_line(status.text)),
           is_waiting ? " for " + format_duration(std::max(now() - *job.created, Duration())) : "") +
       section("The platform says:", said, "- ", palette) +
       section("ml_task infers:", texts, "- ", palette) +

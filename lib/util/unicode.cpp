@@ -4,6 +4,8 @@
 #include <array>
 #include <span>
 
+#include "util/shown_text.hpp"
+
 namespace ml_task {
 namespace {
 
@@ -29,6 +31,9 @@ constexpr auto wide = std::to_array<Range>({{0x1100, 0x115F},
                                             {0x20000, 0x3FFFD}});
 constexpr auto zero_width =
     std::to_array<Range>({{0x0300, 0x036F}, {0x200B, 0x200F}, {0xFE00, 0xFE0F}, {0xFEFF, 0xFEFF}});
+/// The bidirectional controls, which reorder a line, and the line and paragraph separators.
+constexpr auto layout_controls =
+    std::to_array<Range>({{0x061C, 0x061C}, {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069}});
 
 bool is_in(std::span<const Range> ranges, char32_t code) {
   return std::ranges::any_of(
@@ -173,12 +178,13 @@ std::string printable(std::string_view text) {
     if (character.code == '\t') {
       result += ' ';
     } else {
-      const bool unsafe = is_control(character.code) && character.code != '\n';
+      const bool unsafe = (is_control(character.code) && character.code != '\n') ||
+                          is_in(layout_controls, character.code);
       append_utf8(result, unsafe ? replacement_character : character.code);
     }
     text.remove_prefix(character.size);
   }
-  return result;
+  return without_ci_commands(result);
 }
 
 }  // namespace ml_task
