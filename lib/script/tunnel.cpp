@@ -44,6 +44,7 @@ void probe_when_idle(const Descriptor& connection) {
   constexpr int idle_seconds = 10;
   setsockopt(connection.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
   setsockopt(connection.get(), IPPROTO_TCP, TCP_KEEPIDLE, &idle_seconds, sizeof idle_seconds);
+  setsockopt(connection.get(), IPPROTO_TCP, TCP_KEEPINTVL, &idle_seconds, sizeof idle_seconds);
 }
 
 }  // namespace
