@@ -75,8 +75,6 @@ void add_options(JsonView older, Json& newer) {
     for (const std::string& policy : retry["PolicySets"].texts()) {
       newer["RetryConfig"]["Triggers"].push_back(policy == "Failed" ? "JobFailed" : policy);
     }
-    newer["ResourceConfig"].update(
-        renamed(retry, {{"EnableReserveResourceOnRetry", "ResourceReservation"}}));
   }
   for (const JsonView check : older["DiagOptions"].items()) {
     if (check["Enable"].flag() && check["Name"].text() != "HostPing" &&
@@ -125,6 +123,7 @@ Json create_custom_task(Platform& platform, const Call& call) {
   newer[older_settings_key] = renamed(older, {{"Framework", "Framework"},
                                               {"Tags", "Tags"},
                                               {"CacheType", "CacheType"},
+                                              {"RetryOptions", "RetryOptions"},
                                               {"EnableTensorBoard", "EnableTensorBoard"},
                                               {"EnableRangeType", "EnableRangeType"},
                                               {"AccessTypes", "AccessTypes"},

@@ -74,7 +74,7 @@ Key role_key() {
 Key retry_key() {
   return {.name = "RetryOptions", .type = Mapping, .help = "Automatic retries. Each is a new task with a new id.", .members = {
       {.name = "EnableRetry", .type = Boolean, .help = "Turns retries on."},
-      {.name = "EnableReserveResourceOnRetry", .type = Boolean, .help = "Keeps the resources between tries."},
+      {.name = "EnableReserveResourceOnRetry", .type = Boolean, .help = "Keeps the resources between tries. On Volcengine only the older API has it, so most tasks get a warning."},
       {.name = "MaxRetryTimes", .type = Integer, .help = "The most retries.", .minimum = 0},
       {.name = "IntervalSeconds", .type = TimeSpan, .help = "The wait before each retry."},
       {.name = "PolicySets", .type = Choice, .help = "What causes a retry.", .is_list = true,

@@ -97,6 +97,7 @@ void read_older_settings(JsonView older, Task& task) {
                                  access.empty() ? older["EnableRangeType"].text() : access.front());
   task.access_users = older["AccessUserIds"].texts();
   task.tags = older["Tags"].texts();
+  task.retry.reserve_resources = older["RetryOptions"]["EnableReserveResourceOnRetry"].flag();
   task.cache_type = value_named(cache_type_names, older["CacheType"].text());
   task.framework = value_named(framework_names, older["Framework"].text()).value_or(task.framework);
 }

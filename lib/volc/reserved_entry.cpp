@@ -96,7 +96,13 @@ Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& ke
 Task read_task(JsonView job, Strings& left_out) {
   Task task = task_from_wire(job);
   left_out = settings_left_out(job, task);
-  task.description = split_marker(task.description).text;
+  const MarkedDescription description = split_marker(task.description);
+  task.description = description.text;
+  // Our first release sent `EnableReserveResourceOnRetry` in this field.
+  if (description.key && task.retry.enabled &&
+      std::erase(left_out, "ResourceConfig.ResourceReservation") > 0) {
+    task.retry.reserve_resources = true;
+  }
   const auto entry = std::ranges::find(task.envs, reserved_variable, &EnvVar::name);
   if (entry == task.envs.end()) {
     return without_unpack_step(std::move(task));

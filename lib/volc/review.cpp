@@ -76,6 +76,9 @@ class KeptSettings {
          "the task runs as `MPI`");
     warn(task_.tensorboard && !task_.tensorboard_storage, "EnableTensorBoard",
          "`EnableTensorBoard` without `TensorBoardStorage`", "TensorBoard stays off");
+    warn(task_.retry.enabled && task_.retry.reserve_resources,
+         "RetryOptions.EnableReserveResourceOnRetry", "`EnableReserveResourceOnRetry`",
+         "a retry waits for its resources again", "not-applied-reservation");
     warn(task_.services.size() > 1, item_key("CustomServices", 1), "a second of `CustomServices`",
          "only the first is collected");
     for (std::size_t i = 0; i < task_.diagnoses.size(); ++i) {
@@ -86,10 +89,11 @@ class KeptSettings {
   }
 
  private:
-  void warn(bool applies, std::string key, std::string_view setting, std::string_view effect) {
+  void warn(bool applies, std::string key, std::string_view setting, std::string_view effect,
+            const char* code = "not-applied") {
     if (applies) {
       findings_.push_back(
-          {Severity::Warning, "not-applied", std::move(key),
+          {Severity::Warning, code, std::move(key),
            fmt::format("the platform's API has no field for {}, so {}", setting, effect),
            "`export` still returns it; remove it to be rid of this warning"});
     }

@@ -99,9 +99,6 @@ Json resource_config(const Task& task, const QueueFacts& queue) {
   if (task.priority) {
     config["Priority"] = *task.priority;
   }
-  if (task.retry.enabled && task.retry.reserve_resources) {
-    config["ResourceReservation"] = true;
-  }
   return config;
 }
 
@@ -312,7 +309,6 @@ Task task_from_wire(JsonView job) {
   }
   if (const JsonView retry = job["RetryConfig"]; retry.has_content()) {
     task.retry = {.enabled = true,
-                  .reserve_resources = resources["ResourceReservation"].flag(),
                   .most_retries = retry["MaxRetryTimes"].integer(),
                   .interval = seconds_of(retry["IntervalSeconds"]),
                   .policies = renamed(retry["Triggers"].texts(), "JobFailed", "Failed")};
