@@ -37,9 +37,9 @@ Json server_json(const mock::ServerInfo& server, const mock::StateDirectory& dir
           {"Version", server.version}};
 }
 
-void write_env_file(const Path& path, const mock::ServerInfo& server) {
+void write_env_file(const Path& path, const Variables& variables) {
   std::string lines;
-  for (const auto& [name, value] : server.variables()) {
+  for (const auto& [name, value] : variables) {
     lines += fmt::format("export {}={}\n", name, shell_quote(value));
   }
   replace_file(path, lines);
@@ -54,15 +54,16 @@ ExitStatus serve(const Arguments& arguments, Context& context) {
   const mock::StateDirectory directory = directories_meant(arguments, context).front();
   const Path env_file = arguments.text("env-file").value_or(directory.path() / "env");
   const Terminal& terminal = context.terminal();
+  const mock::Scenario scenario = mock::load_scenario(arguments.text("scenario"));
   mock::serve({.directory = directory,
-               .scenario = mock::load_scenario(arguments.text("scenario")),
+               .scenario = scenario,
                .port = port,
                .execute = arguments.flag("execute"),
                .trace_file = arguments.text("trace"),
                .on_demand_idle = arguments.duration("on-demand"),
                .on_ready =
                    [&](const mock::ServerInfo& server) {
-                     write_env_file(env_file, server);
+                     write_env_file(env_file, server.variables(scenario.log_lag));
                      if (context.wants_json()) {
                        print_json(server_json(server, directory));
                      }

@@ -10,11 +10,16 @@
 namespace ml_task::mock {
 namespace {
 
-/// The keys are one user's. A session token makes the caller another, with the token for an id, so
-/// that a test can have several.
+std::string session_token_of(const http::Request& request) {
+  return http::header_value(request.headers, "X-Security-Token") +
+         http::header_value(request.headers, "x-tos-security-token");
+}
+
+/// The keys are one user's. A session token makes the caller another, so that a test can have
+/// several. The token is that user's id, and after a slash whatever tells their sessions apart.
 std::string user_of(const http::Request& request) {
-  const std::string token = http::header_value(request.headers, "X-Security-Token");
-  return token.empty() ? usual_user : token;
+  const std::string token = session_token_of(request);
+  return token.empty() ? usual_user : token.substr(0, token.find('/'));
 }
 
 bool is_for_objects(const http::Request& request) {
@@ -23,21 +28,45 @@ bool is_for_objects(const http::Request& request) {
   return claim && claim->scope.service == http::object_service;
 }
 
+/// The error, with whatever the fault gives in place of its parts.
+ApiError as_worded_by(const Fault& fault, const ApiError& usual) {
+  return {static_cast<int>(fault.http_status.value_or(usual.status)),
+          fault.code.empty() ? usual.code : fault.code,
+          fault.message.empty() ? usual.what() : fault.message};
+}
+
 /// Throws the faults that keep the work from being done.
-void strike_before(FaultKind kind, http::Request& request) {
-  if (kind == FaultKind::Corrupt && !request.body.empty()) {
+void strike_before(const Fault& fault, http::Request& request) {
+  if (fault.kind == FaultKind::Corrupt && !request.body.empty()) {
     request.body.back() ^= 1;
   }
-  if (kind == FaultKind::Throttle) {
-    throw ApiError(429, "FlowLimitExceeded",
-                   "The request is beyond the current flow control limit.");
+  if (fault.kind == FaultKind::Throttle) {
+    throw as_worded_by(
+        fault, {429, "FlowLimitExceeded", "The request is beyond the current flow control limit."});
   }
-  if (kind == FaultKind::Deny) {
-    throw ApiError(403, "AccessDenied", "The user is not authorized to perform this action.");
+  if (fault.kind == FaultKind::Deny) {
+    throw as_worded_by(fault,
+                       {403, "AccessDenied", "The user is not authorized to perform this action."});
   }
-  if (kind == FaultKind::ServerError || kind == FaultKind::LoseRequest) {
-    throw ApiError(503, "ServiceUnavailableTemp", "The service is unavailable for now.");
+  if (fault.kind == FaultKind::ServerError || fault.kind == FaultKind::LoseRequest) {
+    throw as_worded_by(fault,
+                       {503, "ServiceUnavailableTemp", "The service is unavailable for now."});
   }
+}
+
+/// Keeps the first half of a search's rows, and claims that the list is over.
+void leave_out_rows(const Fault& fault, http::Response& response) {
+  Json page = parse_json(response.body).value_or(Json());
+  if (!page.contains("Logs")) {
+    return;
+  }
+  Json& rows = page["Logs"];
+  rows.erase(rows.begin() + std::ssize(rows) / 2, rows.end());
+  page.update({{"ResultStatus", fault.code.empty() ? "incomplete" : fault.code},
+               {"Count", rows.size()},
+               {"ListOver", true},
+               {"Context", ""}});
+  response.body = to_compact_json(page);
 }
 
 void strike_after(const Fault& fault, const Exchange& exchange, Answer& answer) {
@@ -45,6 +74,8 @@ void strike_after(const Fault& fault, const Exchange& exchange, Answer& answer) 
     answer.response.headers.push_back(
         {"Retry-After",
          std::to_string(std::chrono::ceil<std::chrono::seconds>(fault.delay).count())});
+  } else if (fault.kind == FaultKind::PartialResult) {
+    leave_out_rows(fault, answer.response);
   } else if (fault.kind == FaultKind::LateError) {
     answer.response =
         exchange.failure({504, "InternalServiceTimeout", "The service took too long."});
@@ -73,10 +104,11 @@ Answer Gateway::handle(http::Request request) {
   std::optional<Json> parameters;
   try {
     authenticate(request, keys_, exchange->service());
+    require_fresh_token(session_token_of(request));
     parameters = exchange->parameters();
     strike = faults_.draw(JsonView(*parameters)["DryRun"].flag() ? "DryRun" : exchange->action());
     if (strike.fault != nullptr) {
-      strike_before(strike.fault->kind, request);
+      strike_before(*strike.fault, request);
     }
     answer.response = exchange->perform(platform_, user_of(request));
   } catch (const ApiError& error) {
@@ -95,7 +127,19 @@ Answer Gateway::handle(http::Request request) {
   if (strike.fault != nullptr) {
     strike_after(*strike.fault, *exchange, answer);
   }
+  answer.response.headers.push_back({"Date", format_http_date(now() + answer.delay)});
   return answer;
+}
+
+void Gateway::require_fresh_token(const std::string& token) {
+  const std::optional<Duration> lifetime = platform_.scenario.token_lifetime;
+  if (token.empty() || !lifetime) {
+    return;
+  }
+  const Time first_used = tokens_.try_emplace(token, now()).first->second;
+  if (now() - first_used > *lifetime) {
+    throw ApiError(401, "InvalidSecretToken", "The session token has expired.");
+  }
 }
 
 }  // namespace ml_task::mock

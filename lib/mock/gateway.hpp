@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 
 #include "http/message.hpp"
@@ -29,10 +30,13 @@ class Gateway {
   Answer handle(http::Request request);
 
  private:
+  void require_fresh_token(const std::string& token);
+
   Platform& platform_;
   AccessKeys keys_;
   Faults faults_;
   Descriptor trace_;
+  std::map<std::string, Time> tokens_;  ///< when each session token was first used
 };
 
 }  // namespace ml_task::mock

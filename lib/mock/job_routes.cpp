@@ -21,6 +21,15 @@ std::optional<Time> time_filter(const Call& call, const std::string& key) {
   return time;
 }
 
+Json with_renamed_state(Json job, const Scenario& scenario) {
+  Json& state = job["Status"]["State"];
+  if (const auto renamed = scenario.renamed_states.find(state.get<std::string>());
+      renamed != scenario.renamed_states.end()) {
+    state = renamed->second;
+  }
+  return job;
+}
+
 Json create_job(Platform& platform, const Call& call) {
   Json request = call.body.json();
   request.erase(older_settings_key);
@@ -30,7 +39,7 @@ Json create_job(Platform& platform, const Call& call) {
 }
 
 Json get_job(Platform& platform, const Call& call) {
-  return job_details(job_named_by("Id", platform, call));
+  return with_renamed_state(job_details(job_named_by("Id", platform, call)), platform.scenario);
 }
 
 Json list_jobs(Platform& platform, const Call& call) {
@@ -52,9 +61,12 @@ Json list_jobs(Platform& platform, const Call& call) {
   if (const Duration lag = platform.scenario.listing_lag; lag > Duration()) {
     query.created_before = std::min(query.created_before.value_or(now()), now() - lag);
   }
-  const JobListing listing = platform.store.list(query);
+  const bool is_renamed = platform.scenario.renamed_states.contains(query.state);
+  const JobListing listing = is_renamed ? JobListing() : platform.store.list(query);
   Json items = Json::array();
-  std::ranges::transform(listing.jobs, std::back_inserter(items), job_summary);
+  for (const JobRecord& job : listing.jobs) {
+    items.push_back(with_renamed_state(job_summary(job), platform.scenario));
+  }
   return listing_of(std::move(items), listing.total, query.page);
 }
 

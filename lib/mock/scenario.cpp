@@ -25,6 +25,7 @@ constexpr auto fault_names = std::to_array<Named<FaultKind>>({
     {FaultKind::ServerError, "ServerError"},
     {FaultKind::LoseRequest, "LoseRequest"},
     {FaultKind::Corrupt, "Corrupt"},
+    {FaultKind::PartialResult, "PartialResult"},
     {FaultKind::LateError, "LateError"},
     {FaultKind::LoseReply, "LoseReply"},
     {FaultKind::CutReply, "CutReply"},
@@ -126,7 +127,10 @@ Fault bind_fault(const Node& node) {
           .times = node["Times"].integer(),
           .spared_per_second = node["PerSecond"].integer().value_or(0),
           .rate = node["Rate"].number().value_or(1),
-          .delay = node["Delay"].duration().value_or(Duration())};
+          .delay = node["Delay"].duration().value_or(Duration()),
+          .http_status = node["Status"].integer(),
+          .code = node["Code"].text,
+          .message = node["Message"].text};
 }
 
 template <typename Item>
@@ -170,16 +174,23 @@ Scenario load_scenario(const std::optional<Path>& file) {
   const auto setting = [&](const char* key) -> const Node& {
     return given.find(key) == nullptr ? defaults[key] : given[key];
   };
-  Scenario scenario{.allowlisted = setting("Allowlisted").flag(),
-                    .enforce_offers = setting("EnforceOffers").flag(),
-                    .retries_are_certain = setting("RetriesAreCertain").flag(),
-                    .file_systems = setting("FileSystems").texts(),
-                    .buckets = given.find("Buckets") == nullptr
-                                   ? std::nullopt
-                                   : std::optional(given["Buckets"].texts()),
-                    .has_history_logs = setting("HistoryLogs").flag(),
-                    .seed = setting("Seed").integer().value_or(0),
-                    .listing_lag = setting("ListingLag").duration().value_or(Duration())};
+  Scenario scenario{
+      .allowlisted = setting("Allowlisted").flag(),
+      .enforce_offers = setting("EnforceOffers").flag(),
+      .retries_are_certain = setting("RetriesAreCertain").flag(),
+      .file_systems = setting("FileSystems").texts(),
+      .buckets =
+          given.find("Buckets") == nullptr ? std::nullopt : std::optional(given["Buckets"].texts()),
+      .has_history_logs = setting("HistoryLogs").flag(),
+      .seed = setting("Seed").integer().value_or(0),
+      .listing_lag = setting("ListingLag").duration().value_or(Duration()),
+      .log_lag = setting("LogLag").duration().value_or(Duration()),
+      .log_paging_limit = setting("LogPagingLimit").integer(),
+      .clock_offset = std::chrono::seconds(setting("ClockOffset").integer().value_or(0)),
+      .token_lifetime = setting("TokenLifetime").duration()};
+  for (const Entry& state : setting("RenamedStates").entries) {
+    scenario.renamed_states[state.key] = state.value.text;
+  }
   for (const Node& item : setting("Flavors").items) {
     scenario.flavors.push_back(bind_size(item, scenario.flavors));
   }

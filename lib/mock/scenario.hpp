@@ -87,6 +87,7 @@ enum class FaultKind : std::uint8_t {
   LoseRequest,
   Corrupt,  ///< an object's bytes, on their way in
   // The work is done.
+  PartialResult,  ///< of a log search
   LateError,
   LoseReply,
   CutReply,
@@ -101,6 +102,10 @@ struct Fault {
   std::int64_t spared_per_second = 0;
   double rate = 1;
   Duration delay{};
+  // If set, these replace the kind's own.
+  std::optional<std::int64_t> http_status;
+  std::string code;
+  std::string message;
 };
 
 struct Scenario {
@@ -117,6 +122,11 @@ struct Scenario {
   std::vector<Fault> faults;
   std::int64_t seed = 0;
   Duration listing_lag{};
+  Duration log_lag{};
+  std::optional<std::int64_t> log_paging_limit;
+  Duration clock_offset{};
+  std::optional<Duration> token_lifetime;
+  std::map<std::string, std::string> renamed_states;  ///< by the usual name
 
   [[nodiscard]] const Queue* find_queue(const std::string& id) const;
   [[nodiscard]] const Size* find_flavor(const std::string& id) const;

@@ -71,16 +71,28 @@ Key make_scenario_keys() {
       }},
       {.name = "Faults", .type = Mapping, .help = "What goes wrong with requests. The first that strikes applies, with any delays before it.", .is_list = true, .members = {
           {.name = "Action", .help = "Such as `CreateJob`, `SearchLogs` or `UploadPart`, or `DryRun` for a create that is one; any if absent."},
-          {.name = "Kind", .type = Choice, .help = "`Corrupt` damages an upload. With the last four, the work is done first.", .required = true,
-           .choices = {"Delay", "Throttle", "Deny", "ServerError", "LoseRequest", "Corrupt", "LateError", "LoseReply", "CutReply", "Garbage"}},
+          {.name = "Kind", .type = Choice, .help = "`Corrupt` damages an upload, and `PartialResult` leaves half of the rows out of a log search. With the last five, the work is done first.", .required = true,
+           .choices = {"Delay", "Throttle", "Deny", "ServerError", "LoseRequest", "Corrupt", "PartialResult", "LateError", "LoseReply", "CutReply", "Garbage"}},
           {.name = "After", .type = Integer, .help = "Spares this many matching requests first.", .minimum = 0},
           {.name = "Times", .type = Integer, .help = "Strikes at most this often.", .minimum = 0},
           {.name = "PerSecond", .type = Integer, .help = "Spares this many matching requests in each second, as a rate limit does.", .minimum = 0},
           {.name = "Rate", .type = Number, .help = "The share of matching requests that it strikes.", .minimum = 0, .maximum = 1},
           {.name = "Delay", .type = TimeSpan, .help = "How late the reply is; for `Throttle`, what `Retry-After` says."},
+          {.name = "Status", .type = Integer, .help = "For `Throttle`, `Deny` and `ServerError`: the HTTP status.", .minimum = 200, .maximum = 599},
+          {.name = "Code", .help = "For those: the error's code, such as `ExceedCountLimit`. For `PartialResult`: the `ResultStatus`, which is `incomplete` if absent."},
+          {.name = "Message", .help = "For those errors: the message."},
       }},
       {.name = "Seed", .type = Integer, .help = "Decides which requests a `Rate` strikes."},
       {.name = "ListingLag", .type = TimeSpan, .help = "How long a new task stays out of listings."},
+      {.name = "LogLag", .type = TimeSpan, .help = "How long a log line takes to become searchable. The env file tells the client."},
+      {.name = "LogPagingLimit", .type = Integer, .help = "A search's pages end, without a word, after this many rows. The real service's limit is 100,000.", .minimum = 1},
+      {.name = "ClockOffset", .type = Integer, .help = "How many seconds the server's clock is ahead of this machine's; negative if it is behind. Not with `--execute`.", .minimum = -86'400, .maximum = 86'400},
+      {.name = "TokenLifetime", .type = TimeSpan, .help = "How long a session token is accepted after its first use."},
+      {.name = "RenamedStates", .type = Mapping, .help = "Other words for states, as if the platform had gained new ones. A listing's filter does not know them.", .members = {
+          {.name = "Queueing", .help = "The word for a task that waits."},
+          {.name = "Deploying", .help = "The word for a task that is starting."},
+          {.name = "Running", .help = "The word for a task that runs."},
+      }},
   }};
 }
 // clang-format on

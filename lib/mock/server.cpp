@@ -147,6 +147,11 @@ class Server {
 }  // namespace
 
 void serve(const ServerOptions& options) {
+  if (options.execute && options.scenario.clock_offset != Duration()) {
+    throw Error(ErrorKind::Invalid, "`ClockOffset` cannot go with `--execute`",
+                "leave one of them out: real commands keep this machine's time");
+  }
+  shift_clock(options.scenario.clock_offset);
   const StateDirectory& directory = options.directory;
   // Released in the opposite order, so that whoever sees a lock free finds the rest done.
   std::optional<FileLock> clients_excluded;

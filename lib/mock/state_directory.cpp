@@ -38,10 +38,12 @@ std::string ServerInfo::endpoint() const {
   return fmt::format("http://{}:{}", loopback_address, port);
 }
 
-Variables ServerInfo::variables() const {
+Variables ServerInfo::variables(Duration log_lag) const {
   return {{"ML_TASK_ENDPOINT", endpoint()},
           {"ML_TASK_LOG_TOPIC", server_log_topic},
           {"ML_TASK_CODE_BUCKET", server_code_bucket},
+          {"ML_TASK_LOG_LAG", fmt::format("{}ms", log_lag.count())},
+          {"ML_TASK_RETRY_LAG", fmt::format("{}s", server_retry_lag.count())},
           {"VOLC_ACCESSKEY", keys.id},
           {"VOLC_SECRETKEY", keys.secret},
           {"VOLC_REGION", server_region}};

@@ -7,6 +7,7 @@
 #include "util/access_keys.hpp"
 #include "util/environment.hpp"
 #include "util/files.hpp"
+#include "util/time.hpp"
 
 namespace ml_task::mock {
 
@@ -18,6 +19,8 @@ void require_readable_state(std::int64_t version, const Path& file);
 inline constexpr const char* server_region = "cn-beijing";
 inline constexpr const char* server_code_bucket = "ml-task-code";
 inline constexpr const char* server_log_topic = "ml_task-history-logs";
+/// The server starts a retry within this long of its time, even on a busy machine.
+inline constexpr std::chrono::seconds server_retry_lag{5};
 
 /// How to reach a server. The keys and the port are kept for its next start.
 struct ServerInfo {
@@ -29,8 +32,8 @@ struct ServerInfo {
   bool executes = false;
 
   [[nodiscard]] std::string endpoint() const;
-  /// What points a client at it.
-  [[nodiscard]] Variables variables() const;
+  /// What points a client at it, and tells the client how long to wait for it.
+  [[nodiscard]] Variables variables(Duration log_lag) const;
 };
 
 /// All that one server keeps. Only its user can read it, and so nobody else has the keys.

@@ -13,6 +13,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* http_date_pattern = "%a, %d %b %Y %H:%M:%S GMT";
+
+Duration clock_shift{};
+
 std::string format_time(Time time, const char* pattern, decltype(&gmtime_r) break_down) {
   const std::time_t seconds = to_unix_ms(time) / 1000;
   std::tm parts{};
@@ -46,7 +50,11 @@ std::optional<Duration> unit_named(std::string_view name) {
 }  // namespace
 
 Time now() {
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
+  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()) + clock_shift;
+}
+
+void shift_clock(Duration offset) {
+  clock_shift = offset;
 }
 
 std::string format_utc(Time time, const char* pattern) {
@@ -77,6 +85,18 @@ std::optional<Time> parse_rfc3339(std::string_view text) {
     return std::nullopt;
   }
   return from_unix_ms(((timegm(&parts) - zone.tm_gmtoff) * 1000) + std::llround(*fraction * 1000));
+}
+
+std::string format_http_date(Time time) {
+  return format_utc(time, http_date_pattern);
+}
+
+std::optional<Time> parse_http_date(const std::string& text) {
+  std::tm parts{};
+  if (strptime(text.c_str(), http_date_pattern, &parts) == nullptr) {
+    return std::nullopt;
+  }
+  return from_unix_ms(timegm(&parts) * 1000);
 }
 
 std::optional<Duration> parse_duration(std::string_view text) {
