@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 
@@ -15,6 +16,23 @@ std::atomic<int> holds = 0;
 using Clock = std::chrono::steady_clock;
 std::atomic<Clock::time_point> time_limit = Clock::time_point::max();
 
+/// When each signal first came, by its number.
+std::array<std::atomic<Clock::time_point>, NSIG> first_received{};
+
+/// One event often sends its signal twice: a closing terminal does, and so does `timeout`. The
+/// second must not cut short the clearing up that the first began.
+void on_signal(int number) {
+  constexpr std::chrono::seconds same_event{1};
+  received_signal = number;
+  const Clock::time_point first = first_received[number];
+  if (first == Clock::time_point()) {
+    first_received[number] = Clock::now();
+  } else if (number != SIGHUP && Clock::now() - first >= same_event) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
+}
+
 }  // namespace
 
 void catch_interrupts() {
@@ -24,14 +42,18 @@ void catch_interrupts() {
     if (action.sa_handler == SIG_IGN) {
       continue;  // as under nohup
     }
-    action.sa_handler = [](int signal) { received_signal = signal; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    action.sa_handler = on_signal;
+    action.sa_flags = 0;  // so that a blocked read or write returns
     sigaction(number, &action, nullptr);
   }
 }
 
+bool is_interrupted() {
+  return received_signal != 0 && holds == 0;
+}
+
 void throw_if_interrupted() {
-  if (received_signal != 0 && holds == 0) {
+  if (is_interrupted()) {
     throw Interrupted(received_signal);
   }
   if (Clock::now() >= time_limit.load()) {

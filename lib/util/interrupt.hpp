@@ -14,8 +14,11 @@ struct Interrupted : std::exception {
   int signal;
 };
 
-/// From now on those signals end waits instead of the process. A second one acts as usual.
+/// From now on those signals end waits instead of the process. A SIGINT or SIGTERM that is repeated
+/// a second or more after the first ends the process at once.
 void catch_interrupts();
+/// Whether the next wait would throw Interrupted.
+bool is_interrupted();
 void throw_if_interrupted();
 /// Sleeps, or throws Interrupted.
 void pause_for(Duration duration);
