@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
+
+#include "util/json.hpp"
+
 namespace ml_task {
 namespace {
 
@@ -38,7 +43,65 @@ void conceal_values(const Node& node, Diagnostics& diagnostics) {
   }
 }
 
+/// A short secret, such as `1`, counts only as a whole word, or it would mask half of the text.
+void mark_whole_words(std::string_view text, std::string_view word, std::vector<bool>& is_secret) {
+  const auto is_in_word = [&](std::size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    if ((at == 0 || !is_in_word(at - 1)) && !is_in_word(at + word.size())) {
+      std::fill_n(is_secret.begin() + static_cast<std::ptrdiff_t>(at), word.size(), true);
+    }
+  }
+}
+
+/// Marks each run of the text that is also in the secret, and is too long for that to be chance.
+void mark_shared_runs(std::string_view text, std::string_view secret,
+                      std::vector<bool>& is_secret) {
+  constexpr std::size_t min_run = 8;
+  const std::size_t length = std::min(min_run, secret.size());
+  for (std::size_t at = 0; at + length <= text.size(); ++at) {
+    if (contains(secret, text.substr(at, length))) {
+      std::fill_n(is_secret.begin() + static_cast<std::ptrdiff_t>(at), length, true);
+    }
+  }
+}
+
 }  // namespace
+
+Strings secrets_of(const Task& task) {
+  Strings secrets{task.registry_token};
+  for (const EnvVar& variable : task.envs) {
+    if (variable.is_private) {
+      secrets.push_back(variable.value);
+    }
+  }
+  std::erase(secrets, "");
+  return secrets;
+}
+
+std::string mask_secrets(std::string_view text, const std::set<std::string>& secrets) {
+  constexpr std::size_t longest_short_secret = 4;
+  std::vector<bool> is_secret(text.size());
+  for (const std::string& secret : secrets) {
+    if (secret.size() > longest_short_secret) {
+      mark_shared_runs(text, secret, is_secret);
+      const std::string json = to_compact_json(secret);
+      mark_shared_runs(text, std::string_view(json).substr(1, json.size() - 2), is_secret);
+    } else if (!secret.empty()) {
+      mark_whole_words(text, secret, is_secret);
+    }
+  }
+  std::string masked;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!is_secret[at]) {
+      masked += text[at];
+    } else if (at == 0 || !is_secret[at - 1]) {
+      masked += "***";
+    }
+  }
+  return masked;
+}
 
 Task without_secrets(Task task) {
   for (EnvVar& variable : task.envs) {

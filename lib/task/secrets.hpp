@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "document/diagnostic.hpp"
 #include "document/node.hpp"
 #include "task/finding.hpp"
@@ -12,6 +14,12 @@ namespace ml_task {
 /// Replaces each secret by the placeholder `<secret:NAME>`. Whatever is shown or exported goes
 /// through this.
 Task without_secrets(Task task);
+
+/// The values of the task's secrets.
+Strings secrets_of(const Task& task);
+/// Puts `***` wherever somebody else's text quotes a secret. It also finds one that is quoted only
+/// in part, or with some of its characters escaped.
+std::string mask_secrets(std::string_view text, const std::set<std::string>& secrets);
 
 /// Puts a value in place of the placeholders for its name. Without any, it sets a private variable.
 void supply_secret(Task& task, const EnvVar& secret);
