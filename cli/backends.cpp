@@ -58,11 +58,12 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
   if (profile.backend == BackendKind::Slurm) {
     constexpr Duration least_patience =
         std::chrono::minutes(1);  // Slurm itself takes long to give up
-    return slurm::make_backend({.site = profile.slurm,
-                                .environment = environment,
-                                .timeout = std::max(profile.request_timeout, least_patience),
-                                .retries = !options.is_impatient,
-                                .trace = options.trace});
+    return slurm::make_backend(
+        {.site = profile.slurm,
+         .environment = environment,
+         .timeout = std::max(profile.request_timeout.value_or(least_patience), least_patience),
+         .retries = !options.is_impatient,
+         .trace = options.trace});
   }
   const bool is_local = profile.backend == BackendKind::Local;
   if (options.use_host_paths && !is_local) {
@@ -73,9 +74,12 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
       {.connect = is_local ? local_connector(environment, options)
                            : platform_connector(profile, environment, options),
        .starts_server = is_local,
-       .client = {.timeout = options.timeout.value_or(profile.request_timeout),
-                  .most_parallel = profile.most_requests,
-                  .environment = environment},
+       .client = {.most_parallel = profile.most_requests, .environment = environment},
+       .request_timeout = options.timeout ? options.timeout : profile.request_timeout,
+       // The local server has every line of a task before it reports the task's end.
+       .log_lag = profile.log_lag.value_or(is_local ? Seconds() : volc::default_log_lag),
+       .retry_lag =
+           profile.retry_lag.value_or(is_local ? mock::server_retry_lag : volc::default_retry_lag),
        .trace = options.trace,
        .retries = !options.is_impatient,
        .code_bucket = is_local ? mock::server_code_bucket : profile.code_bucket,

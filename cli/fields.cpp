@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
 #include "cli/json_values.hpp"
 #include "cli/table.hpp"
 #include "task/task_keys.hpp"
@@ -34,7 +35,7 @@ Json time_json(const std::optional<Time>& time) {
 }
 
 Json elapsed_seconds(const Subjects& of) {
-  const Time end = of.job.progress.finished.value_or(now());
+  const Time end = of.job.progress.finished.value_or(server_now());
   return std::max<std::int64_t>((end - of.job.created.value_or(end)) / Seconds(1), 0);
 }
 

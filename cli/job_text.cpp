@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "backend/server_clock.hpp"
 #include "resources/queue_facts.hpp"
 
 namespace ml_task::cli {
@@ -20,8 +21,8 @@ std::string time_text(const std::optional<Time>& time) {
 
 std::string run_time_text(const Progress& progress) {
   return progress.launched
-             ? format_duration(
-                   std::max(progress.finished.value_or(now()) - *progress.launched, Duration()))
+             ? format_duration(std::max(
+                   progress.finished.value_or(server_now()) - *progress.launched, Duration()))
              : "-";
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/each_task.hpp"
 #include "cli/job_filter.hpp"
@@ -23,7 +24,7 @@ std::vector<Job> matching_jobs(const Arguments& arguments, Context& context) {
   std::vector<Job> found = jobs.list(filter);
   if (!arguments.text("status")) {
     filter.statuses = {Status::Failed, Status::Killed};
-    filter.changed_since = now() - longest_retry_interval;
+    filter.changed_since = server_now() - longest_retry_interval;
     std::ranges::copy_if(jobs.list(filter), std::back_inserter(found), [&](const Job& job) {
       return job.latest_retry.empty() && std::ranges::count(found, job.id, &Job::id) == 0 &&
              jobs.expected_retry(job.id);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backend/server_clock.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/job_text.hpp"
 #include "cli/listing.hpp"
@@ -106,7 +107,7 @@ std::string occupants_text(const char* title, const std::vector<Job>& jobs, Pale
          {job.creator},
          {short_roles_text(job.roles)},
          {job.preemptible ? "idle" : (job.priority ? std::to_string(*job.priority) : "-")},
-         {format_duration(std::max(now() - job.created.value_or(now()), Duration()))},
+         {format_duration(std::max(server_now() - job.created.value_or(server_now()), Duration()))},
          status_cell(job.progress)});
   }
   return fmt::format("\n{}\n{}",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/job_text.hpp"
 #include "cli/task_ids.hpp"
@@ -48,14 +49,14 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   const Palette palette = context.terminal().output_palette();
   const Cell status = status_cell(job.progress);
   const bool is_waiting = job.progress.status <= Status::Queue && job.created;
-  Terminal::print(
-      fmt::format(
-          "{} {}: {}{}\n", printable_line(job.id), printable_line(job.name),
-          palette.paint(status.style, printable_line(status.text)),
-          is_waiting ? " for " + format_duration(std::max(now() - *job.created, Duration())) : "") +
-      section("The platform says:", said, "- ", palette) +
-      section("ml_task infers:", texts, "- ", palette) +
-      section("Try next:", commands, "", palette));
+  Terminal::print(fmt::format("{} {}: {}{}\n", printable_line(job.id), printable_line(job.name),
+                              palette.paint(status.style, printable_line(status.text)),
+                              is_waiting ? " for " + format_duration(std::max(
+                                                         server_now() - *job.created, Duration()))
+                                         : "") +
+                  section("The platform says:", said, "- ", palette) +
+                  section("ml_task infers:", texts, "- ", palette) +
+                  section("Try next:", commands, "", palette));
   return ExitStatus::Done;
 }
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
+
 namespace ml_task {
 
 std::vector<Consumption> unsampled(const Job& job) {
   const Progress& progress = job.progress;
   const Duration elapsed =
       progress.launched
-          ? std::max(progress.finished.value_or(now()) - *progress.launched, Duration())
+          ? std::max(progress.finished.value_or(server_now()) - *progress.launched, Duration())
           : Duration();
   std::vector<Consumption> uses;
   uses.reserve(job.roles.size());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/job.hpp"
+#include "util/error.hpp"
 
 namespace ml_task {
 
@@ -28,13 +29,26 @@ struct LogPage {
   bool drained = false;  ///< nothing more for now; a later read may have more
 };
 
+/// The log service keeps saying that its answer lacks lines.
+class PartialLog : public Error {
+ public:
+  PartialLog(const std::string& message, std::string hint, std::vector<LogLine> lines)
+      : Error(ErrorKind::Unavailable, message, std::move(hint)), lines_(std::move(lines)) {}
+
+  /// What the answer did hold. The cursor has not moved past them.
+  [[nodiscard]] const std::vector<LogLine>& lines() const { return lines_; }
+
+ private:
+  std::vector<LogLine> lines_;
+};
+
 /// A place in one instance's log.
 class LogCursor {
  public:
   virtual ~LogCursor() = default;
 
-  /// The lines after those already returned, oldest first, each once. If it throws, the cursor has
-  /// not moved.
+  /// The lines after those already returned, oldest first, each once. If it throws Error, of which
+  /// PartialLog is one, the cursor has not moved.
   virtual LogPage read() = 0;
   /// Has the next reads go through the log again, for lines that arrived after later ones.
   virtual void look_back() = 0;
@@ -53,5 +67,8 @@ class Logs {
   /// False if a line's time is only when its log was last written.
   [[nodiscard]] virtual bool has_times() const { return true; }
 };
+
+/// How long from now until the last line of a job that has ended can be read.
+Duration time_until_log_is_whole(const Progress& ended, Duration lag);
 
 }  // namespace ml_task

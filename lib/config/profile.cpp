@@ -31,7 +31,9 @@ Key make_config_keys() {
           {.name = "Endpoint", .help = "One base URL for the API, the log service and object storage, in place of the vendor's hosts."},
           {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
           {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
-          {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request; 30 seconds if absent."},
+          {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request. If absent it is 30 seconds, and 65 for a log search, which the service may work on for 55."},
+          {.name = "LogLag", .type = TimeSpan, .help = "How late a log line may arrive. A task's last lines are awaited for this long; 10 seconds if absent."},
+          {.name = "RetryLag", .type = TimeSpan, .help = "How long a retry that is due is awaited before the task counts as failed; 120 seconds if absent."},
           {.name = "MostRequests", .type = Integer, .help = "The most requests that are under way at once; 32 if absent.", .minimum = 1, .maximum = 256},
           {.name = "Settle", .type = TimeSpan, .help = "How long a create with no clear reply is looked for before it is sent again; 30 seconds if absent."},
           {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
@@ -167,6 +169,16 @@ class Settings {
     return parse_duration(value);
   }
 
+  /// As duration(), but it may be zero.
+  [[nodiscard]] std::optional<Duration> lag(const char* variable, const char* key) const {
+    const std::string value = text(variable, key);
+    if (!value.empty() && !parse_duration(value)) {
+      throw Error(ErrorKind::Configuration, fmt::format("{} or `{}` is `{}`", variable, key, value),
+                  "give a duration, such as 30s");
+    }
+    return parse_duration(value);
+  }
+
  private:
   const Node& profile_;
   const Variables& environment_;
@@ -200,8 +212,9 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   const Node& entry = config["Profiles"][profile.name];
   const Settings settings(entry, environment);
   profile.default_queue = entry["DefaultQueue"].text;
-  profile.request_timeout = settings.duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout")
-                                .value_or(profile.request_timeout);
+  profile.request_timeout = settings.duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout");
+  profile.log_lag = settings.lag("ML_TASK_LOG_LAG", "LogLag");
+  profile.retry_lag = settings.lag("ML_TASK_RETRY_LAG", "RetryLag");
   profile.most_requests = entry["MostRequests"].integer().value_or(profile.most_requests);
   profile.settle = settings.duration("ML_TASK_SETTLE", "Settle").value_or(profile.settle);
   profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");

@@ -54,7 +54,11 @@ struct Profile {
   std::string log_topic;
   std::string code_bucket;
   std::optional<std::uint64_t> code_limit;  ///< in bytes
-  Duration request_timeout{30'000};
+  // Where one of these is not set, the back end has its own default.
+  std::optional<Duration> request_timeout;
+  std::optional<Duration> log_lag;
+  std::optional<Duration> retry_lag;
+
   Duration settle{30'000};
   std::size_t most_requests = 32;
   bool no_check = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
 #include "flows/explain.hpp"
 #include "flows/queues.hpp"
 #include "resources/conversion.hpp"
@@ -77,7 +78,8 @@ std::vector<AuditFinding> audit_queue(const QueueFacts& queue, const std::vector
       found.push_back(
           {Caveat::Stuck, job.id,
            fmt::format("`{}` asks for named flavors, and has waited {} although there is room",
-                       job.name, format_duration(now() - job.created.value_or(now())))});
+                       job.name,
+                       format_duration(server_now() - job.created.value_or(server_now())))});
     } else if (const std::optional<std::string> reason =
                    why_it_never_fits(job.roles, job.preemptible, queue)) {
       found.push_back({Caveat::NeverFits, job.id, *reason});

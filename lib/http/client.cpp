@@ -25,8 +25,8 @@ class Client::Engine {
                       static_cast<long>(options_.most_parallel));
   }
 
-  void queue(Request request, Handler handler) {
-    waiting_.push_back({std::move(request), std::move(handler)});
+  void queue(Builder build, Handler handler) {
+    waiting_.push_back({std::move(build), std::move(handler)});
   }
 
   Limiter& limiter() { return limiter_; }
@@ -44,7 +44,7 @@ class Client::Engine {
 
  private:
   struct Waiting {
-    Request request;
+    Builder build;
     Handler handler;
   };
   struct Active {
@@ -69,18 +69,19 @@ class Client::Engine {
   /// Returns how soon to be called again.
   Duration start_waiting() {
     constexpr Duration longest_poll{200};
-    while (!waiting_.empty() && active_.size() < options_.most_parallel) {
+    while (!waiting_.empty() && active_.size() < options_.most_parallel && !is_interrupted()) {
       if (const Duration wait = limiter_.admit(Limiter::Clock::now()); wait > Duration()) {
         return std::min(wait, longest_poll);
       }
       Waiting next = std::move(waiting_.front());
       waiting_.pop_front();
-      if (next.request.endpoint.secure && !trust_) {
+      Request request = next.build();
+      if (request.endpoint.secure && !trust_) {
         trust_ = find_trust_store(options_.environment);
       }
-      std::optional<Proxy> proxy = find_proxy(next.request.endpoint, options_.environment);
-      auto transfer = std::make_unique<Transfer>(std::move(next.request), options_.timeout,
-                                                 trust_.value_or(TrustStore{}), std::move(proxy));
+      std::optional<Proxy> proxy = find_proxy(request.endpoint, options_.environment);
+      auto transfer = std::make_unique<Transfer>(std::move(request), trust_.value_or(TrustStore{}),
+                                                 std::move(proxy));
       CURL* const handle = transfer->handle();
       active_[handle] = {std::move(transfer), std::move(next.handler)};
       check(curl_multi_add_handle(multi_.get(), handle));
@@ -127,8 +128,8 @@ Client::Client(ClientOptions options) : engine_(std::make_unique<Engine>(std::mo
 
 Client::~Client() = default;
 
-void Client::queue(Request request, Handler handler) {
-  engine_->queue(std::move(request), std::move(handler));
+void Client::queue(Builder build, Handler handler) {
+  engine_->queue(std::move(build), std::move(handler));
 }
 
 void Client::run() {

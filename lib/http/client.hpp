@@ -12,7 +12,6 @@
 namespace ml_task::http {
 
 struct ClientOptions {
-  Duration timeout{30'000};  ///< for one whole request
   std::size_t most_parallel = 32;
   Variables environment;  ///< says which proxy to use, and which certificates to trust
 };
@@ -21,6 +20,8 @@ struct ClientOptions {
 /// follows no redirect and retries nothing. For one thread.
 class Client {
  public:
+  /// Called as the request is about to be sent, so that its signature is fresh.
+  using Builder = std::function<Request()>;
   /// May queue further requests.
   using Handler = std::function<void(Response)>;
 
@@ -29,9 +30,10 @@ class Client {
   Client& operator=(const Client&) = delete;
   ~Client();
 
-  void queue(Request request, Handler handler);
-  /// Runs until every queued request's handler has been called. If a handler throws, or on
-  /// Interrupted, the rest are dropped.
+  void queue(Builder build, Handler handler);
+  /// Runs until every queued request's handler has been called. If a handler throws, the rest are
+  /// dropped. After a signal it sends nothing more, waits for each `at_most_once` request that has
+  /// gone out, and throws Interrupted.
   void run();
 
   /// Every request waits for this. Only the caller can tell which replies mean throttling.

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "util/time.hpp"
+
 namespace ml_task::http {
 
 /// A header, or a query parameter before escaping.
@@ -51,6 +53,7 @@ struct Request {
   /// silently sends again when a reused one dies, and an interrupt waits for its reply.
   bool at_most_once = false;
   std::string_view borrowed_body;  ///< in place of `body`; it must outlive the request
+  Duration timeout{30'000};        ///< for the whole request
   bool is_bulk = false;            ///< it times out only when nothing moves
 
   [[nodiscard]] std::string_view content() const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "util/error.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
 
@@ -31,6 +32,9 @@ std::size_t receive_header(char* data, std::size_t /*one*/, std::size_t size, vo
 
 int note_connected(void* connected, char* /*peer*/, char* /*local*/, int /*peer_port*/,
                    int /*local_port*/) {
+  if (is_interrupted()) {
+    return CURL_PREREQFUNC_ABORT;  // nothing may go out after a signal
+  }
   *static_cast<bool*>(connected) = true;
   return CURL_PREREQFUNC_OK;
 }
@@ -46,8 +50,9 @@ void Transfer::set(CURLoption option, Value value) {
   }
 }
 
-Transfer::Transfer(Request request, Duration timeout, TrustStore trust, std::optional<Proxy> proxy)
+Transfer::Transfer(Request request, TrustStore trust, std::optional<Proxy> proxy)
     : request_(std::move(request)), trust_(std::move(trust)), proxy_(std::move(proxy)) {
+  const Duration timeout = request_.timeout;
   set_request();
   set_callbacks();
   set(CURLOPT_NOSIGNAL, 1L);

@@ -15,7 +15,7 @@ namespace ml_task::http {
 /// One request as a libcurl handle, and the reply as it comes in. For Client's use only.
 class Transfer {
  public:
-  Transfer(Request request, Duration timeout, TrustStore trust, std::optional<Proxy> proxy);
+  Transfer(Request request, TrustStore trust, std::optional<Proxy> proxy);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 

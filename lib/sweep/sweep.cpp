@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "backend/server_clock.hpp"
 #include "task/checks.hpp"
 #include "util/error.hpp"
 #include "util/unicode.hpp"
@@ -31,7 +32,8 @@ double Trial::hours() const {
   if (!progress.launched) {
     return 0;
   }
-  const Time end = progress.finished.value_or(progress.has_ended() ? *progress.launched : now());
+  const Time end =
+      progress.finished.value_or(progress.has_ended() ? *progress.launched : server_now());
   return std::chrono::duration<double, std::ratio<3600>>(
              std::max(end - *progress.launched, Duration()))
       .count();

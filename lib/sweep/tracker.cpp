@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "backend/clock_error.hpp"
+#include "backend/server_clock.hpp"
 #include "flows/log_reader.hpp"
 #include "flows/retry_chain.hpp"
 #include "util/interrupt.hpp"

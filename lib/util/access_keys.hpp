@@ -9,6 +9,8 @@ struct AccessKeys {
   std::string id;
   std::string secret;
   std::string session_token;  ///< only temporary keys have one
+
+  bool operator==(const AccessKeys&) const = default;
 };
 
 }  // namespace ml_task

@@ -6,19 +6,41 @@
 #include <numeric>
 #include <set>
 
+#include "backend/server_clock.hpp"
+#include "task/secrets.hpp"
 #include "util/backoff.hpp"
+#include "util/interrupt.hpp"
 #include "volc/envelope.hpp"
 
 namespace ml_task::volc {
 namespace {
 
 constexpr std::int64_t page_size = 100;
-/// A request waits for the limiter already signed, and a signature does not last.
 constexpr Duration longest_retry_after = std::chrono::minutes(5);
+constexpr std::chrono::seconds default_timeout{30};
+/// The log service gives up on a search after 55 seconds, and then says so.
+constexpr std::chrono::seconds default_search_timeout{65};
 
 bool may_retry(const Call& call, const Reply& reply) {
   return reply.failure && reply.failure->is_transient() &&
          !(call.at_most_once && reply.failure->may_have_acted());
+}
+
+bool has_refused_keys(const Reply& reply) {
+  return reply.failure && reply.failure->may_be_about_keys();
+}
+
+bool is_unreachable(const Reply& reply) {
+  return reply.failure && reply.failure->transport && !reply.failure->transport->maybe_sent;
+}
+
+/// Whether the signature expired on its way, as when a laptop sleeps during a request.
+bool has_gone_stale(const Failure& failure, Time sent_at) {
+  return failure.is_about_time() && now() - sent_at > std::chrono::minutes(1);
+}
+
+Reply unsent_reply(const Call& call, const std::string& cause) {
+  return {.failure = Failure{.action = call.action, .transport = {{.cause = cause}}}};
 }
 
 /// It leaves out bodies and headers, which is where secrets are.
@@ -48,11 +70,41 @@ JsonView Reply::value() const& {
 const Connection& Api::connection() {
   if (!connection_) {
     connection_ = settings_.connect();
+    conceal({connection_->keys.session_token});  // an error about a signature may quote it
   }
   return *connection_;
 }
 
-void Api::note(const Call& call, const http::Response& response, const Reply& reply, Time sent_at) {
+std::string Api::mask(std::string_view text) const {
+  return mask_secrets(text, secrets_);
+}
+
+Duration Api::timeout_of(const Call& call) const {
+  return settings_.request_timeout.value_or(call.action == "SearchLogs" ? default_search_timeout
+                                                                        : default_timeout);
+}
+
+bool Api::renew_keys() {
+  if (!connection_) {
+    return true;  // the next request reads them anyway
+  }
+  const AccessKeys refused = connection_->keys;
+  connection_.reset();
+  return connection().keys != refused;
+}
+
+Reply Api::take_response(const Call& call, http::Response response, Time sent_at) {
+  if (const std::optional<Time> date =
+          parse_http_date(http::header_value(response.headers, "Date"))) {
+    note_server_clock({.server_date = *date, .sent = sent_at, .received = now()});
+  }
+  Reply reply = open_reply(call, response);
+  if (reply.failure) {
+    reply.failure->masked_message = mask(reply.failure->message);
+    if (has_gone_stale(*reply.failure, sent_at)) {
+      reply = unsent_reply(call, "its signature expired on the way");
+    }
+  }
   if (settings_.trace) {
     settings_.trace(trace_line(call, response, reply, sent_at));
   }
@@ -65,6 +117,7 @@ void Api::note(const Call& call, const http::Response& response, const Reply& re
   } else {
     connection_.reset();
   }
+  return reply;
 }
 
 Reply Api::call(Call call) {
@@ -74,33 +127,71 @@ Reply Api::call(Call call) {
 }
 
 std::vector<Reply> Api::call_all(const std::vector<Call>& calls) {
+  std::vector<Reply> replies;
+  replies.reserve(calls.size());
+  for (const Call& call : calls) {
+    replies.push_back(unsent_reply(call, "it was interrupted before it was sent"));
+  }
+  try {
+    send_with_retries(calls, replies);
+  } catch (const Interrupted&) {
+    if (!std::ranges::all_of(calls, &Call::at_most_once)) {
+      throw;
+    }
+  }
+  return replies;
+}
+
+void Api::send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& replies) {
+  std::vector<std::size_t> pending(calls.size());
+  std::iota(pending.begin(), pending.end(), 0);
+  const auto any_pending = [&](bool (*test)(const Reply&)) {
+    return std::ranges::any_of(pending, [&](std::size_t i) { return test(replies[i]); });
+  };
+  for (Backoff backoff; !pending.empty(); backoff.wait()) {
+    send_round(calls, pending, replies);
+    // Temporary keys are renewed in their file while a long command runs.
+    const bool has_new_keys = any_pending(has_refused_keys) && renew_keys();
+    const std::size_t finished = std::erase_if(pending, [&](std::size_t i) {
+      return !may_retry(calls[i], replies[i]) && !(has_new_keys && has_refused_keys(replies[i]));
+    });
+    if (pending.empty() || !settings_.retries) {
+      return;
+    }
+    // A large batch under a rate limit takes many rounds, so only those without progress count.
+    if (finished > 0) {
+      backoff = Backoff();
+    }
+    // A server that cannot be reached is less likely to be back in a moment, unless we start it.
+    const bool is_gone = !settings_.starts_server && any_pending(is_unreachable);
+    const int max_retries = is_gone ? 6 : 8;
+    if (backoff.retries() >= max_retries ||
+        backoff.elapsed() > 2 * timeout_of(calls[pending.front()])) {
+      return;
+    }
+  }
+}
+
+void Api::send_round(const std::vector<Call>& calls, const std::vector<std::size_t>& pending,
+                     std::vector<Reply>& replies) {
   if (!client_) {
     client_.emplace(settings_.client);
   }
-  std::vector<Reply> replies(calls.size());
-  std::vector<std::size_t> pending(calls.size());
-  std::iota(pending.begin(), pending.end(), 0);
-  for (Backoff backoff;; backoff.wait()) {
-    for (const std::size_t i : pending) {
-      client_->queue(make_request(calls[i], connection()),
-                     [&, i, sent_at = now()](http::Response response) {
-                       replies[i] = open_reply(calls[i], response);
-                       note(calls[i], response, replies[i], sent_at);
-                     });
-    }
-    client_->run();
-    std::erase_if(pending, [&](std::size_t i) { return !may_retry(calls[i], replies[i]); });
-    // A server that cannot be reached is less likely to be back in a moment, unless we start it.
-    const bool is_gone =
-        !settings_.starts_server && std::ranges::any_of(pending, [&](std::size_t i) {
-          return replies[i].failure->transport && !replies[i].failure->transport->maybe_sent;
+  const Connection to = connection();  // a copy, since a lost reply resets the member
+  std::vector<Time> sent_at(calls.size());
+  for (const std::size_t i : pending) {
+    client_->queue(
+        [&, i] {
+          sent_at[i] = now();
+          http::Request request = make_request(calls[i], to);
+          request.timeout = timeout_of(calls[i]);
+          return request;
+        },
+        [&, i](http::Response response) {
+          replies[i] = take_response(calls[i], std::move(response), sent_at[i]);
         });
-    const int most_retries = is_gone ? 6 : 8;
-    if (pending.empty() || !settings_.retries || backoff.retries() >= most_retries ||
-        backoff.elapsed() > 2 * settings_.client.timeout) {
-      return replies;
-    }
   }
+  client_->run();
 }
 
 std::optional<Failure> Api::list(Call call, const std::function<bool(JsonView)>& take) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,7 @@ struct Call {
 };
 
 struct Reply {
-  Json result;
+  Json result;  ///< null after a failure, except for the rows of a partial log search
   std::optional<Failure> failure;
   http::Fields headers;
   std::string bytes;  ///< of an object
@@ -52,21 +53,35 @@ class Api {
   explicit Api(const Settings& settings) : settings_(settings) {}
 
   const Connection& connection();
-  [[nodiscard]] std::size_t most_parallel() const { return settings_.client.most_parallel; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  /// From now on, these are masked wherever a failure or mask() quotes them.
+  void conceal(const Strings& secrets) { secrets_.insert(secrets.begin(), secrets.end()); }
+  [[nodiscard]] std::string mask(std::string_view text) const;
 
   Reply call(Call call);
-  /// Sends them at the same time. The replies are in the same order.
+  /// Sends them at the same time. The replies are in the same order. If a signal cuts
+  /// `at_most_once` calls short, it returns what became of each, and the next wait throws
+  /// Interrupted.
   std::vector<Reply> call_all(const std::vector<Call>& calls);
   /// Hands each item of a paged listing to `take`, until that returns false. Items that shift
   /// between pages while it reads come once.
   std::optional<Failure> list(Call call, const std::function<bool(JsonView)>& take);
 
  private:
-  void note(const Call& call, const http::Response& response, const Reply& reply, Time sent_at);
+  /// Sends each of the `pending` calls once.
+  void send_round(const std::vector<Call>& calls, const std::vector<std::size_t>& pending,
+                  std::vector<Reply>& replies);
+  void send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& replies);
+  Reply take_response(const Call& call, http::Response response, Time sent_at);
+  /// Reads the keys again, and says whether they differ from those in use.
+  bool renew_keys();
+  [[nodiscard]] Duration timeout_of(const Call& call) const;
 
   const Settings& settings_;
   std::optional<Connection> connection_;
   std::optional<http::Client> client_;
+  std::set<std::string> secrets_;
 };
 
 }  // namespace ml_task::volc

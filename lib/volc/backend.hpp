@@ -27,11 +27,18 @@ struct Connection {
 /// Throws Error if that is malformed.
 Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys);
 
+inline constexpr std::chrono::seconds default_log_lag{10};
+inline constexpr std::chrono::seconds default_retry_lag{120};
+
 struct Settings {
-  /// Called before the first request, and again after one that got no reply.
+  /// Called before the first request, and again after one that got no reply or whose keys were
+  /// refused.
   std::function<Connection()> connect;
   bool starts_server = false;  ///< `connect` does, if it is not running
   http::ClientOptions client;
+  std::optional<Duration> request_timeout;  ///< if not set, each service has its own
+  Duration log_lag = default_log_lag;       ///< how late a log line may arrive
+  Duration retry_lag = default_retry_lag;   ///< how long a retry that is due is awaited
   /// If set, it is told of each request and its outcome, and of nothing secret.
   std::function<void(const std::string&)> trace;
   bool retries = true;

@@ -1,5 +1,7 @@
 #include "volc/envelope.hpp"
 
+#include <fmt/core.h>
+
 #include "http/signing.hpp"
 #include "util/digest.hpp"
 
@@ -63,6 +65,12 @@ Failure failure_in(const Call& call, const http::Response& response, JsonView bo
       .request_id = metadata["RequestId"].text() +
                     http::header_value(response.headers, "x-tls-requestid") +
                     http::header_value(response.headers, "x-tos-request-id")};
+  if (const std::string status = body["ResultStatus"].text();
+      call.service == Service::Logs && failure.code.empty() && !status.empty() &&
+      status != "complete") {
+    failure.code = partial_result_code;
+    failure.message = fmt::format("the result's status is `{}`, so rows may be missing", status);
+  }
   // Only object storage puts its code at the top; elsewhere that would be some proxy's.
   if (call.service != Service::Objects && body["Code"].is_set()) {
     failure.code.clear();
@@ -124,7 +132,10 @@ Reply open_reply(const Call& call, http::Response& response) {
             .headers = response.headers,
             .bytes = holds_object ? std::move(response.body) : ""};
   }
-  return {.failure = std::move(failure), .headers = response.headers};
+  const bool is_partial = failure.code == partial_result_code;
+  return {.result = is_partial ? std::move(body) : Json(),
+          .failure = std::move(failure),
+          .headers = response.headers};
 }
 
 }  // namespace ml_task::volc

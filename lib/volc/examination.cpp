@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 
-#include "backend/clock_error.hpp"
+#include "backend/server_clock.hpp"
 #include "http/proxy.hpp"
 #include "http/trust.hpp"
 #include "volc/api.hpp"
@@ -68,12 +67,11 @@ class FirstContact {
   }
 
   [[nodiscard]] Checkup clock() const {
-    std::tm parts{};
-    if (strptime(http::header_value(reply_.headers, "Date").c_str(), "%a, %d %b %Y %H:%M:%S",
-                 &parts) == nullptr) {
+    const std::optional<Time> date = parse_http_date(http::header_value(reply_.headers, "Date"));
+    if (!date) {
       return {"clock", Skipped, "not checked, because the server gave no time"};
     }
-    const Duration lead = now() - from_unix_ms(timegm(&parts) * 1000);
+    const Duration lead = now() - *date;
     if (std::chrono::abs(lead) < std::chrono::minutes(1)) {
       return {"clock", Good, "within a minute of the server's"};
     }

@@ -23,11 +23,11 @@ bool contains_any(std::string_view text, std::initializer_list<std::string_view>
 bool is_server_fault(const Failure& failure) {
   return failure.http_status >= first_server_error ||
          contains_any(failure.code, {"Internal", "Unavailable", "FailToConnect", "Timeout",
-                                     "Checksum", "Digest", "SHA256Mismatch"});
+                                     "Checksum", "Digest", "SHA256Mismatch", partial_result_code});
 }
 
 std::optional<std::string> credentials_hint(const Failure& failure) {
-  if (failure.code == "InvalidTimestamp" || failure.code == "RequestTimeTooSkewed") {
+  if (failure.is_about_time()) {
     return "this machine's clock is probably wrong; set it, then try again";
   }
   if (contains_any(failure.code, {"SecretToken", "SecurityToken", "ExpiredToken"})) {
@@ -45,7 +45,8 @@ std::optional<std::string> credentials_hint(const Failure& failure) {
 }  // namespace
 
 bool Failure::is_throttling() const {
-  return http_status == too_many_requests || contains_any(code, {"FlowLimitExceeded", "QPSLimit"});
+  return http_status == too_many_requests ||
+         contains_any(code, {"FlowLimitExceeded", "QPSLimit", "ExceedCountLimit"});
 }
 
 bool Failure::is_refusal() const {
@@ -58,6 +59,15 @@ bool Failure::may_have_acted() const {
 
 bool Failure::is_transient() const {
   return transport ? transport->transient : !is_refusal();
+}
+
+bool Failure::is_about_time() const {
+  return code == "InvalidTimestamp" || code == "RequestTimeTooSkewed";
+}
+
+bool Failure::may_be_about_keys() const {
+  // The reply to a HEAD has no body, so an expired token looks like any other denial.
+  return is_refusal() && (credentials_hint(*this) || http_status == forbidden);
 }
 
 bool Failure::is_denial() const {
@@ -81,7 +91,7 @@ std::string Failure::describe() const {
   if (transport) {
     return fmt::format("{} failed: {}", action, transport->cause);
   }
-  return fmt::format("{} failed: {} ({}HTTP {}{})", action, message,
+  return fmt::format("{} failed: {} ({}HTTP {}{})", action, masked_message.value_or(message),
                      code.empty() ? "" : code + ", ", http_status,
                      request_id.empty() ? "" : ", request id " + request_id);
 }

@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "backend/clock_error.hpp"
+#include "backend/server_clock.hpp"
 #include "task/secrets.hpp"
 #include "volc/api.hpp"
 #include "volc/older_api.hpp"
@@ -97,6 +97,7 @@ class VolcJobs final : public Jobs {
 
   [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
                           const SubmitKey& key) const override {
+    api_.conceal(secrets_of(task));
     Task placed = task;
     placed.queue_id = queue.id;
     if (!queue.id.empty()) {
@@ -158,11 +159,9 @@ class VolcJobs final : public Jobs {
   }
 
   std::optional<Time> expected_retry(const std::string& id) override {
-    // The platform may take a while over a retry that is due; the built-in server does not.
-    const Duration patience = api_.connection().api.is_loopback() ? Seconds(5) : Seconds(120);
     std::optional<Time> due;
     each_result({id}, [&](JsonView wire) { due = retry_time(wire); });
-    return due && now() < *due + patience ? due : std::nullopt;
+    return due && server_now() < *due + settings_.retry_lag ? due : std::nullopt;
   }
 
   /// The platform filters by one state at a time. Asking in the order of a job's life means that a

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
+#include "backend/server_clock.hpp"
 #include "util/database.hpp"
 #include "volc/api.hpp"
+#include "volc/log_query.hpp"
 #include "volc/log_search.hpp"
 #include "volc/log_topic.hpp"
 
@@ -35,6 +38,12 @@ class SeenRows {
     return database_.changes() > 0;
   }
 
+  bool contains(const RowId& row) {
+    return database_.integer(
+               "SELECT count(*) FROM seen WHERE (time, offset, fingerprint) = (?, ?, ?)",
+               {to_unix_ms(row.time), row.offset, row.fingerprint}) > 0;
+  }
+
  private:
   Database database_{Path()};
   std::string insert_ = "INSERT OR IGNORE INTO seen VALUES (?, ?, ?)";
@@ -43,7 +52,11 @@ class SeenRows {
 class SearchCursor final : public LogCursor {
  public:
   SearchCursor(Api& api, std::string topic, const Job& job, LogQuery query)
-      : api_(api), topic_(std::move(topic)), job_id_(job.id), query_(std::move(query)) {
+      : api_(api),
+        topic_(std::move(topic)),
+        job_id_(job.id),
+        query_(std::move(query)),
+        query_text_(query_text(job.id, query_)) {
     start_ = next_from_ = query_.from.value_or(job.created ? *job.created - clock_margin : Time());
   }
 
@@ -55,8 +68,15 @@ class SearchCursor final : public LogCursor {
       pass_.emplace(api_, search_from(next_from_));
     }
     LogPage page;
-    for (Row& row : pass_->next()) {
-      take(std::move(row), page);
+    try {
+      for (Row& row : pass_->next()) {
+        take(std::move(row), page);
+      }
+    } catch (PartialSearch& partial) {
+      std::erase_if(partial.rows, [&](const Row& row) {
+        return row.id <= before_start_ || seen_.contains(row.id);
+      });
+      throw partial_log(partial);
     }
     page.drained = pass_->is_finished();
     if (page.drained) {
@@ -73,11 +93,9 @@ class SearchCursor final : public LogCursor {
  private:
   [[nodiscard]] SearchTerms search_from(Time from) const {
     return {.topic = topic_,
-            .query = fmt::format("__tag__mlp_customtask__:{} AND __tag__role_index__:{}{}", job_id_,
-                                 query_.instance.index,
-                                 query_.search.empty() ? "" : " AND (" + query_.search + ")"),
+            .query = query_text_,
             .from = from,
-            .until = std::max(from, query_.until.value_or(now() + clock_margin)),
+            .until = std::max(from, query_.until.value_or(server_now() + clock_margin)),
             .keep = [this](JsonView row) { return is_ours(row); }};
   }
 
@@ -95,16 +113,49 @@ class SearchCursor final : public LogCursor {
     });
   }
 
-  LogPage read_newest() {
+  [[nodiscard]] PartialLog partial_log(const PartialSearch& partial) const {
+    std::vector<LogLine> lines;
+    lines.reserve(partial.rows.size());
+    for (const Row& row : partial.rows) {
+      lines.push_back({row.id.time, row.text, query_.instance});
+    }
+    return {fmt::format("the log of {} of task {} is partial\n  {}", query_.instance.text(),
+                        job_id_, partial.what()),
+            "try again later, or ask `logs` for less with `--start-time` and `--end-time`",
+            std::move(lines)};
+  }
+
+  /// Newest first. There are fewer than `count` only if the log has no more.
+  std::vector<Row> newest_rows(std::size_t count) {
     SearchTerms terms = search_from(next_from_);
     terms.newest_first = true;
     LogSearch search(api_, std::move(terms));
+    std::vector<Row> rows;
+    std::set<RowId> taken;
+    const auto add = [&](std::vector<Row> page) {
+      for (Row& row : page) {
+        if (rows.size() < count && taken.insert(row.id).second) {
+          rows.push_back(std::move(row));
+        }
+      }
+    };
+    try {
+      while (!search.is_finished() && rows.size() < count) {
+        add(search.next());
+      }
+    } catch (PartialSearch& partial) {
+      add(std::move(partial.rows));
+      rows.resize(std::min(rows.size(), *query_.newest));
+      partial.rows.assign(rows.rbegin(), rows.rend());
+      throw partial_log(partial);
+    }
+    return rows;
+  }
+
+  LogPage read_newest() {
     // One more than is wanted marks where the cursor starts, even if none is.
     const std::size_t count = *query_.newest;
-    std::vector<Row> rows;
-    while (!search.is_finished() && rows.size() <= count) {
-      std::ranges::move(search.next(), std::back_inserter(rows));
-    }
+    std::vector<Row> rows = newest_rows(count + 1);
     query_.newest.reset();
     if (rows.size() > count) {
       before_start_ = rows[count].id;
@@ -136,9 +187,10 @@ class SearchCursor final : public LogCursor {
   /// rest.
   void choose_next_start() {
     if (!recent_.empty()) {
-      const bool is_silent = now() - last_news_ > usual_lateness;
-      next_from_ = std::max(
-          next_from_, is_silent ? recent_.back() + Duration(1) : recent_.back() - usual_lateness);
+      const Duration lateness = unsettled_time(api_.settings());
+      const bool is_silent = now() - last_news_ > lateness;
+      next_from_ = std::max(next_from_,
+                            is_silent ? recent_.back() + Duration(1) : recent_.back() - lateness);
       next_from_ =
           recent_.size() < rows_per_page / 2 ? next_from_ : std::max(next_from_, recent_.front());
     }
@@ -148,7 +200,8 @@ class SearchCursor final : public LogCursor {
   std::string topic_;
   std::string job_id_;
   LogQuery query_;
-  Time opened_ = now();
+  std::string query_text_;
+  Time opened_ = server_now();
   RowId before_start_;  ///< rows up to it are never returned
   Time start_;
   Time next_from_;
@@ -161,11 +214,15 @@ class SearchCursor final : public LogCursor {
 }  // namespace
 
 void check_topic(Api& api, const std::string& topic) {
-  LogSearch(api, {.topic = topic,
-                  .query = "__tag__mlp_customtask__:none",
-                  .from = now() - Seconds(1),
-                  .until = now()})
-      .next();
+  LogSearch search(api, {.topic = topic,
+                         .query = "__tag__mlp_customtask__:none",
+                         .from = server_now() - Seconds(1),
+                         .until = server_now()});
+  try {
+    search.next();
+  } catch (const PartialSearch&) {
+    return;  // the topic can be searched, which is all that was asked
+  }
 }
 
 std::unique_ptr<LogCursor> open_log_cursor(Api& api, std::string topic, const Job& job,

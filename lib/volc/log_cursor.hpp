@@ -12,12 +12,10 @@ namespace ml_task::volc {
 
 class Api;
 
-/// How long after it was written a row usually takes, at most, to become searchable.
-inline constexpr Duration usual_lateness{10'000};
-
 /// Throws Error, saying what to set up, if the topic cannot be searched.
 void check_topic(Api& api, const std::string& topic);
 
+/// Throws Error if the query's search text could reach beyond the job.
 std::unique_ptr<LogCursor> open_log_cursor(Api& api, std::string topic, const Job& job,
                                            LogQuery query);
 

@@ -1,8 +1,10 @@
 #include "volc/log_search.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "volc/log_cursor.hpp"
+#include "backend/server_clock.hpp"
 #include "volc/log_topic.hpp"
 
 namespace ml_task::volc {
@@ -13,14 +15,30 @@ constexpr int pages_before_fanning_out = 3;
 /// Just under a whole number, since a span's last page takes as long as a full one.
 constexpr double pages_per_span = 7.7;
 constexpr std::size_t most_rows_ahead = 16 * rows_per_page;
+/// The service ends a search's pages after this many rows, and may not say so.
+constexpr std::size_t max_paged_rows = 100'000;
+
+Time time_of(JsonView row) {
+  return from_unix_ms(row["__time__"].integer().value_or(0));
+}
 
 }  // namespace
+
+Duration unsettled_time(const Settings& settings) {
+  return std::max<Duration>(settings.log_lag, default_log_lag);
+}
 
 LogSearch::LogSearch(Api& api, SearchTerms terms)
     : api_(api), terms_(std::move(terms)), spans_{{terms_.from, terms_.until}} {}
 
 std::vector<Row> LogSearch::next() {
   if (spans_.front().rows.empty() && !spans_.front().is_finished) {
+    if (spans_.front().paged_rows >= max_paged_rows) {
+      throw PartialSearch(fmt::format("{} or more of its lines share one millisecond, and the log "
+                                      "service gives no more than that",
+                                      max_paged_rows),
+                          {});
+    }
     fan_out();
     fetch();
   }
@@ -40,10 +58,11 @@ void LogSearch::fan_out() {
   if (spans_.size() > 1 || pages_ < pages_before_fanning_out || width <= Duration()) {
     return;
   }
-  const Time settled = std::min(terms_.until, now() - usual_lateness);
+  const Time settled = std::min(terms_.until, server_now() - unsettled_time(api_.settings()));
   std::deque<Span> spans;
   Time from = last.last_of_page;
-  for (; spans.size() + 1 < std::min(most_spans, api_.most_parallel()) && from + width < settled;
+  for (; spans.size() + 1 < std::min(most_spans, api_.settings().client.most_parallel) &&
+         from + width < settled;
        from += width) {
     spans.push_back({from, from + width});  // it is not published whether the end is included
   }
@@ -60,7 +79,8 @@ void LogSearch::fetch() {
     // One page of the last span shows where the log goes on, and how densely.
     const bool has_enough =
         &span == &spans_.back() ? span.pages > 0 : span.rows.size() >= most_rows_ahead;
-    if (!span.is_finished && (&span == &spans_.front() || !has_enough)) {
+    const bool can_go_on = !span.is_finished && span.paged_rows < max_paged_rows;
+    if (can_go_on && (&span == &spans_.front() || !has_enough)) {
       asked.push_back(&span);
       calls.push_back({.action = "SearchLogs",
                        .body = {{"TopicId", terms_.topic},
@@ -75,32 +95,64 @@ void LogSearch::fetch() {
   }
   const std::vector<Reply> replies = api_.call_all(calls);
   for (std::size_t i = 0; i < replies.size(); ++i) {
-    if (replies[i].failure && replies[i].failure->is_not_found()) {
-      throw Error(ErrorKind::Configuration, replies[i].failure->describe(), topic_hint);
+    const std::optional<Failure>& failure = replies[i].failure;
+    if (failure && i > 0) {
+      continue;  // a span that is read ahead is asked for again, at the latest in its turn
+    }
+    if (failure && failure->is_not_found()) {
+      throw Error(ErrorKind::Configuration, failure->describe(), topic_hint);
+    }
+    if (failure && failure->code == partial_result_code) {
+      throw PartialSearch(failure->describe(), rows_in(JsonView(replies[i].result)));
     }
     take_page(replies[i].value(), *asked[i]);
     ++pages_;
   }
 }
 
-void LogSearch::take_page(JsonView page, Span& span) const {
-  const std::vector<JsonView> wires = page["Logs"].items();
-  for (const JsonView& wire : wires) {
-    span.last_of_page = from_unix_ms(wire["__time__"].integer().value_or(0));
-    span.first_of_page = &wire == wires.data() ? span.last_of_page : span.first_of_page;
+std::vector<Row> LogSearch::rows_in(JsonView page) const {
+  std::vector<Row> rows;
+  for (const JsonView wire : page["Logs"].items()) {
     if (!terms_.keep || terms_.keep(wire)) {
-      Row row{.id = {.time = span.last_of_page,
-                     .offset = wire["__package_offset__"].integer().value_or(0)},
-              .text = wire["__content__"].text()};
+      Row row{
+          .id = {.time = time_of(wire), .offset = wire["__package_offset__"].integer().value_or(0)},
+          .text = wire["__content__"].text()};
       row.id.fingerprint = static_cast<std::int64_t>(std::hash<std::string>()(
           wire["__source__"].text() + wire["__context_flow__"].text() + row.text));
-      span.rows.push_back(std::move(row));
+      rows.push_back(std::move(row));
     }
+  }
+  return rows;
+}
+
+void LogSearch::take_page(JsonView page, Span& span) const {
+  std::ranges::move(rows_in(page), std::back_inserter(span.rows));
+  const std::vector<JsonView> wires = page["Logs"].items();
+  if (!wires.empty()) {
+    span.first_of_page = time_of(wires.front());
+    span.last_of_page = time_of(wires.back());
   }
   const std::string context = page["Context"].text();
   span.is_finished = page["ListOver"].flag() || context.empty() || context == span.context;
   span.context = context;
+  span.paged_rows += wires.size();
   ++span.pages;
+  if (span.paged_rows >= max_paged_rows) {
+    span.is_finished = false;
+    narrow(span);
+  }
+}
+
+void LogSearch::narrow(Span& span) const {
+  // It is not published whether a search includes its end, so that is put a little later.
+  const Time from = terms_.newest_first ? span.from : span.last_of_page;
+  const Time until = terms_.newest_first ? span.last_of_page + Duration(1) : span.until;
+  if (from > span.from || until < span.until) {
+    span.from = from;
+    span.until = until;
+    span.context.clear();
+    span.paged_rows = 0;
+  }
 }
 
 }  // namespace ml_task::volc

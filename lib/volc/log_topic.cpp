@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
 #include "volc/api.hpp"
 
 namespace ml_task::volc {
@@ -67,8 +68,8 @@ std::optional<std::string> first_with_rows(Api& api, const std::vector<Topic>& t
     searches.push_back({"SearchLogs",
                         {{"TopicId", topic.id},
                          {"Query", "__tag__mlp_customtask__:" + job},
-                         {"StartTime", to_unix_ms(now() - recent)},
-                         {"EndTime", to_unix_ms(now())},
+                         {"StartTime", to_unix_ms(server_now() - recent)},
+                         {"EndTime", to_unix_ms(server_now())},
                          {"Limit", 1}},
                         Service::Logs});
   }

@@ -18,10 +18,7 @@ class VolcLogs final : public Logs {
     return open_log_cursor(api_, topic(job.id), job, query);
   }
 
-  /// The built-in server has every line of a job before it reports the job's end.
-  Duration lag() override {
-    return api_.connection().log_service.is_loopback() ? Duration() : usual_lateness;
-  }
+  Duration lag() override { return api_.settings().log_lag; }
 
  private:
   const std::string& topic(const std::string& job_id) {

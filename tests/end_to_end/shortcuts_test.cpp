@@ -6,7 +6,7 @@
 
 #include "tests/support/mock_server.hpp"
 #include "util/interrupt.hpp"
-#include "volc/log_cursor.hpp"
+#include "volc/backend.hpp"
 
 namespace ml_task::test {
 
@@ -74,7 +74,7 @@ TEST_CASE("a long log is read side by side and comes whole and in order") {
   const std::string spread = user.submit(task_running("true")).task_id();
   const std::string burst = user.submit(task_running("true"), {"-n", "burst"}).task_id();
   CHECK_EXIT(user.run({"wait", spread, burst}), 0);
-  pause_for(volc::usual_lateness);
+  pause_for(volc::default_log_lag);
   CHECK((user.run({"logs", spread, "-f"}).out == user.shell("seq -f 'line %g' 20000").out));
   std::set<Json> starts;
   for (const Json& request : server.requests("SearchLogs")) {
