@@ -6,18 +6,16 @@
 
 namespace ml_task::cli {
 
-ExitStatus for_each_task(const Strings& ids, const std::string& verb,
-                         const std::function<void(const std::string&)>& act,
-                         const Context& context) {
+ExitStatus report_each_task(const Strings& ids, const std::string& verb, const Failures& failures,
+                            const Context& context) {
   ExitStatus status = ExitStatus::Done;
   Json done = Json::array();
-  for (const std::string& id : ids) {
-    try {
-      act(id);
-      done.push_back({{"Id", id}});
-    } catch (const Error& error) {
-      context.terminal().error(error);
-      status = exit_status_of(error.kind());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (failures[i]) {
+      context.terminal().error(*failures[i]);
+      status = exit_status_of(failures[i]->kind());
+    } else {
+      done.push_back({{"Id", ids[i]}});
     }
   }
   if (context.wants_json()) {
@@ -29,6 +27,20 @@ ExitStatus for_each_task(const Strings& ids, const std::string& verb,
         fmt::format("the {} succeeded for {} of the {} tasks", verb, done.size(), ids.size()));
   }
   return status;
+}
+
+ExitStatus for_each_task(const Strings& ids, const std::string& verb,
+                         const std::function<void(const std::string&)>& act,
+                         const Context& context) {
+  Failures failures(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    try {
+      act(ids[i]);
+    } catch (const Error& error) {
+      failures[i] = error;
+    }
+  }
+  return report_each_task(ids, verb, failures, context);
 }
 
 }  // namespace ml_task::cli

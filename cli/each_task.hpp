@@ -6,8 +6,12 @@
 
 namespace ml_task::cli {
 
-/// Does `act` for each id; one that fails does not spare the rest. Prints "VERB success" if none
-/// does, as the vendor's `cancel` would; or, as JSON, the ids that were done.
+/// Shows each failure. Prints "VERB success" if there is none, as the vendor's `cancel` would; or,
+/// as JSON, the ids that were done.
+ExitStatus report_each_task(const Strings& ids, const std::string& verb, const Failures& failures,
+                            const Context& context);
+
+/// Does `act` for each id, and reports that. One that fails does not spare the rest.
 ExitStatus for_each_task(const Strings& ids, const std::string& verb,
                          const std::function<void(const std::string&)>& act,
                          const Context& context);

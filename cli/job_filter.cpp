@@ -20,7 +20,7 @@ std::vector<Status> wanted_statuses(const Arguments& arguments, bool includes_en
     }
   }
   if (statuses.empty() && !includes_ended) {
-    return {Status::Initialized, Status::Queue, Status::Staging, Status::Running, Status::Killing};
+    return live_statuses();
   }
   return statuses;
 }

@@ -147,12 +147,27 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
     return ExitStatus::Done;
   }
 
-  sending.announce = [&](const std::string& id, bool is_new) {
-    announce(id, is_new, style, plan, context);
-  };
   Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
                                          .is_aside = context.wants_json()});
+  sending.lock_timeout = waiting.shortest_timeout();
+  sending.after_lock = [&](Duration waited) { waiting.watch.already_waited = waited; };
+  std::exception_ptr unannounced;
+  sending.announce = [&](const std::string& id, bool is_new) {
+    try {
+      announce(id, is_new, style, plan, context);
+    } catch (const std::exception&) {
+      if (!waiting.cancels_on_exit) {
+        throw;
+      }
+      // The submit then counts as finished, so that the next one does not get a cancelled task.
+      unannounced = std::current_exception();
+    }
+  };
   const std::string id = upload_and_send(preparation, sending, arguments, context, reporter);
+  if (unannounced) {
+    cancel_all({id}, context, reporter);
+    std::rethrow_exception(unannounced);
+  }
   if (waits) {
     waiting.watch.are_new = true;
     return waiting.conclude(waiting.wait_for({id}, context, reporter), context);

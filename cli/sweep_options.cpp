@@ -134,10 +134,11 @@ sweep::Definition read_definition(const Arguments& arguments, const Context& con
   return definition;
 }
 
-Path journal_folder(Context& context) {
+sweep::JournalFinder journal_finder(Context& context) {
   constexpr std::size_t length = 16;
-  return state_directory(context.environment()) / "sweeps" /
-         sha256_hex(scope_of(context.profile(), context.environment())).substr(0, length);
+  const std::string scope =
+      sha256_hex(scope_of(context.profile(), context.environment())).substr(0, length);
+  return {state_directory(context.environment()) / "sweeps" / scope, context.backend()};
 }
 
 }  // namespace ml_task::cli

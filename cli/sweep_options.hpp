@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/context.hpp"
+#include "sweep/journal_finder.hpp"
 #include "sweep/sweep_file.hpp"
 
 // How the command line defines a sweep.
@@ -15,7 +16,7 @@ Options definition_options();
 /// The sweep file, if one is the operand, with the options over it and its rows read.
 sweep::Definition read_definition(const Arguments& arguments, const Context& context);
 
-/// Where the profile's sweeps have their journals.
-Path journal_folder(Context& context);
+/// Finds the journals of the profile's sweeps.
+sweep::JournalFinder journal_finder(Context& context);
 
 }  // namespace ml_task::cli

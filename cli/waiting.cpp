@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "flows/retry_chain.hpp"
+#include "flows/cancel.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task::cli {
@@ -23,21 +23,12 @@ std::string quoted_ids(const Strings& ids) {
 
 void cancel_all(const Strings& ids, Context& context, Reporter& reporter) {
   const InterruptsHeld held;
-  Jobs& jobs = context.backend().jobs();
-  for (const std::string& id : ids) {
-    try {
-      if (const Job job = jobs.status({id}).front();
-          !job.progress.has_succeeded() &&
-          !(job.progress.has_ended() && has_failed_for_good(job, jobs))) {
-        cancel_chain(id, jobs, reporter);
-        context.terminal().warning(fmt::format("task {} has been cancelled", id));
-      }
-    } catch (const Error& error) {
-      context.terminal().error(Error(
-          error.kind(),
-          fmt::format("task {} could not be cancelled, and may still run\n  {}", id, error.what()),
-          context.command_line("cancel " + shell_quote(id))));
-    }
+  const Strings left = cancel_unfinished(ids, context.backend().jobs(), reporter);
+  if (!left.empty()) {
+    context.terminal().error(Error(ErrorKind::Other,
+                                   fmt::format("{} could not be cancelled, and may still run",
+                                               count_of(static_cast<double>(left.size()), "task")),
+                                   context.command_line("cancel " + quoted_ids(left))));
   }
 }
 
@@ -59,6 +50,9 @@ void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
       text += fmt::format("\n  | {}", shown.substr(shown.rfind('\r') + 1));
     }
   }
+  if (shows_lines && autopsy.is_log_partial) {
+    text += "\n  the log service gave only part of the log, so its last lines may be missing";
+  }
   terminal.error(Error(ErrorKind::Other, text));
 }
 
@@ -78,6 +72,13 @@ Waiting::Waiting(const Arguments& arguments)
     throw Error(ErrorKind::Invalid, "a timeout of 0 could mean at once or never",
                 "give a longer one, or leave the option out for no limit");
   }
+}
+
+std::optional<Duration> Waiting::shortest_timeout() const {
+  if (watch.timeout && watch.queue_timeout) {
+    return std::min(watch.timeout, watch.queue_timeout);
+  }
+  return watch.timeout ? watch.timeout : watch.queue_timeout;
 }
 
 std::vector<Job> Waiting::wait_for(const Strings& ids, Context& context, Reporter& reporter) const {

@@ -27,6 +27,9 @@ struct Waiting {
     return watch.timeout || watch.queue_timeout || cancels_on_exit;
   }
 
+  /// Of the two; nothing if neither is given.
+  [[nodiscard]] std::optional<Duration> shortest_timeout() const;
+
   /// Returns each task's last job. If the wait ends early, it first cancels the tasks, or says how
   /// to get back to them.
   std::vector<Job> wait_for(const Strings& ids, Context& context, Reporter& reporter) const;

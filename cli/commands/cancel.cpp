@@ -1,3 +1,5 @@
+#include "flows/cancel.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +11,6 @@
 #include "cli/job_text.hpp"
 #include "cli/reporter.hpp"
 #include "cli/task_ids.hpp"
-#include "flows/retry_chain.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -71,9 +72,8 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     return ExitStatus::Done;
   }
   Reporter reporter(context.terminal());
-  Jobs& jobs = context.backend().jobs();
-  return for_each_task(
-      ids, "cancel", [&](const std::string& id) { cancel_chain(id, jobs, reporter); }, context);
+  return report_each_task(ids, "cancel", cancel_tasks(ids, {}, context.backend().jobs(), reporter),
+                          context);
 }
 
 }  // namespace

@@ -44,16 +44,29 @@ LogWish read_wish(const Arguments& arguments) {
 
 void print_log(const Job& job, const LogWish& wish, std::optional<std::size_t> most,
                Context& context, Reporter& reporter) {
-  const bool has_lines =
-      LogReader(job, wish.instances_of(job), wish.query, context.backend().logs())
-          .drain([&](std::vector<LogLine> lines) {
-            lines.resize(std::min(lines.size(), most.value_or(lines.size())));
-            reporter.log_lines(lines);
-            return !most || (*most -= lines.size()) > 0;
-          });
+  const auto print = [&](std::vector<LogLine> lines) {
+    lines.resize(std::min(lines.size(), most.value_or(lines.size())));
+    reporter.log_lines(lines);
+    return !most || (*most -= lines.size()) > 0;
+  };
+  bool has_lines = false;
+  try {
+    has_lines =
+        LogReader(job, wish.instances_of(job), wish.query, context.backend().logs()).drain(print);
+  } catch (const PartialLog& partial) {
+    print(partial.lines());
+    throw;
+  }
   if (!has_lines) {
     context.terminal().note("there are no lines; the task's status is " +
                             job.progress.status_word());
+  }
+}
+
+/// The last lines of a task that has only just ended may still be on their way.
+void await_last_lines(const Job& job, Logs& logs) {
+  if (job.progress.has_ended()) {
+    pause_for(time_until_log_is_whole(job.progress, logs.lag()));
   }
 }
 
@@ -111,11 +124,10 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     context.wants_json() ? print_json(Strings{only_log_file})
                          : Terminal::print(fmt::format("{}\n", only_log_file));
   } else if (folder) {
-    pause_for(job.progress.finished
-                  ? std::min(*job.progress.finished - now(), Duration()) + backend.logs().lag()
-                  : Duration());
+    await_last_lines(job, backend.logs());
     download(job, wish, *folder, {.with_time = arguments.flag("timestamp")}, context);
   } else if (!arguments.flag("follow")) {
+    await_last_lines(job, backend.logs());
     print_log(job, wish, arguments.flag("reverse") ? lines_wanted(arguments) : std::nullopt,
               context, reporter);
   }

@@ -10,6 +10,7 @@
 #include "sweep/controller.hpp"
 #include "sweep/results.hpp"
 #include "task/writer.hpp"
+#include "util/interrupt.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {
@@ -32,6 +33,45 @@ void require_trials(const Sweep& sweep, const Context& context) {
   }
 }
 
+/// A sweep for the commands that only read or cancel it. They never take the controller's lock, and
+/// they work with a disk that cannot be written.
+class KnownSweep {
+ public:
+  KnownSweep(const Arguments& arguments, Context& context)
+      : sweep_(name_in(arguments)),
+        finder_(journal_finder(context)),
+        place_(finder_.find(sweep_.name())),
+        journal_(place_.folder, sweep_) {
+    if (place_.is_doubtful) {
+      context.terminal().warning(
+          "this account can see none of the tasks in this sweep's journal\n  either they have been "
+          "deleted, or the sweep is another account's");
+    }
+    journal_.read_into(sweep_);
+  }
+
+  Sweep& sweep() { return sweep_; }
+  sweep::Journal& journal() { return journal_; }
+
+  /// Keeps what has been learned for the next time, if that is possible.
+  void save() {
+    try {
+      if (!place_.is_doubtful) {
+        finder_.claim(sweep_.name(), place_);
+        journal_.save_if_unchanged();
+      }
+    } catch (const Error&) {
+      return;  // it can all be learned again
+    }
+  }
+
+ private:
+  Sweep sweep_;
+  sweep::JournalFinder finder_;
+  sweep::JournalPlace place_;
+  sweep::Journal journal_;
+};
+
 struct Reading {
   Sweep sweep;
   bool has_controller = false;
@@ -39,25 +79,27 @@ struct Reading {
 
 /// The journal, brought up to date from the back end.
 Reading read_sweep(const Arguments& arguments, Context& context) {
-  Reading reading{Sweep(name_in(arguments))};
-  Sweep& sweep = reading.sweep;
-  sweep::Journal journal(journal_folder(context), sweep);
+  KnownSweep known(arguments, context);
+  Sweep& sweep = known.sweep();
   sweep::Definition asked;
   read_metric_options(arguments, asked);
-  // What is learned is kept for the next time, unless it is about another metric.
-  const bool keeps = asked.metric_name.empty() && asked.metric_pattern.empty();
-  reading.has_controller = keeps ? !journal.try_lock(Duration()) : journal.is_locked();
-  journal.read_into(sweep);
   if (const std::optional<sweep::Metric> metric = asked.metric(sweep.metric())) {
     sweep.set_metric(*metric);
   }
   SweepView view(context.terminal(), true);
-  sweep::Tracker tracker(sweep, journal, context.backend(), view, context.profile().settle);
+  sweep::Tracker tracker(sweep, known.journal(), context.backend(), view, context.profile().settle);
   tracker.reconcile(false);
   require_trials(sweep, context);
   tracker.poll();
+  if (sweep.tally().live == 0) {
+    tracker.await_logs();  // the result will be taken for final
+  }
   tracker.measure(true);
-  return reading;
+  // The journal's values are of its own metric.
+  if (asked.metric_name.empty() && asked.metric_pattern.empty()) {
+    known.save();
+  }
+  return {std::move(sweep), known.journal().is_locked()};
 }
 
 Json tally_json(const Sweep& sweep, bool has_controller) {
@@ -85,6 +127,7 @@ ExitStatus status(const Arguments& arguments, Context& context) {
   const auto [sweep, has_controller] = read_sweep(arguments, context);
   if (context.wants_json()) {
     print_json(tally_json(sweep, has_controller));
+    sweep::require_whole_logs(sweep);
     return ExitStatus::Done;
   }
   std::vector<const sweep::Trial*> trials = sweep.ranking();
@@ -100,10 +143,12 @@ ExitStatus status(const Arguments& arguments, Context& context) {
         "nothing on this machine is submitting the pending trials; run `sweep run` again to carry "
         "on");
   }
+  sweep::require_whole_logs(sweep);
   return ExitStatus::Done;
 }
 
 void print_best(const Sweep& sweep, Context& context) {
+  sweep::require_whole_logs(sweep);
   if (sweep.best() == nullptr) {
     throw Error(ErrorKind::NotFound, "no trial has a score to win with",
                 sweep.metric() ? "" : "add `--metric NAME`");
@@ -131,37 +176,77 @@ ExitStatus results(const Arguments& arguments, Context& context) {
   if (const sweep::Tally tally = sweep.tally(); tally.pending + tally.live > 0) {
     context.terminal().note("the sweep is not over; " + progress_text(sweep));
   }
+  sweep::require_whole_logs(sweep);
   return ExitStatus::Done;
 }
 
-ExitStatus cancel(const Arguments& arguments, Context& context) {
-  Sweep sweep(name_in(arguments));
-  sweep::Journal journal(journal_folder(context), sweep);
-  if (!journal.try_lock(Duration())) {
-    journal.request_cancel();
-    if (!journal.try_lock(std::chrono::minutes(1))) {
+/// Tells the sweep's controller to stop, if it has one. Returns the failure if it cannot be told.
+std::optional<Error> tell_controller(const sweep::Journal& journal) {
+  try {
+    if (journal.is_locked()) {
+      journal.request_cancel();
+    }
+  } catch (const Error& error) {
+    return Error(error.kind(),
+                 fmt::format("the live trials are cancelled, but the process that runs the sweep "
+                             "could not be told, and may submit more\n  {}",
+                             error.what()),
+                 "end that process, and then run this command again");
+  }
+  return std::nullopt;
+}
+
+void await_controller(const sweep::Journal& journal, const Context& context) {
+  const Time give_up_at = now() + std::chrono::minutes(1);
+  while (journal.is_locked()) {
+    if (now() > give_up_at) {
       context.terminal().warning(
           "the process that runs the sweep has been told to stop, and has not ended yet");
+      return;
     }
+    pause_for(Duration(20));
   }
-  journal.read_into(sweep);
+}
+
+void cancel_trials(KnownSweep& known, Context& context) {
   SweepView view(context.terminal(), true);
-  sweep::Tracker tracker(sweep, journal, context.backend(), view, context.profile().settle);
-  sweep::cancel_sweep(sweep, tracker);
-  require_trials(sweep, context);
+  sweep::Tracker tracker(known.sweep(), known.journal(), context.backend(), view,
+                         context.profile().settle);
+  sweep::cancel_sweep(known.sweep(), tracker);
   tracker.poll();
-  context.wants_json() ? print_json(tally_json(sweep, journal.is_locked()))
+}
+
+ExitStatus cancel(const Arguments& arguments, Context& context) {
+  KnownSweep known(arguments, context);
+  const bool has_controller = known.journal().is_locked();
+  const std::optional<Error> untold = tell_controller(known.journal());
+  if (has_controller && !untold) {
+    // The controller may be in a slow request, so the stops do not wait for it.
+    Strings ids;
+    for (const sweep::Trial* const trial : known.sweep().in_phase(sweep::Phase::Live)) {
+      ids.push_back(trial->attempt.id);
+    }
+    context.backend().jobs().stop(ids, {});
+    await_controller(known.journal(), context);
+    known.journal().read_into(known.sweep());
+  }
+  cancel_trials(known, context);
+  if (untold) {
+    throw Error(*untold);
+  }
+  require_trials(known.sweep(), context);
+  known.save();
+  context.wants_json() ? print_json(tally_json(known.sweep(), known.journal().is_locked()))
                        : Terminal::print("cancel success\n");
   return ExitStatus::Done;
 }
 
 ExitStatus list(const Arguments& /*arguments*/, Context& context) {
-  const Path folder = journal_folder(context);
   Table table({"NAME", "CONTROLLER", "AS LAST SEEN"}, 2);
   Json rows = Json::array();
-  for (const std::string& name : sweep::Journal::names_in(folder)) {
+  for (const auto& [name, folder] : journal_finder(context).list()) {
     Sweep sweep(name);
-    const sweep::Journal journal(folder, sweep);
+    sweep::Journal journal(folder, sweep);
     journal.read_into(sweep);
     rows.push_back(tally_json(sweep, journal.is_locked()));
     table.add_row({{name}, {journal.is_locked() ? "running" : "none"}, {progress_text(sweep)}});

@@ -108,15 +108,46 @@ void print_dry_run(const Sweep& sweep, const sweep::Survey& survey, const Contex
   context.terminal().note("this was a dry run, and nothing was created");
 }
 
+/// Finds the caller's journal of the sweep. Unless it is a dry run, it locks the journal too.
+sweep::Journal open_journal(const Sweep& sweep, bool is_dry, Context& context) {
+  sweep::JournalFinder finder = journal_finder(context);
+  const sweep::JournalPlace place = finder.find(sweep.name());
+  sweep::Journal journal(place.folder, sweep);
+  if (place.is_doubtful) {
+    const std::string own_folder = shell_quote(finder.own_folder().native());
+    throw Error(ErrorKind::Invalid,
+                fmt::format("this home has a journal of sweep `{}`, but this account can see none "
+                            "of its tasks\n  either they have been deleted, or the sweep is "
+                            "another account's; nothing was submitted",
+                            sweep.name()),
+                fmt::format("give this sweep another name; or, to carry on from that journal, "
+                            "run:\nmkdir -p {0} && mv {1} {0}",
+                            own_folder, shell_quote(journal.path().native())));
+  }
+  if (is_dry) {
+    return journal;
+  }
+  // Another account may have taken the name while this one waited for the lock.
+  if (!journal.try_lock(Seconds(2)) || finder.find(sweep.name()).folder != place.folder) {
+    throw Error(ErrorKind::Other,
+                fmt::format("sweep `{}` is already running in another process", sweep.name()),
+                fmt::format("`{}` shows how far it has come",
+                            context.command_line("sweep status " + sweep.name())));
+  }
+  finder.claim(sweep.name(), place);
+  return journal;
+}
+
 std::optional<std::string> run_or_leave(sweep::Controller& controller, Sweep& sweep,
-                                        SweepView& view, const Arguments& arguments,
-                                        const Context& context) {
+                                        sweep::Journal& journal, SweepView& view,
+                                        const Arguments& arguments, const Context& context) {
   try {
     return controller.run();
   } catch (const std::exception&) {
     view.erase();
     if (arguments.flag("cancel-on-exit")) {
       const InterruptsHeld held;
+      journal.ignore_write_failures();
       view.messages().warning(fmt::format(
           "{} cancelled",
           count_of(static_cast<double>(sweep::cancel_sweep(sweep, controller.tracker())),
@@ -133,7 +164,8 @@ std::optional<std::string> run_or_leave(sweep::Controller& controller, Sweep& sw
 ExitStatus conclude(const Sweep& sweep, const std::optional<std::string>& reason_to_stop,
                     bool has_detached, const Context& context) {
   const Terminal& terminal = context.terminal();
-  const sweep::Tally tally = sweep.tally();
+  const sweep::Tally tally = sweep.tally_of_wanted();
+  const std::size_t listed = sweep.tally().trials;
   std::vector<const Trial*> trials = sweep.ranking();
   trials.resize(std::min(trials.size(), most_rows));
   context.wants_json()
@@ -141,10 +173,17 @@ ExitStatus conclude(const Sweep& sweep, const std::optional<std::string>& reason
       : Terminal::print(
             trial_table(sweep, trials).render(terminal.output_palette(), Terminal::output_width()) +
             summary_text(sweep));
-  if (has_detached || tally.trials > most_rows) {
+  if (listed > tally.trials) {
+    terminal.note(
+        fmt::format("the sweep also has {} from earlier runs; they are ranked too, but do not "
+                    "decide the exit status",
+                    count_of(static_cast<double>(listed - tally.trials), "trial")));
+  }
+  if (has_detached || listed > most_rows) {
     terminal.progress(
         "To see every trial: " + context.command_line("sweep results " + sweep.name()), Style::Dim);
   }
+  sweep::require_whole_logs(sweep);
   if (sweep.metric() && !has_detached && sweep.best() == nullptr && tally.succeeded > 0) {
     terminal.warning(fmt::format(
         "no trial's log has a number for `{}`\n  `sweep results --metric NAME` looks for another",
@@ -167,6 +206,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   Sweep sweep(definition.name);
   Backend& backend = context.backend(read_backend_options(arguments));
   sweep::RunOptions options{.limits = definition.limits,
+                            .is_dry = arguments.flag("dry-run"),
                             .detaches = arguments.flag("detach"),
                             .retries_failed = arguments.flag("retry-failed"),
                             .accepts_changes = arguments.flag("accept-changes"),
@@ -174,14 +214,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   if (options.detaches) {
     check_detaching(options.limits, backend.jobs());
   }
-  const bool is_dry = arguments.flag("dry-run");
-  sweep::Journal journal(journal_folder(context), sweep);
-  if (!is_dry && !journal.try_lock(Seconds(2))) {
-    throw Error(ErrorKind::Other,
-                fmt::format("sweep `{}` is already running in another process", sweep.name()),
-                fmt::format("`{}` shows how far it has come",
-                            context.command_line("sweep status " + sweep.name())));
-  }
+  sweep::Journal journal = open_journal(sweep, options.is_dry, context);
   journal.read_into(sweep);
   if (const std::optional<sweep::Metric> metric = definition.metric(sweep.metric())) {
     sweep.set_metric(*metric);
@@ -200,18 +233,18 @@ ExitStatus run(const Arguments& arguments, Context& context) {
   if (sweep.metric()) {
     backend.logs().check_access();
   }
-  if (is_dry) {
-    controller.tracker().reconcile(false);
+  const bool takes_new_code = controller.resume();
+  if (options.is_dry) {
     print_dry_run(sweep, survey, context);
     return ExitStatus::Done;
   }
-  if (controller.resume()) {
+  if (takes_new_code) {
     for (const auto& [location, code] : survey.code) {
       upload(*code, arguments, context);
     }
   }
   const std::optional<std::string> reason_to_stop =
-      run_or_leave(controller, sweep, view, arguments, context);
+      run_or_leave(controller, sweep, journal, view, arguments, context);
   view.erase();
   return conclude(sweep, reason_to_stop, options.detaches, context);
 }

@@ -10,7 +10,8 @@ namespace ml_task {
 
 /// Whoever the back end takes us for.
 struct Caller {
-  Strings names;  ///< each form that a job's creator might be given in
+  Strings names;   ///< each form that a job's creator might be given in
+  std::string id;  ///< tells them from the users of every account, whichever keys they use
 
   /// Both are false if the job names its creator in a form that cannot be compared.
   [[nodiscard]] bool has_created(const Job& job) const;
@@ -39,6 +40,10 @@ class Account {
   virtual ~Account() = default;
 
   virtual const Caller& caller() = 0;
+  /// A hash of the credentials, which needs no request. One login is one caller, but a caller whose
+  /// keys are renewed has many logins. It is empty where only one caller is possible. Records hold
+  /// it, so it is a stored format.
+  virtual std::string login() = 0;
   /// The likeliest first.
   virtual std::vector<Bucket> buckets() = 0;
   /// The topic that holds tasks' logs, if one can be found.

@@ -46,6 +46,13 @@ inline constexpr auto status_names = std::to_array<Named<Status>>({
     {Status::Killed, "Cancelled"},
 });
 
+/// Those of a job that has not ended.
+inline const std::vector<Status>& live_statuses() {
+  static const std::vector statuses{Status::Initialized, Status::Queue,   Status::Staging,
+                                    Status::Running,     Status::Killing, Status::Unknown};
+  return statuses;
+}
+
 /// What the back end says ended a job, if not its own command.
 enum class EndCause : std::uint8_t {
   Unknown,
@@ -53,7 +60,8 @@ enum class EndCause : std::uint8_t {
   Preempted,
   MachineFailure,
   Deadline,
-  Cancelled
+  Cancelled,
+  StoppedEarly,  ///< by a sweep, because other trials were doing better
 };
 
 /// How far a job or an instance has come.

@@ -35,4 +35,28 @@ std::vector<SendOutcome> Jobs::send_batch(const std::vector<Plan>& plans,
   return send_all(plans);
 }
 
+std::vector<JobOrError> Jobs::status_of_each(const Strings& ids) {
+  std::vector<JobOrError> answers;
+  try {
+    std::ranges::move(ids.empty() ? std::vector<Job>() : status(ids), std::back_inserter(answers));
+    return answers;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::NotFound || ids.size() == 1) {
+      answers.assign(ids.size(), error);
+      return answers;
+    }
+  }
+  // Halving the batch finds the missing job in a few questions.
+  const auto middle = ids.begin() + std::ssize(ids) / 2;
+  answers = status_of_each({ids.begin(), middle});
+  std::ranges::move(status_of_each({middle, ids.end()}), std::back_inserter(answers));
+  return answers;
+}
+
+void Jobs::stop_copy(const std::string& id, const std::string& kept_id) {
+  if (const std::optional<Error> failure = stop({id}, {.copy_of = kept_id}).front()) {
+    throw Error(*failure);
+  }
+}
+
 }  // namespace ml_task

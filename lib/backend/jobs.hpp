@@ -38,6 +38,16 @@ struct MaybeCreated {
 };
 using SendOutcome = std::variant<Created, Refused, NotSent, MaybeCreated>;
 
+using JobOrError = std::variant<Job, Error>;
+/// For each job of a batch, why it could not be acted on; nothing if it was.
+using Failures = std::vector<std::optional<Error>>;
+
+/// Why a job is stopped. The back end keeps this with the job, so any machine can read it back.
+struct StopReason {
+  bool is_early_stop = false;  ///< becomes EndCause::StoppedEarly
+  std::string copy_of;         ///< if not empty, becomes Job::copy_of
+};
+
 struct JobFilter {
   std::vector<Status> statuses;  ///< empty: any
   std::string name_part;
@@ -94,7 +104,9 @@ class Jobs {
   [[nodiscard]] virtual Duration shortest_poll() const = 0;
   /// In the order of `ids`. Many cost few requests.
   virtual std::vector<Job> status(const Strings& ids) = 0;
-  /// When a retry of the job should start, if one is still to come.
+  /// As status(), but a job that cannot be read does not cost the answers about the others.
+  virtual std::vector<JobOrError> status_of_each(const Strings& ids);
+  /// When a retry of the job should start, by the server's clock, if one is still to come.
   virtual std::optional<Time> expected_retry(const std::string& id) = 0;
   /// Newest first.
   virtual std::vector<Job> list(const JobFilter& filter) = 0;
@@ -103,9 +115,11 @@ class Jobs {
   /// May be empty until the job starts.
   virtual std::vector<Instance> instances(const std::string& id) = 0;
 
-  /// Asks one job to stop, and not to be retried. Harmless if it has ended. `copy_of` is empty, or
-  /// becomes the job's Job::copy_of.
-  virtual void cancel(const std::string& id, const std::string& copy_of) = 0;
+  /// Asks the jobs to stop, and not to be retried. That is harmless for one that has ended. The
+  /// requests go out side by side, and before any that is only a question.
+  virtual Failures stop(const Strings& ids, const StopReason& reason) = 0;
+  /// As stop(), for one job that is a copy of the job `kept_id`. Throws Error on failure.
+  void stop_copy(const std::string& id, const std::string& kept_id);
   /// Deletes the record of a job that has ended.
   virtual void remove(const std::string& id) = 0;
 };

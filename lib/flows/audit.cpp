@@ -111,7 +111,7 @@ std::string replace_with_flexible(const std::string& id, SendOptions options, Ba
   std::string copy_id = send_once(*copy.plan, copy.queue, options, backend, events);
   try {
     // Whoever waits for the original then goes on to the copy.
-    jobs.cancel(id, copy_id);
+    jobs.stop_copy(id, copy_id);
   } catch (const Error& error) {
     throw Error(error.kind(),
                 fmt::format("its copy {} exists, but task {} could not be stopped\n  {}", copy_id,

@@ -153,6 +153,11 @@ Inference explain_end(const Job& job, const Task& task, const Autopsy& autopsy, 
   if (progress.status != Status::Killed) {
     return explain_failure(job, task, autopsy, backend);
   }
+  if (progress.cause == EndCause::StoppedEarly) {
+    return {"stopped-early",
+            "its sweep stopped it early, because other trials were doing better",
+            {"logs " + job.id}};
+  }
   if (progress.cause == EndCause::Deadline && deadline == Seconds()) {
     return {"deadline",
             "it reached its queue's time limit",
@@ -189,6 +194,11 @@ Explanation explain(const std::string& id, Backend& backend) {
   }
   if (progress.status <= Status::Queue) {
     explanation.inferred = explain_wait(job, task, backend);
+  } else if (progress.status == Status::Unknown) {
+    explanation.inferred = {
+        {"unknown-state",
+         "ml_task does not know that state, and takes it to mean that the task has not ended",
+         {"wait " + id}}};
   } else if (!progress.has_ended()) {
     explanation.inferred = {
         {"started",

@@ -43,7 +43,8 @@ Occupants occupants_of(const QueueFacts& queue, Jobs& jobs) {
   Occupants occupants;
   std::vector<Job> all =
       jobs.list({.statuses = {Status::Initialized, Status::Queue, Status::Staging, Status::Running,
-                              Status::Killing, Status::SuccessHolding, Status::FailedHolding},
+                              Status::Killing, Status::Unknown, Status::SuccessHolding,
+                              Status::FailedHolding},
                  .queue_id = queue.id,
                  .most_ended = 300,
                  .includes_everybodys = true});

@@ -1,11 +1,15 @@
 #include "flows/retry_chain.hpp"
 
-#include <fmt/core.h>
-
-#include "util/interrupt.hpp"
+#include <algorithm>
 
 namespace ml_task {
-namespace {
+
+bool is_plainly_last(const Job& job) {
+  const EndCause cause = job.progress.cause;
+  const bool is_stopped_by_us = cause == EndCause::Cancelled || cause == EndCause::StoppedEarly;
+  const bool is_alone = job.retry_of.empty() && job.latest_retry.empty() && job.copy_of.empty();
+  return job.progress.has_succeeded() || (is_stopped_by_us && is_alone);
+}
 
 std::optional<Job> newer_try_of(const Job& job, Jobs& jobs) {
   // The back end may note the latest retry on the chain's first job alone.
@@ -18,8 +22,6 @@ std::optional<Job> newer_try_of(const Job& job, Jobs& jobs) {
   Job latest = jobs.status({id}).front();
   return latest.created < job.created ? std::nullopt : std::optional(std::move(latest));
 }
-
-}  // namespace
 
 std::optional<Job> successor_of(const Job& job, Jobs& jobs) {
   if (job.progress.has_succeeded()) {
@@ -48,30 +50,17 @@ bool has_failed_for_good(Job job, Jobs& jobs) {
   return false;
 }
 
-void cancel_chain(const std::string& id, Jobs& jobs, Events& events) {
-  constexpr std::chrono::minutes longest_wait{10};
-  bool has_warned = false;
-  for (std::string current = id;;) {
-    jobs.cancel(current, "");
-    const std::optional<Time> retry = jobs.expected_retry(current);
-    if (const std::optional<Job> next = newer_try_of(jobs.status({current}).front(), jobs)) {
-      current = next->id;
-      continue;
-    }
-    if (!retry) {
-      return;
-    }
-    const std::string problem =
-        fmt::format("task {} has failed, and its retry in {} cannot be called off", current,
-                    format_duration(std::max(*retry - now(), Duration())));
-    if (*retry - now() > longest_wait) {
-      throw Error(ErrorKind::Other, problem, "cancel it again once the retry has started");
-    }
-    if (!std::exchange(has_warned, true)) {
-      events.warning(problem + "; waiting to stop it as it starts");
-    }
-    pause_for(std::clamp<Duration>((*retry - now()) / 2, Duration(200), std::chrono::seconds(5)));
+std::vector<Job> earlier_tries_of(const Job& job, Jobs& jobs) {
+  if (job.retry_of.empty()) {
+    return {};
   }
+  const auto is_earlier_try = [&](const Job& other) {
+    const bool is_of_chain = other.id == job.retry_of || other.retry_of == job.retry_of;
+    return is_of_chain && other.id != job.id && other.created <= job.created;
+  };
+  std::vector<Job> tries = jobs.list({.name_part = job.name, .keep = is_earlier_try});
+  std::ranges::reverse(tries);
+  return tries;
 }
 
 }  // namespace ml_task

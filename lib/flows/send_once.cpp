@@ -20,13 +20,33 @@ std::string attempt_hash(const std::string& key, int attempt) {
   return SubmitKey::hash_of(attempt == 0 ? key : fmt::format("{}\n{}", key, attempt));
 }
 
-SubmitRecord open_record(const Plan& plan, const SendOptions& options) {
+/// What the submit's record is filed under. This is a stored format.
+std::string subject_of(const Plan& plan, const SendOptions& options) {
   constexpr std::size_t length = 32;
-  const std::string subject = sha256_hex(fmt::format("{}\n{}\n{}", options.scope, plan.task.name,
-                                                     options.key.value_or(plan.key.task_hash)))
-                                  .substr(0, length);
-  return options.key ? SubmitRecord::of_key(options.records, subject)
-                     : SubmitRecord::of_task(options.records, subject);
+  return sha256_hex(fmt::format("{}\n{}\n{}", options.scope, plan.task.name,
+                                options.key.value_or(plan.key.task_hash)))
+      .substr(0, length);
+}
+
+SubmitRecord lock_key(const Plan& plan, const SendOptions& options, Events& events) {
+  const Time began = now();
+  try {
+    const TimeLimit limit(options.lock_timeout);
+    SubmitRecord record = SubmitRecord::of_key(options.records, subject_of(plan, options), [&] {
+      events.note("waiting for another submit with this key to finish");
+    });
+    if (options.after_lock) {
+      options.after_lock(now() - began);
+    }
+    return record;
+  } catch (const TimeIsUp&) {
+    throw Error(
+        ErrorKind::TimedOut,
+        fmt::format(
+            "another submit with this key has not finished after {}\n  this one created nothing",
+            format_duration(*options.lock_timeout)),
+        "let that one finish or end it, and then run this command again");
+  }
 }
 
 class Sender {
@@ -38,10 +58,11 @@ class Sender {
         options_(options),
         backend_(backend),
         events_(events),
-        record_(open_record(plan, options)),
+        login_(backend.account().login()),
         key_(plan.key) {}
 
   std::string run() {
+    open_record();
     if (options_.key && !record_.failure().empty()) {
       events_.warning(fmt::format("{}\n  so the key relies on the back end's listing alone",
                                   record_.failure()));
@@ -51,13 +72,39 @@ class Sender {
     if (is_new) {
       id = create();
     }
-    record_.write({{key_.key_hash, now(), *id}});
+    record(now(), *id);
     options_.announce(*id, is_new);
     record_.close();
     return *id;
   }
 
  private:
+  void open_record() {
+    const auto is_ours = [&](const SubmitRecord::Entry& entry) {
+      return entry.login == login_ || leads_to_own_task(entry);
+    };
+    if (options_.key) {
+      record_ = lock_key(plan_, options_, events_);
+      record_.choose_entry(is_ours);
+    } else {
+      record_ = SubmitRecord::of_task(options_.records, subject_of(plan_, options_), is_ours);
+    }
+  }
+
+  /// An entry of another login is ours if our keys have been renewed since. Only its task can tell.
+  bool leads_to_own_task(const SubmitRecord::Entry& entry) {
+    key_.key_hash = entry.key_hash;
+    checks_creator_ = true;
+    const bool is_found = recall(entry).has_value();
+    key_ = plan_.key;
+    checks_creator_ = options_.key.has_value();
+    return is_found;
+  }
+
+  void record(Time sent_at, const std::string& id) {
+    record_.write({key_.key_hash, sent_at, id, login_});
+  }
+
   std::optional<std::string> task_of_earlier_submit() {
     const std::optional<SubmitRecord::Entry> earlier = record_.last();
     if (!earlier) {
@@ -148,19 +195,19 @@ class Sender {
     for (int sends = 1;; ++sends) {
       throw_if_interrupted();
       const std::optional<SubmitRecord::Entry> before = record_.last();
-      record_.write({{key_.key_hash, now()}});
+      record(now(), "");
       const SendOutcome outcome = backend_.jobs().send(plan);
       if (const auto* const created = std::get_if<Created>(&outcome)) {
-        record_.write({{key_.key_hash, now(), created->id}});
+        record(now(), created->id);
         return first_doubt_ || options_.key ? without_copies(created->id) : created->id;
       }
       const auto* const unclear = std::get_if<MaybeCreated>(&outcome);
       if (unclear == nullptr) {
-        record_.write(before);
+        record_.take_back(before);
         give_up(outcome);
       }
       const Time sent_at = now();
-      record_.write({{key_.key_hash, sent_at}});
+      record(sent_at, "");
       events_.warning(fmt::format("{}\n  looking for the task for up to {}, in case it was created",
                                   unclear->error.what(), format_duration(options_.settle)));
       if (const std::vector<Job> found = settle(sent_at); !found.empty()) {
@@ -182,6 +229,7 @@ class Sender {
     if (const auto* const refused = std::get_if<Refused>(&outcome)) {
       throw refused->error;
     }
+    throw_if_interrupted();
     const Error& error = std::get<NotSent>(outcome).error;
     throw first_doubt_
         ? unknown(error.what())
@@ -281,7 +329,7 @@ class Sender {
       if (copy.id != jobs.front().id && !copy.progress.has_ended() &&
           copy.progress.status != Status::Killing) {
         try {
-          backend_.jobs().cancel(copy.id, jobs.front().id);
+          backend_.jobs().stop_copy(copy.id, jobs.front().id);
           events_.warning(fmt::format("task {} is kept, and its copy {} has been stopped",
                                       jobs.front().id, copy.id));
         } catch (const Error& error) {
@@ -305,7 +353,7 @@ class Sender {
 
   std::vector<Job> own(std::vector<Job> jobs) {
     std::erase_if(jobs, [&](const Job& job) {
-      return options_.key && is_a_colleagues(job, backend_.account());
+      return checks_creator_ && is_a_colleagues(job, backend_.account());
     });
     return jobs;
   }
@@ -315,9 +363,11 @@ class Sender {
   const SendOptions& options_;
   Backend& backend_;
   Events& events_;
+  std::string login_;
   SubmitRecord record_;
   SubmitKey key_;
   Time since_ = now();
+  bool checks_creator_ = options_.key.has_value();  ///< a random key can only be ours
   std::optional<Time> first_doubt_;  ///< when the first create went out that was given up for lost
 };
 

@@ -17,6 +17,10 @@ struct SendOptions {
   bool rerun_failed = false;
   bool resend = true;
   Duration settle{30'000};  ///< the longest that listings are taken to lag
+  /// How long to wait for another submit of the key. After that, Error of the kind TimedOut.
+  std::optional<Duration> lock_timeout;
+  /// If set, it is told how long the wait for that submit took.
+  std::function<void(Duration)> after_lock;
 
   Path records;       ///< the folder for SubmitRecord; empty if there is none
   std::string scope;  ///< tells this back end's records from others'

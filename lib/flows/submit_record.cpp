@@ -5,6 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "util/error.hpp"
@@ -22,12 +23,18 @@ constexpr std::chrono::days unsettled_lifetime{1};
 
 /// A socket's abstract name is a lock that needs no disk, and that CI jobs with separate homes
 /// share.
-Descriptor lock_on_this_machine(const std::string& subject) {
+Descriptor lock_on_this_machine(const std::string& subject, const std::function<void()>& on_wait) {
   Descriptor holder(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
   ("ml_task-" + subject).copy(&address.sun_path[1], sizeof address.sun_path - 1);
-  while (bind(holder.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
-         errno == EADDRINUSE) {
+  const auto is_taken = [&] {
+    return bind(holder.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
+           errno == EADDRINUSE;
+  };
+  for (bool is_first = true; is_taken(); is_first = false) {
+    if (is_first) {
+      on_wait();
+    }
     pause_for(Duration(10));
   }
   return holder;
@@ -48,17 +55,30 @@ std::vector<Path> files_about(const std::string& subject, const Path& folder, Du
   return files;
 }
 
+/// The file may be new, and then its name is only safe once its folder has been synced too.
+void sync_with_folder(int descriptor, const Path& file) {
+  if (fdatasync(descriptor) != 0) {
+    throw errno_error("write " + file.string());
+  }
+  fsync(open_file(file.parent_path(), O_RDONLY | O_DIRECTORY).get());  // not every disk can
+}
+
 }  // namespace
 
-SubmitRecord SubmitRecord::of_key(const Path& folder, const std::string& subject) {
+SubmitRecord SubmitRecord::of_key(const Path& folder, const std::string& subject,
+                                  const std::function<void()>& on_wait) {
   SubmitRecord record;
   record.has_key_ = true;
-  record.machine_lock_ = lock_on_this_machine(subject);
+  record.machine_lock_ = lock_on_this_machine(subject, on_wait);
   try {
     require_folder(folder);
     // Keys are many, so they are spread over folders, of which a submit tidies only its own.
     const Path part = folder / "keys" / subject.substr(0, 2);
     files_about(subject, part, key_lifetime);
+    // A submit in another container, or on another host, holds only this lock.
+    if (FileLock::is_held(part / subject)) {
+      on_wait();
+    }
     record.open(part / subject, FileLock::acquire(part / subject));
   } catch (const Error& error) {
     record.failure_ = error.what();
@@ -66,7 +86,9 @@ SubmitRecord SubmitRecord::of_key(const Path& folder, const std::string& subject
   return record;
 }
 
-SubmitRecord SubmitRecord::of_task(const Path& folder, const std::string& subject) {
+SubmitRecord SubmitRecord::of_task(const Path& folder, const std::string& subject,
+                                   const IsOurs& is_ours) {
+  std::vector<SubmitRecord> unsettled;
   SubmitRecord record;
   try {
     require_folder(folder);
@@ -76,15 +98,26 @@ SubmitRecord SubmitRecord::of_task(const Path& folder, const std::string& subjec
       std::optional<FileLock> lock =
           read_file(file, 1).value_or("").empty() ? std::nullopt : FileLock::try_acquire(file);
       if (lock) {
-        record.open(file, std::move(*lock));
+        unsettled.emplace_back().open(file, std::move(*lock));
       }
-      if (record.last_) {
-        return record;
-      }
-      record.close();
     }
-    const Path file = folder / "unsettled" / (subject + '-' + random_word(8));
-    record.open(file, FileLock::acquire(file));
+  } catch (const Error& error) {
+    record.failure_ = error.what();
+  }
+  for (SubmitRecord& earlier : unsettled) {
+    earlier.choose_entry(is_ours);
+    if (earlier.last_) {
+      return std::move(earlier);
+    }
+    if (earlier.entries_.empty()) {
+      earlier.close();
+    }
+  }
+  try {
+    if (record.failure_.empty()) {
+      const Path file = folder / "unsettled" / (subject + '-' + random_word(8));
+      record.open(file, FileLock::acquire(file));
+    }
   } catch (const Error& error) {
     record.failure_ = error.what();
   }
@@ -98,27 +131,54 @@ void SubmitRecord::open(const Path& file, FileLock lock) {
   for (const std::string& line :
        split(read_up_to(lock_->descriptor(), std::string::npos, file.native()), '\n')) {
     const Json json = parse_json(line).value_or(Json());  // a line may have been cut short
-    const JsonView entry(json);
-    if (entry["Version"].integer() == record_version) {
-      last_ = entry["Key"].is_set()
-                  ? std::optional(Entry{entry["Key"].text(),
-                                        from_unix_ms(entry["SentAt"].integer().value_or(0)),
-                                        entry["Id"].text()})
-                  : std::nullopt;
+    const JsonView fields(json);
+    if (fields["Version"].integer() != record_version) {
+      continue;
+    }
+    const Entry entry{.key_hash = fields["Key"].text(),
+                      .sent_at = from_unix_ms(fields["SentAt"].integer().value_or(0)),
+                      .id = fields["Id"].text(),
+                      .login = fields["Login"].text()};
+    // A record without a key is about one submit, whichever logins have worked on it.
+    std::erase_if(entries_,
+                  [&](const Entry& earlier) { return !has_key_ || earlier.login == entry.login; });
+    if (!entry.key_hash.empty()) {
+      entries_.push_back(entry);
     }
   }
 }
 
-void SubmitRecord::write(const std::optional<Entry>& entry) {
+void SubmitRecord::choose_entry(const IsOurs& is_ours) {
+  const auto newest = std::find_if(entries_.rbegin(), entries_.rend(), is_ours);
+  last_ = newest == entries_.rend() ? std::nullopt : std::optional(*newest);
+}
+
+void SubmitRecord::write(const Entry& entry) {
   last_ = entry;
-  Json line{{"Version", record_version}};
-  if (entry) {
-    line.update(
-        {{"Key", entry->key_hash}, {"SentAt", to_unix_ms(entry->sent_at)}, {"Id", entry->id}});
+  append(entry);
+}
+
+void SubmitRecord::take_back(const std::optional<Entry>& earlier) {
+  append({.login = last_.value().login});
+  last_ = earlier;
+  if (earlier) {
+    append(*earlier);
+  }
+}
+
+/// A line with no key says that its login has nothing on record.
+void SubmitRecord::append(const Entry& entry) {
+  if (!lock_) {
+    return;
+  }
+  Json line{{"Version", record_version}, {"Login", entry.login}};
+  if (!entry.key_hash.empty()) {
+    line.update({{"Key", entry.key_hash}, {"SentAt", to_unix_ms(entry.sent_at)}, {"Id", entry.id}});
   }
   try {
-    if (lock_) {
-      write_all(lock_->descriptor(), '\n' + to_compact_json(line) + '\n', file_.native());
+    write_all(lock_->descriptor(), '\n' + to_compact_json(line) + '\n', file_.native());
+    if (!entry.key_hash.empty() && entry.id.empty()) {
+      sync_with_folder(lock_->descriptor(), file_);
     }
   } catch (const Error& error) {
     failure_ = error.what();
@@ -127,7 +187,7 @@ void SubmitRecord::write(const std::optional<Entry>& entry) {
 
 void SubmitRecord::close() {
   if (lock_ && !has_key_) {
-    write(std::nullopt);  // for a submit that has opened the file, and is about to get its lock
+    append({});  // for a submit that has opened the file, and is about to get its lock
     unlink(file_.c_str());
   }
   lock_.reset();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "util/file_lock.hpp"
 #include "util/time.hpp"
@@ -16,34 +18,48 @@ inline constexpr std::chrono::days key_lifetime{30};
 /// while this lives. If the disk fails it carries on, and failure() says why.
 class SubmitRecord {
  public:
-  /// The record of a key, once every other submit of that key on this machine has finished.
-  /// `subject` tells the key from all others, and is fit for a file name.
-  static SubmitRecord of_key(const Path& folder, const std::string& subject);
-  /// That of an earlier submit of the task that never learned its outcome, else a new one.
-  static SubmitRecord of_task(const Path& folder, const std::string& subject);
-
   struct Entry {
     std::string key_hash;
     Time sent_at;
-    std::string id;  ///< empty while the outcome is unknown
+    std::string id;     ///< empty while the outcome is unknown
+    std::string login;  ///< the sender's Account::login(); empty in older records
   };
+  /// Several accounts may submit from one home, so a record can hold somebody else's entries.
+  using IsOurs = std::function<bool(const Entry&)>;
+
+  /// The record of a key, once every other submit of that key on this machine has finished. It
+  /// calls `on_wait` first if there is one. `subject` tells the key from all others, and is fit for
+  /// a file name.
+  static SubmitRecord of_key(const Path& folder, const std::string& subject,
+                             const std::function<void()>& on_wait);
+  /// That of an earlier submit of ours, of this task, that never learned its outcome. If there is
+  /// none, a new one.
+  static SubmitRecord of_task(const Path& folder, const std::string& subject,
+                              const IsOurs& is_ours);
+
+  /// Makes last() the newest entry that is ours.
+  void choose_entry(const IsOurs& is_ours);
 
   /// Nothing if no create is known to have gone out.
   [[nodiscard]] const std::optional<Entry>& last() const { return last_; }
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
-  /// Nothing takes the last entry back.
-  void write(const std::optional<Entry>& entry);
+  /// An entry without an id is on the disk when this returns, so it outlasts a loss of power.
+  void write(const Entry& entry);
+  /// Takes back the entry that was written last, and makes `earlier` the last again.
+  void take_back(const std::optional<Entry>& earlier);
   /// Call when the user has the outcome. A record without a key is deleted.
   void close();
 
  private:
   void open(const Path& file, FileLock lock);
+  void append(const Entry& entry);
 
   Path file_;
   bool has_key_ = false;
   Descriptor machine_lock_;
   std::optional<FileLock> lock_;
+  std::vector<Entry> entries_;  ///< as read: each login's last, oldest first
   std::optional<Entry> last_;
   std::string failure_;
 };

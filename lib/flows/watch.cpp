@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
+#include "flows/log_follower.hpp"
 #include "flows/log_reader.hpp"
 #include "flows/outage.hpp"
 #include "flows/retry_chain.hpp"
@@ -18,45 +20,11 @@ constexpr Duration longest_log_poll{2000};
 constexpr Duration longest_poll{5000};
 constexpr std::chrono::seconds newness{60};
 
-/// One job's log, from wherever it is wanted to its very end.
-class LogFollower {
- public:
-  LogFollower(const Job& job, const LogWish& wish, Logs& logs, Events& events)
-      : reader_(job, wish.instances_of(job), wish.query, logs), lag_(logs.lag()), events_(events) {}
-
-  /// Whether there were new lines.
-  bool catch_up() {
-    has_read_early_ = true;
-    return drain();
-  }
-
-  /// For a job that has ended. The last lines may still be on their way, and any may have come
-  /// late.
-  void finish(const Job& job) {
-    const Time all_in = std::min(job.progress.finished.value_or(now()), now()) + lag_;
-    while (now() < all_in) {
-      catch_up();
-      pause_for(std::min(longest_log_poll, all_in - now()));
-    }
-    if (std::exchange(has_read_early_, false)) {
-      reader_.look_back();
-    }
-    drain();
-  }
-
- private:
-  bool drain() {
-    return reader_.drain([&](const std::vector<LogLine>& lines) {
-      events_.log_lines(lines);
-      return true;
-    });
-  }
-
-  LogReader reader_;
-  Duration lag_;
-  Events& events_;
-  bool has_read_early_ = false;
-};
+/// A state that we do not know counts as waiting, unless the job has a time of launch.
+bool has_started(const Progress& progress) {
+  return progress.status == Status::Unknown ? progress.launched.has_value()
+                                            : progress.status >= Status::Running;
+}
 
 struct Watched {
   Job job;
@@ -98,6 +66,9 @@ class Watcher {
           options_.log || options_.queue_timeout ? longest_log_poll : longest_poll;
       pause = has_news_ ? shortest_poll : std::min(pause * 5 / 4, longest);
     }
+    if (partial_log_) {
+      throw Error(*partial_log_);
+    }
     std::vector<Job> ended;
     std::ranges::transform(tasks_, std::back_inserter(ended), &Watched::job);
     return ended;
@@ -113,15 +84,37 @@ class Watcher {
         open.push_back(&task);
       }
     }
-    std::vector<Job> jobs = backend_.jobs().status(ids);
-    has_made_contact_ = true;
-    for (std::size_t i = 0; i < open.size(); ++i) {
-      Watched& task = *open[i];
-      task.job = std::move(jobs[i]);
-      if (options_.log && !task.follower) {
-        task.follower.emplace(task.job, *options_.log, backend_.logs(), events_);
+    std::vector<JobOrError> answers = backend_.jobs().status_of_each(ids);
+    // A mistyped id, or refused keys, matters more than a request that may work next time.
+    std::optional<Error> failure;
+    for (const JobOrError& answer : answers) {
+      const Error* const error = std::get_if<Error>(&answer);
+      if (error == nullptr) {
+        has_made_contact_ = true;
+      } else if (!failure || failure->kind() == ErrorKind::Unavailable) {
+        failure = *error;
       }
-      task.job.progress.has_ended() ? handle_end(task) : handle_progress(task);
+    }
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      if (Job* const job = std::get_if<Job>(&answers[i])) {
+        take_status(*open[i], std::move(*job));
+      }
+    }
+    if (failure) {
+      throw Error(*failure);
+    }
+  }
+
+  void take_status(Watched& task, Job job) {
+    task.job = std::move(job);
+    if (options_.log && !task.follower) {
+      task.follower.emplace(task.job, options_.log->instances_of(task.job), options_.log->query,
+                            backend_.logs(), events_);
+    }
+    if (task.job.progress.has_ended()) {
+      handle_end(task);
+    } else {
+      handle_progress(task);
     }
   }
 
@@ -135,7 +128,7 @@ class Watcher {
 
   void handle_progress(Watched& task) {
     report_status(task);
-    if (options_.queue_timeout && task.job.progress.status < Status::Running &&
+    if (options_.queue_timeout && !has_started(task.job.progress) &&
         Clock::now() - task.seen_since >= *options_.queue_timeout) {
       throw Error(ErrorKind::TimedOut, fmt::format("task {} has not started within {}", task.job.id,
                                                    format_duration(*options_.queue_timeout)));
@@ -146,11 +139,15 @@ class Watcher {
 
   void handle_end(Watched& task) {
     if (task.follower && !task.is_log_done) {
-      task.follower->finish(task.job);
+      try {
+        task.follower->finish(task.job);
+      } catch (const PartialLog& partial) {
+        partial_log_ = Error(partial.kind(), partial.what(), partial.hint());
+      }
       task.is_log_done = true;
     }
     report_status(task);
-    if (!options_.follows_retries || task.job.progress.has_succeeded()) {
+    if (!options_.follows_retries || is_plainly_last(task.job)) {
       task.is_done = true;
       return;
     }
@@ -160,7 +157,7 @@ class Watcher {
     if (retry) {
       if (!std::exchange(task.awaits_retry, true)) {
         events_.note(fmt::format("waiting for its retry, due in {}",
-                                 format_duration(std::max(*retry - now(), Duration()))));
+                                 format_duration(std::max(*retry - server_now(), Duration()))));
       }
     } else if (std::optional<Job> next = successor_of(jobs.status({task.job.id}).front(), jobs)) {
       events_.note(fmt::format("task {} carries on as {}", task.job.id, next->id));
@@ -191,6 +188,7 @@ class Watcher {
   std::vector<Watched> tasks_;
   Clock::time_point started_ = Clock::now();
   Outage outage_{events_};
+  std::optional<Error> partial_log_;
   bool has_made_contact_;
   bool has_news_ = false;
 };
@@ -204,7 +202,8 @@ std::vector<InstanceName> LogWish::instances_of(const Job& job) const {
 std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,
                        Events& events) {
   try {
-    const TimeLimit limit(options.timeout);
+    const TimeLimit limit(options.timeout ? std::optional(*options.timeout - options.already_waited)
+                                          : std::nullopt);
     return Watcher(ids, options, backend, events).run();
   } catch (const TimeIsUp&) {
     throw Error(ErrorKind::TimedOut,
@@ -218,10 +217,14 @@ Autopsy examine_failure(const Job& job, Backend& backend) {
   try {
     autopsy.instance = first_to_fail(backend.jobs().instances(job.id));
     autopsy.lines_from = autopsy.instance ? autopsy.instance->name : autopsy.lines_from;
+    pause_for(time_until_log_is_whole(job.progress, backend.logs().lag()));
     autopsy.last_lines = backend.logs()
                              .open(job, {.instance = autopsy.lines_from, .newest = most_lines})
                              ->read()
                              .lines;
+  } catch (const PartialLog& partial) {
+    autopsy.last_lines = partial.lines();
+    autopsy.is_log_partial = true;
   } catch (const Error&) {
     return autopsy;
   }

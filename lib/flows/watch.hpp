@@ -21,6 +21,7 @@ struct LogWish {
 struct WatchOptions {
   std::optional<Duration> timeout;
   std::optional<Duration> queue_timeout;  ///< for each try to start
+  Duration already_waited{};              ///< counts towards `timeout`
   bool follows_retries = true;
   /// The tasks were only just created, so for a while "not found" is no more than an outage.
   bool are_new = false;
@@ -30,7 +31,8 @@ struct WatchOptions {
 
 /// Reports changes of status until every task has ended, and returns the last job of each. It rides
 /// out an outage of up to an hour, except at its very start with no timeout, where a wrong setting
-/// is the likelier cause. Throws Error, of the kind TimedOut for either timeout.
+/// is the likelier cause. Throws Error, of the kind TimedOut for either timeout. If a log
+/// stays partial, it throws that once every task has ended.
 std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,
                        Events& events);
 
@@ -39,9 +41,11 @@ struct Autopsy {
   std::optional<Instance> instance;  ///< the first to fail
   std::vector<LogLine> last_lines;   ///< of that instance, or else of the leading one
   InstanceName lines_from;
+  bool is_log_partial = false;
 };
 
-/// Never throws Error: what cannot be read is left out.
+/// Waits for the last lines of a job that has only just ended. Never throws Error: what cannot be
+/// read is left out.
 Autopsy examine_failure(const Job& job, Backend& backend);
 
 }  // namespace ml_task

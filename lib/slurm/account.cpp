@@ -15,9 +15,15 @@ class SlurmAccount final : public Account {
 
   const Caller& caller() override {
     if (!caller_) {
-      caller_ = {.names = {output_of("id -un", "learn the user's name")}};
+      const std::string name = output_of("id -un", "learn the user's name");
+      caller_ = {.names = {name}, .id = name};
     }
     return *caller_;
+  }
+
+  /// The options may name the user, as `-l` does.
+  std::string login() override {
+    return site_.ssh_options.empty() ? "" : SubmitKey::hash_of(join(site_.ssh_options, "\n"));
   }
 
   std::vector<Bucket> buckets() override { return {}; }

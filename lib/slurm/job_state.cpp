@@ -233,6 +233,10 @@ Job job_of(const std::string& id, const Record* record, const std::vector<Row>& 
     job.key = record->key;
     job.copy_of = record->cancelled ? record->cancelled->detail : "";
     add_record(*record, job.progress);
+    if (record->is_stopped_early && job.progress.status == Status::Killed) {
+      job.progress.cause = EndCause::StoppedEarly;
+      job.progress.reason = "ml_task stopped this trial early";
+    }
   }
   return job;
 }

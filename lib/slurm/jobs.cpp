@@ -81,9 +81,13 @@ class SlurmJobs final : public Jobs {
       // What stopped one would stop the rest.
       if (!outcomes.empty() && std::holds_alternative<NotSent>(outcomes.back())) {
         outcomes.push_back(outcomes.back());
+      } else if (is_interrupted()) {
+        outcomes.emplace_back(
+            NotSent{Error(ErrorKind::Other, "it was interrupted before it was sent")});
       } else {
-        pause_for(outcomes.empty() ? Duration() : pace);
         outcomes.push_back(send(plan));
+        const InterruptsHeld held;  // so that the outcomes so far are not lost
+        pause_for(outcomes.size() < plans.size() ? pace : Duration());
       }
     }
     return outcomes;
@@ -131,7 +135,7 @@ class SlurmJobs final : public Jobs {
   std::vector<Job> list(const JobFilter& filter) override {
     const bool wants_ended =
         filter.statuses.empty() || std::ranges::any_of(filter.statuses, [](Status status) {
-          return status >= Status::Success;
+          return status >= Status::Success && status != Status::Unknown;
         });
     const std::string selection =
         wants_ended ? "[[ ! -d jobs ]] || find jobs -mindepth 1 -maxdepth 1"
@@ -178,18 +182,28 @@ class SlurmJobs final : public Jobs {
     return found;
   }
 
-  void cancel(const std::string& id, const std::string& copy_of) override {
+  Failures stop(const Strings& ids, const StopReason& reason) override {
     reader_.forget_answers();
-    if (status({id}).front().progress.has_ended()) {
-      return;
+    const std::vector<JobOrError> answers = status_of_each(ids);
+    Failures failures(ids.size());
+    std::vector<std::size_t> live;
+    Strings live_ids;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (const Error* const error = std::get_if<Error>(&answers[i])) {
+        failures[i] = *error;
+      } else if (!std::get<Job>(answers[i]).progress.has_ended()) {
+        live.push_back(i);
+        live_ids.push_back(ids[i]);
+      }
     }
-    // scancel exits 0 even when it may not cancel the job.
-    Answer answer = login_.run(fmt::format(R"sh(scancel {0} || exit
-[[ ! -d jobs/{0} ]] || {{ echo "cancelled $(date +%s)" {1} >>jobs/{0}/state; rm -f jobs/{0}/secrets; }})sh",
-                                           id, shell_quote(copy_of)));
-    answer.status = contains(answer.errors, "ermission denied") ? 1 : answer.status;
-    static_cast<void>(answer.require("cancel task " + id));
+    if (!live.empty() && scancel(live_ids, reason)) {
+      // One command for them all does not say which of them it failed for.
+      for (const std::size_t i : live) {
+        failures[i] = scancel({ids[i]}, reason);
+      }
+    }
     reader_.forget_answers();
+    return failures;
   }
 
   /// It leaves the task's output, if it has any: that may be all there is of a week's work.
@@ -214,6 +228,29 @@ rm -rf "$folder" jobs/{0})sh",
   }
 
  private:
+  /// Cancels jobs that exist, and notes why in their folders. Returns any failure.
+  std::optional<Error> scancel(const Strings& ids, const StopReason& reason) {
+    try {
+      Answer answer = login_.run(
+          fmt::format(R"sh(scancel {0} || exit
+for id in {0}; do
+  [[ -d jobs/$id ]] || continue
+  for event in {1}; do echo "$event $(date +%s)" {2}; done >>jobs/$id/state
+  rm -f jobs/$id/secrets
+done)sh",
+                      join(ids, " "), reason.is_early_stop ? "hopeless cancelled" : "cancelled",
+                      shell_quote(reason.copy_of)));
+      // scancel exits 0 even when it may not cancel a job.
+      if (contains(answer.errors, "ermission denied")) {
+        answer.status = 1;
+      }
+      static_cast<void>(answer.require("cancel task " + join(ids, ", ")));
+    } catch (const Error& error) {
+      return error;
+    }
+    return std::nullopt;
+  }
+
   LoginNode& login_;
   const SlurmSite& site_;
   JobReader reader_{login_};

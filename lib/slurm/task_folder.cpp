@@ -44,6 +44,8 @@ void read_event(std::string_view line, Record& record) {
     record.end = event;
   } else if (kind == "stopped" || kind == "cancelled") {
     (kind == "stopped" ? record.stopped : record.cancelled) = event;
+  } else if (kind == "hopeless") {
+    record.is_stopped_early = true;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
 #include "flows/outage.hpp"
 #include "util/interrupt.hpp"
 
@@ -30,13 +31,14 @@ Controller::Controller(Sweep& sweep, Journal& journal, TrialTasks& tasks, Backen
 
 bool Controller::resume() {
   const std::size_t pending = sweep_.in_phase(Phase::Pending).size();
-  std::optional<Job> newest = tracker_.reconcile(true);
+  std::optional<Job> newest = tracker_.reconcile(!options_.is_dry);
   if (const std::size_t left = sweep_.in_phase(Phase::Pending).size(); left < pending) {
     events_.messages().note(fmt::format("found {} of this sweep that this machine's journal lacked",
                                         count_of(static_cast<double>(pending - left), "task")));
     // Whatever submitted them may have sent others that are not listed yet.
-    if (const Duration age = now() - (newest ? newest->created.value_or(now()) : now());
-        left > 0 && age < options_.settle + Seconds(1)) {
+    if (const Duration age =
+            newest && newest->created ? server_now() - *newest->created : Duration();
+        !options_.is_dry && left > 0 && age < options_.settle + Seconds(1)) {
       pause_for(options_.settle);
       newest = tracker_.reconcile(true);
     }
@@ -110,14 +112,18 @@ std::optional<std::string> Controller::run() {
   for (Time next_look = now(); true;) {
     bool has_sent = false;
     try {
+      std::optional<Error> failure;
       if (now() >= next_look) {
         const Time began = now();
         const std::size_t live = sweep_.tally().live;
-        look();
+        failure = look();
         pause = sweep_.tally().live < live ? shortest : std::min(pause * 5 / 4, longest);
         next_look = now() + std::max(pause, now() - began);
       }
-      enforce_limits();
+      enforce_limits();  // even in an outage, since that may be the log service's alone
+      if (failure) {
+        throw Error(*failure);
+      }
       has_sent = !reason_to_stop_ && submit_some();
       events_.looked(sweep_);
       if (is_finished()) {
@@ -137,22 +143,31 @@ std::optional<std::string> Controller::run() {
   }
 }
 
-void Controller::look() {
-  tracker_.settle_doubts();
-  if (!options_.detaches) {
-    tracker_.poll();
-    tracker_.measure(options_.limits.halving ||
-                     (options_.shows_live_metric && sweep_.tally().live <= most_followed_for_show));
+std::optional<Error> Controller::look() {
+  try {
+    tracker_.settle_doubts();
+    if (!options_.detaches) {
+      tracker_.poll();
+      tracker_.measure(options_.limits.halving || (options_.shows_live_metric &&
+                                                   sweep_.tally().live <= most_followed_for_show));
+    }
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Unavailable) {
+      throw;
+    }
+    return error;
   }
+  return std::nullopt;
 }
 
 void Controller::enforce_limits() {
   const Limits& limits = options_.limits;
   const Tally tally = sweep_.tally();
+  const Tally wanted = sweep_.tally_of_wanted();
   if (!reason_to_stop_ && tally.pending + tally.live > 0) {
     if (journal_.is_cancel_requested()) {
       reason_to_stop_ = "it was cancelled";
-    } else if (limits.fails_fast && tally.failed + tally.killed > 0) {
+    } else if (limits.fails_fast && wanted.failed + wanted.killed > 0) {
       reason_to_stop_ = "a trial did not succeed, and the sweep is to fail fast";
     } else if (limits.most_gpu_hours && tally.gpu_hours >= *limits.most_gpu_hours) {
       reason_to_stop_ =
@@ -165,11 +180,11 @@ void Controller::enforce_limits() {
     journal_.write(*trial);
   }
   journal_.flush();
-  for (const Trial* const trial : sweep_.in_phase(Phase::Live)) {
-    if (reason_to_stop_ || trial->attempt.is_stopped_early) {
-      tracker_.cancel(*trial);
-    }
-  }
+  std::vector<Trial*> to_stop = sweep_.in_phase(Phase::Live);
+  std::erase_if(to_stop, [&](const Trial* trial) {
+    return !reason_to_stop_ && !trial->attempt.is_stopped_early;
+  });
+  tracker_.cancel(to_stop);
 }
 
 bool Controller::submit_some() {
@@ -220,6 +235,7 @@ bool Controller::submit_some() {
     }
   }
   journal_.flush();
+  throw_if_interrupted();
   if (failure) {
     throw Error(*failure);
   }
@@ -239,17 +255,22 @@ bool Controller::is_finished() {
 }
 
 std::size_t cancel_sweep(Sweep& sweep, Tracker& tracker) {
+  const std::size_t earlier = tracker.count_cancelled();
+  try {
+    tracker.cancel(sweep.in_phase(Phase::Live));
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Configuration) {
+      throw;  // after any other failure, the stop is tried again below
+    }
+  }
+  // Only then is the back end asked for the tasks that the journal lacks.
   tracker.reconcile(true);
-  std::set<const Trial*> cancelled;
   while (true) {
     tracker.settle_doubts();
     tracker.poll();
-    for (const Trial* const trial : sweep.in_phase(Phase::Live)) {
-      tracker.cancel(*trial);
-      cancelled.insert(trial);
-    }
+    tracker.cancel(sweep.in_phase(Phase::Live));
     if (sweep.in_phase(Phase::Sending).empty()) {
-      return cancelled.size();
+      return tracker.count_cancelled() - earlier;
     }
     pause_for(Seconds(1));
   }

@@ -12,6 +12,7 @@ namespace ml_task::sweep {
 
 struct RunOptions {
   Limits limits;
+  bool is_dry = false;  ///< only resume() is called, and it changes nothing
   bool detaches = false;
   bool retries_failed = false;
   bool accepts_changes = false;
@@ -35,7 +36,8 @@ class Controller {
 
  private:
   bool check_unchanged(const Job& newest);
-  void look();
+  /// Returns the failure, if the back end was unavailable for some of it.
+  std::optional<Error> look();
   void enforce_limits();
   /// Whether it sent any.
   bool submit_some();

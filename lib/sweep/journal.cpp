@@ -91,6 +91,13 @@ void read_trial(JsonView json, Trial& trial) {
       .curve = curve_from(json["Curve"])};
 }
 
+/// Zero if there is no such file.
+std::int64_t size_of(const Path& path) {
+  std::error_code failure;
+  const std::uintmax_t size = std::filesystem::file_size(path, failure);
+  return failure ? 0 : static_cast<std::int64_t>(size);
+}
+
 }  // namespace
 
 Journal::Journal(const Path& folder, const Sweep& sweep) : stem_(folder / sweep.name()) {}
@@ -123,8 +130,9 @@ bool Journal::is_locked() const {
   return !lock_ && FileLock::is_held(file(".lock"));
 }
 
-void Journal::read_into(Sweep& sweep) const {
-  const Path path = file(journal_ending);
+void Journal::read_into(Sweep& sweep) {
+  const Path path = this->path();
+  size_when_read_ = size_of(path);
   std::ifstream lines(path);
   if (!lines && path_exists(path)) {
     throw errno_error("read " + path.string());
@@ -181,15 +189,43 @@ void Journal::write(const Trial& trial) {
 }
 
 void Journal::flush() {
-  const std::string lines = std::exchange(unwritten_, "");
-  if (lock_ && !lines.empty()) {
-    const Path path = file(journal_ending);
-    const Descriptor output = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
-    write_all(output.get(), '\n' + lines, path.native());  // the last line may have been cut short
-    if (fdatasync(output.get()) != 0) {
-      throw errno_error("write " + path.string());
+  if (!lock_ || unwritten_.empty()) {
+    return;
+  }
+  try {
+    append(std::exchange(unwritten_, ""), std::nullopt);
+  } catch (const Error&) {
+    if (!ignores_failures_) {
+      throw;
     }
   }
+}
+
+void Journal::save_if_unchanged() {
+  if (!unwritten_.empty() && !is_locked()) {
+    make_directories(stem_.parent_path());
+    append(std::exchange(unwritten_, ""), size_when_read_);
+  }
+}
+
+void Journal::append(const std::string& lines, std::optional<std::int64_t> expected_size) const {
+  const Path path = this->path();
+  // This lock is held only while adding. It keeps a reader's lines from following newer ones.
+  const InterruptsHeld held;
+  const FileLock output = FileLock::acquire(path);
+  const std::int64_t size = lseek(output.descriptor(), 0, SEEK_END);
+  if (expected_size && size != *expected_size) {
+    return;
+  }
+  write_all(output.descriptor(), '\n' + lines,
+            path.native());  // the last line may have been cut short
+  if (fdatasync(output.descriptor()) != 0) {
+    throw errno_error("write " + path.string());
+  }
+}
+
+Path Journal::path() const {
+  return file(journal_ending);
 }
 
 void Journal::request_cancel() const {

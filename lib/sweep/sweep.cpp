@@ -44,6 +44,25 @@ void Trial::start_attempt(int number) {
   attempt = {.number = number};
 }
 
+void Tally::add(const Trial& trial) {
+  const Attempt& attempt = trial.attempt;
+  ++trials;
+  gpu_hours += trial.gpu_hours();
+  if (attempt.phase == Phase::Pending) {
+    ++pending;
+  } else if (attempt.phase != Phase::Over) {
+    ++live;
+  } else if (attempt.progress.has_succeeded()) {
+    ++succeeded;
+  } else if (attempt.is_stopped_early) {
+    ++stopped_early;
+  } else if (attempt.progress.status == Status::Killed) {
+    ++killed;
+  } else {
+    ++failed;
+  }
+}
+
 std::string key_of(const std::string& sweep, const std::string& trial, int attempt) {
   return fmt::format("sweep\n{}\n{}\n{}", sweep, trial, attempt);
 }
@@ -99,7 +118,7 @@ bool Sweep::ranks_before(const Trial& one, const Trial& other) const {
 std::vector<const Trial*> Sweep::ranking() const {
   std::vector<const Trial*> ranked;
   for (const Trial& trial : trials_) {
-    if (trial.is_wanted || trial.attempt.phase != Phase::Pending) {
+    if (trial.is_listed()) {
       ranked.push_back(&trial);
     }
   }
@@ -109,6 +128,9 @@ std::vector<const Trial*> Sweep::ranking() const {
 }
 
 const Trial* Sweep::best() const {
+  if (std::ranges::any_of(trials_, &Trial::has_partial_log)) {
+    return nullptr;
+  }
   const auto first = std::ranges::min_element(
       trials_, [&](const Trial& one, const Trial& other) { return ranks_before(one, other); });
   return first != trials_.end() && metric_ && !first->has_failed() &&
@@ -120,19 +142,20 @@ const Trial* Sweep::best() const {
 Tally Sweep::tally() const {
   Tally tally;
   for (const Trial& trial : trials_) {
-    const Attempt& attempt = trial.attempt;
-    const bool is_live = attempt.phase == Phase::Sending || attempt.phase == Phase::Live;
-    tally.gpu_hours += trial.gpu_hours();
-    if (!trial.is_wanted && !is_live) {
-      continue;
-    }
-    ++tally.trials;
-    if (attempt.phase != Phase::Over) {
-      ++(is_live ? tally.live : tally.pending);
-    } else if (trial.has_failed()) {
-      ++(attempt.progress.status == Status::Killed ? tally.killed : tally.failed);
+    if (trial.is_listed()) {
+      tally.add(trial);
     } else {
-      ++(attempt.progress.has_succeeded() ? tally.succeeded : tally.stopped_early);
+      tally.gpu_hours += trial.gpu_hours();
+    }
+  }
+  return tally;
+}
+
+Tally Sweep::tally_of_wanted() const {
+  Tally tally;
+  for (const Trial& trial : trials_) {
+    if (trial.is_wanted) {
+      tally.add(trial);
     }
   }
   return tally;

@@ -37,7 +37,8 @@ struct Attempt {
   Progress progress;
   bool is_stopped_early = false;
   bool is_measured = false;  ///< the curve is from the whole log
-  Curve curve;
+  int partial_reads = 0;     ///< how often this process has failed to get the whole log
+  Curve curve;               ///< of every job of its retry chain
 };
 
 struct Trial {
@@ -52,6 +53,11 @@ struct Trial {
   [[nodiscard]] std::string status_word() const;
   /// Whether it is over, and neither succeeded nor was stopped early.
   [[nodiscard]] bool has_failed() const;
+  /// Whether it is shown and counted. One that is no longer wanted stays if it has been submitted.
+  [[nodiscard]] bool is_listed() const { return is_wanted || attempt.phase != Phase::Pending; }
+  [[nodiscard]] bool has_partial_log() const {
+    return attempt.partial_reads > 0 && !attempt.is_measured;
+  }
   [[nodiscard]] double hours() const;
   [[nodiscard]] double gpu_hours() const { return earlier_gpu_hours + gpus * hours(); }
   void start_attempt(int number);
@@ -69,6 +75,8 @@ struct Tally {
   std::size_t failed = 0;
   std::size_t killed = 0;
   double gpu_hours = 0;
+
+  void add(const Trial& trial);
 };
 
 class Sweep {
@@ -91,13 +99,15 @@ class Sweep {
   std::vector<Trial*> in_phase(Phase phase);
 
   [[nodiscard]] std::optional<double> score(const Trial& trial) const;
-  /// Best first, without those that are neither wanted nor submitted. One that has failed comes
-  /// after all that have a score.
+  /// The listed trials, best first. One that has failed comes after all that have a score.
   [[nodiscard]] std::vector<const Trial*> ranking() const;
-  /// Null until some trial has a score, and has not failed.
+  /// Null until some trial has a score, and has not failed. Null also while a trial's log is
+  /// partial, since that trial could be the best.
   [[nodiscard]] const Trial* best() const;
-  /// Of the trials that are wanted or still live; the hours are of all.
+  /// Of the listed trials.
   [[nodiscard]] Tally tally() const;
+  /// Of the trials that this run asks for. Only they decide how it ends.
+  [[nodiscard]] Tally tally_of_wanted() const;
   [[nodiscard]] Strings parameter_names() const;
 
  private:

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "backend/server_clock.hpp"
-#include "flows/log_reader.hpp"
+#include "flows/cancel.hpp"
 #include "flows/retry_chain.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
@@ -14,9 +15,22 @@
 namespace ml_task::sweep {
 namespace {
 
-bool needs_measuring(const Sweep& sweep, const Trial& trial) {
-  return sweep.metric() && trial.attempt.phase == Phase::Over && !trial.attempt.is_measured &&
-         !trial.attempt.id.empty();
+/// What stands for a job that the back end does not have. It counts as killed, unless it is so new
+/// that it may yet appear.
+Job missing_job(const Attempt& attempt) {
+  constexpr std::chrono::minutes newness{1};
+  Job job{.id = attempt.id, .progress = attempt.progress};
+  if (!job.progress.has_ended() && (job.progress.launched || now() > attempt.sent_at + newness)) {
+    job.progress = {.status = Status::Killed, .reason = "its task has been deleted"};
+  }
+  return job;
+}
+
+Strings ids_of(const std::vector<Trial*>& trials) {
+  Strings ids;
+  std::ranges::transform(trials, std::back_inserter(ids),
+                         [](const Trial* trial) { return trial->attempt.id; });
+  return ids;
 }
 
 }  // namespace
@@ -28,7 +42,7 @@ Tracker::Tracker(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& 
       backend_(backend),
       events_(events),
       settle_(settle),
-      read_metric_(sweep.metric() ? make_metric_reader(*sweep.metric()) : nullptr) {}
+      measurer_(sweep, journal, backend, events) {}
 
 std::vector<Tracker::Found> Tracker::find_tasks(JobFilter filter) {
   filter.name_part = sweep_.name() + '-';
@@ -60,7 +74,7 @@ std::optional<Job> Tracker::reconcile(bool stops_copies) {
     const auto [first, is_first] = kept.try_emplace({job.name, number}, job.id);
     if (!is_first) {
       if (stops_copies && !job.progress.has_ended()) {
-        backend_.jobs().cancel(job.id, first->second);
+        backend_.jobs().stop_copy(job.id, first->second);
         events_.messages().warning(fmt::format("task {} is kept, and its copy {} has been stopped",
                                                first->second, job.id));
       }
@@ -157,46 +171,35 @@ void Tracker::note_refused(Trial& trial, const Error& error) {
   events_.trial_changed(sweep_, trial);
 }
 
-/// A task that has been deleted counts as killed.
-std::vector<Job> Tracker::read_statuses(const std::vector<Trial*>& trials) {
-  constexpr std::chrono::minutes newness{1};
-  Strings ids;
-  std::ranges::transform(trials, std::back_inserter(ids),
-                         [](const Trial* trial) { return trial->attempt.id; });
-  try {
-    return backend_.jobs().status(ids);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::NotFound) {
-      throw;
+void Tracker::each_status(const std::vector<Trial*>& trials,
+                          const std::function<void(Trial&, const Job&)>& take) {
+  const std::vector<JobOrError> answers = backend_.jobs().status_of_each(ids_of(trials));
+  std::optional<Error> failure;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const Error* const error = std::get_if<Error>(&answers[i]);
+    if (error == nullptr) {
+      take(*trials[i], std::get<Job>(answers[i]));
+    } else if (error->kind() == ErrorKind::NotFound) {
+      take(*trials[i], missing_job(trials[i]->attempt));
+    } else {
+      failure = *error;
     }
   }
-  if (trials.size() == 1) {
-    const Attempt& attempt = trials.front()->attempt;
-    Job job{.id = attempt.id, .progress = attempt.progress};
-    if (!job.progress.has_ended() && (job.progress.launched || now() > attempt.sent_at + newness)) {
-      job.progress = {.status = Status::Killed, .reason = "its task has been deleted"};
-    }
-    return {job};
+  journal_.flush();
+  if (failure) {
+    throw Error(*failure);
   }
-  const auto middle = trials.begin() + std::ssize(trials) / 2;
-  std::vector<Job> jobs = read_statuses({trials.begin(), middle});
-  std::ranges::move(read_statuses({middle, trials.end()}), std::back_inserter(jobs));
-  return jobs;
 }
 
 void Tracker::poll() {
-  const std::vector<Trial*> live = sweep_.in_phase(Phase::Live);
-  const std::vector<Job> jobs = live.empty() ? std::vector<Job>() : read_statuses(live);
-  for (std::size_t i = 0; i < live.size(); ++i) {
-    take_status(*live[i], jobs[i]);
-  }
-  journal_.flush();
+  each_status(sweep_.in_phase(Phase::Live),
+              [&](Trial& trial, const Job& job) { take_status(trial, job); });
 }
 
 void Tracker::take_status(Trial& trial, const Job& job) {
   Attempt& attempt = trial.attempt;
   const bool has_ended = job.progress.has_ended();
-  if (has_ended && !job.progress.has_succeeded() && !job.roles.empty()) {
+  if (has_ended && !is_plainly_last(job) && !job.roles.empty()) {
     // In this order, a retry that starts between the two questions is not missed.
     Jobs& jobs = backend_.jobs();
     if (jobs.expected_retry(job.id)) {
@@ -205,90 +208,74 @@ void Tracker::take_status(Trial& trial, const Job& job) {
     if (const std::optional<Job> next = successor_of(jobs.status({job.id}).front(), jobs)) {
       attempt.progress = job.progress;
       trial.earlier_gpu_hours = trial.gpu_hours();
-      attempt.curve = {};
-      cursors_.erase(job.id);
+      measurer_.forget_job(job.id);
       note_created(trial, next->id);
       return;
     }
   }
-  if (sweep_.metric()) {
-    jobs_[job.id] = job;
+  measurer_.note_job(job);
+  if (job.progress.cause == EndCause::StoppedEarly) {
+    attempt.is_stopped_early = true;  // it may have been stopped from another machine
   }
   const bool is_news = has_ended || attempt.progress.status != job.progress.status;
   attempt.progress = job.progress;
   attempt.phase = has_ended ? Phase::Over : Phase::Live;
   if (is_news) {
     journal_.write(trial);
-    if (!needs_measuring(sweep_, trial)) {
+    if (!measurer_.awaits(trial)) {
       events_.trial_changed(sweep_, trial);
     }
   }
 }
 
-/// Null if the task has been deleted.
-std::unique_ptr<LogCursor> Tracker::open_log(const Trial& trial) {
-  const Job& job = jobs_.at(trial.attempt.id);
-  return job.roles.empty() ? nullptr
-                           : backend_.logs().open(job, {.instance = choose_instance(job, "")});
-}
-
-void Tracker::read_log(LogCursor& cursor, Curve& curve) const {
-  for (LogPage page; !page.drained;) {
-    page = cursor.read();
-    for (const LogLine& line : page.lines) {
-      if (const std::optional<double> value = read_metric_(line.text)) {
-        curve.add(*value);
-      }
-    }
-  }
+void Tracker::find_unmeasured_jobs() {
+  std::vector<Trial*> trials = sweep_.in_phase(Phase::Over);
+  std::erase_if(trials, [&](const Trial* trial) {
+    return !measurer_.awaits(*trial) || measurer_.knows_job(trial->attempt.id);
+  });
+  each_status(trials, [&](Trial& /*trial*/, const Job& job) { measurer_.note_job(job); });
 }
 
 void Tracker::measure(bool includes_live) {
-  std::vector<Trial*> unseen = sweep_.in_phase(Phase::Over);
-  std::erase_if(unseen, [&](const Trial* trial) {
-    return !needs_measuring(sweep_, *trial) || jobs_.contains(trial->attempt.id);
-  });
-  for (Job& job : unseen.empty() ? std::vector<Job>() : read_statuses(unseen)) {
-    jobs_[job.id] = std::move(job);
-  }
-  for (Trial& trial : sweep_.trials()) {
-    Attempt& attempt = trial.attempt;
-    if (needs_measuring(sweep_, trial) &&
-        now() >= attempt.progress.finished.value_or(Time()) + backend_.logs().lag()) {
-      // From its start, since a line that came late would be out of order.
-      Curve curve;
-      if (const std::unique_ptr<LogCursor> cursor = open_log(trial)) {
-        read_log(*cursor, curve);
-      }
-      attempt.curve = std::move(curve);
-      attempt.is_measured = true;
-      cursors_.erase(attempt.id);
-      jobs_.erase(attempt.id);
-      journal_.write(trial);
-      events_.trial_changed(sweep_, trial);
-    } else if (includes_live && jobs_.contains(attempt.id) && attempt.progress.launched &&
-               !attempt.is_stopped_early) {
-      std::unique_ptr<LogCursor>& cursor = cursors_[attempt.id];
-      cursor = cursor ? std::move(cursor) : open_log(trial);
-      if (cursor) {
-        read_log(*cursor, attempt.curve);
-      }
-    }
-  }
-  journal_.flush();
+  find_unmeasured_jobs();
+  measurer_.measure(includes_live);
+}
+
+void Tracker::await_logs() {
+  find_unmeasured_jobs();
+  pause_for(measurer_.time_until_logs_are_whole());
 }
 
 bool Tracker::is_waiting() const {
   return std::ranges::any_of(sweep_.trials(), [&](const Trial& trial) {
     return trial.attempt.phase == Phase::Sending || trial.attempt.phase == Phase::Live ||
-           needs_measuring(sweep_, trial);
+           measurer_.awaits(trial);
   });
 }
 
-void Tracker::cancel(const Trial& trial) {
-  if (!cancelled_.contains(trial.attempt.id)) {
-    cancel_chain(trial.attempt.id, backend_.jobs(), events_.messages());
-    cancelled_.insert(trial.attempt.id);
+void Tracker::cancel(const std::vector<Trial*>& trials) {
+  std::optional<Error> failure;
+  for (const bool is_early_stop : {false, true}) {
+    Strings ids;
+    // The newest first, since an old journal's first trials have probably ended.
+    for (auto trial = trials.rbegin(); trial != trials.rend(); ++trial) {
+      const Attempt& attempt = (*trial)->attempt;
+      if (attempt.is_stopped_early == is_early_stop && !cancelled_.contains(attempt.id)) {
+        ids.push_back(attempt.id);
+      }
+    }
+    const Failures failures =
+        cancel_tasks(ids, {.is_early_stop = is_early_stop}, backend_.jobs(), events_.messages());
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (!failures[i]) {
+        cancelled_.insert(ids[i]);
+      } else if (failures[i]->kind() != ErrorKind::NotFound) {
+        failure = failures[i];
+      }
+    }
+  }
+  if (failure) {
+    throw Error(*failure);
   }
 }
 

@@ -1,29 +1,17 @@
 #pragma once
 
-#include <map>
-#include <memory>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "flows/events.hpp"
+#include "sweep/events.hpp"
 #include "sweep/journal.hpp"
+#include "sweep/measurer.hpp"
 
 namespace ml_task::sweep {
-
-class SweepEvents {
- public:
-  virtual ~SweepEvents() = default;
-
-  /// Its status has changed. If the sweep has a metric, an end is reported once that is known.
-  virtual void trial_changed(const Sweep& sweep, const Trial& trial) = 0;
-  /// After each round of questions to the back end.
-  virtual void looked(const Sweep& sweep) = 0;
-  /// For notes and warnings.
-  virtual Events& messages() = 0;
-};
 
 /// Keeps a sweep and its journal in step with the back end. It submits nothing. If a call throws
 /// Error, nothing is lost and it can be made again.
@@ -39,18 +27,23 @@ class Tracker {
   /// Looks for the tasks of creates with no clear reply. A trial that has none after the settle
   /// time is pending again.
   void settle_doubts();
-  /// Reads the status of all live trials at once.
+  /// Reads the status of all live trials at once. It keeps what it learns of some, even if it
+  /// throws because of others.
   void poll();
   /// Reads the logs of trials that are over and, with `includes_live`, of those that run.
   void measure(bool includes_live);
+  /// Waits for the last lines of the trials that have only just ended.
+  void await_logs();
   /// Whether a trial's task, end or metric is still to come.
   [[nodiscard]] bool is_waiting() const;
   [[nodiscard]] bool has_given_up_a_create() const { return has_given_up_; }
 
   void note_created(Trial& trial, const std::string& id);
   void note_refused(Trial& trial, const Error& error);
-  /// Asks only once.
-  void cancel(const Trial& trial);
+  /// Stops the trials side by side, but none that it has stopped before. It tries them all before
+  /// it throws Error for any.
+  void cancel(const std::vector<Trial*>& trials);
+  [[nodiscard]] std::size_t count_cancelled() const { return cancelled_.size(); }
 
  private:
   struct Found {
@@ -61,10 +54,12 @@ class Tracker {
   /// The caller's tasks of this sweep, earliest first.
   std::vector<Found> find_tasks(JobFilter filter);
   void recover_parameters();
-  std::vector<Job> read_statuses(const std::vector<Trial*>& trials);
+  /// Hands each trial and its job to `take`. If some cannot be read, it throws after the rest.
+  void each_status(const std::vector<Trial*>& trials,
+                   const std::function<void(Trial&, const Job&)>& take);
   void take_status(Trial& trial, const Job& job);
-  std::unique_ptr<LogCursor> open_log(const Trial& trial);
-  void read_log(LogCursor& cursor, Curve& curve) const;
+  /// Reads the jobs of the trials that an earlier process left unmeasured.
+  void find_unmeasured_jobs();
 
   Sweep& sweep_;
   Journal& journal_;
@@ -72,9 +67,7 @@ class Tracker {
   SweepEvents& events_;
   Duration settle_;
   Time started_ = now();  ///< an earlier process may have been sending until then
-  MetricReader read_metric_;
-  std::map<std::string, std::unique_ptr<LogCursor>> cursors_;  ///< of running trials, by id
-  std::map<std::string, Job> jobs_;  ///< the last seen of each that is live or not yet measured
+  Measurer measurer_;
   std::set<std::string> cancelled_;
   bool has_given_up_ = false;
 };

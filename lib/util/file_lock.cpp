@@ -9,6 +9,19 @@
 #include "util/interrupt.hpp"
 
 namespace ml_task {
+namespace {
+
+bool try_flock(const Descriptor& file, FileLock::Mode mode, const Path& path) {
+  if (flock(file.get(), (mode == FileLock::Mode::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
+    return true;
+  }
+  if (errno != EWOULDBLOCK) {
+    throw errno_error("lock " + path.string());
+  }
+  return false;
+}
+
+}  // namespace
 
 FileLock FileLock::acquire(const Path& path, Mode mode) {
   while (true) {
@@ -21,17 +34,18 @@ FileLock FileLock::acquire(const Path& path, Mode mode) {
 
 std::optional<FileLock> FileLock::try_acquire(const Path& path, Mode mode) {
   Descriptor file = open_file(path, O_RDWR | O_CREAT);
-  if (flock(file.get(), (mode == Mode::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
+  if (try_flock(file, mode, path)) {
     return FileLock(std::move(file));
-  }
-  if (errno != EWOULDBLOCK) {
-    throw errno_error("lock " + path.string());
   }
   return std::nullopt;
 }
 
 bool FileLock::is_held(const Path& path) {
-  return path_exists(path) && !try_acquire(path, Mode::Shared);
+  if (!path_exists(path)) {
+    return false;
+  }
+  const Descriptor file = open_file(path, O_RDONLY);  // which works on a read-only disk too
+  return !try_flock(file, Mode::Shared, path);
 }
 
 }  // namespace ml_task

@@ -22,9 +22,19 @@ class VolcAccount final : public Account {
       refusal_ = reply.failure && reply.failure->is_refusal() ? reply.failure : std::nullopt;
       // A role's id is followed by its session's name, which differs from run to run.
       const std::string id = reply.value()["IdentityId"].text();
-      caller_ = {.names = {id, id.substr(0, id.find(':')), reply.value()["Trn"].text()}};
+      const std::string steady_id = id.substr(0, id.find(':'));
+      caller_ = {.names = {id, steady_id, reply.value()["Trn"].text()},
+                 .id = reply.value()["AccountId"].text() + '/' + steady_id};
     }
     return *caller_;
+  }
+
+  std::string login() override {
+    if (settings_.rehearsal) {
+      return "";
+    }
+    const AccessKeys& keys = api_.connection().keys;
+    return SubmitKey::hash_of(keys.id + '\n' + keys.session_token);
   }
 
   std::vector<Bucket> buckets() override {

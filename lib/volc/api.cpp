@@ -15,7 +15,6 @@
 namespace ml_task::volc {
 namespace {
 
-constexpr std::int64_t page_size = 100;
 constexpr Duration longest_retry_after = std::chrono::minutes(5);
 constexpr std::chrono::seconds default_timeout{30};
 /// The log service gives up on a search after 55 seconds, and then says so.
@@ -88,9 +87,13 @@ bool Api::renew_keys() {
   if (!connection_) {
     return true;  // the next request reads them anyway
   }
-  const AccessKeys refused = connection_->keys;
-  connection_.reset();
-  return connection().keys != refused;
+  try {
+    const AccessKeys keys = settings_.connect().keys;
+    conceal({keys.session_token});
+    return std::exchange(connection_->keys, keys) != keys;
+  } catch (const Error&) {
+    return false;  // the refusal says more than a file that is being rewritten
+  }
 }
 
 Reply Api::take_response(const Call& call, http::Response response, Time sent_at) {

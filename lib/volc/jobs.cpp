@@ -1,14 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
-#include <map>
-#include <set>
 #include <tuple>
 
 #include "backend/server_clock.hpp"
 #include "task/secrets.hpp"
 #include "volc/api.hpp"
+#include "volc/job_reader.hpp"
 #include "volc/older_api.hpp"
 #include "volc/reserved_entry.hpp"
 #include "volc/review.hpp"
@@ -17,17 +15,6 @@
 
 namespace ml_task::volc {
 namespace {
-
-/// For a call whose only argument is the id, so that an invalid argument can only be that.
-JsonView result_about(const std::string& id, const Reply& reply) {
-  if (reply.failure &&
-      (reply.failure->is_not_found() || reply.failure->code.starts_with("InvalidParameter"))) {
-    throw Error(ErrorKind::NotFound,
-                fmt::format("there is no task `{}`\n  {}", id, reply.failure->describe()),
-                "`ml_task list --all` shows the tasks; check the profile and the region too");
-  }
-  return reply.value();
-}
 
 Error explain_refusal(const Failure& failure) {
   if (failure.is_allowlist_refusal()) {
@@ -73,12 +60,10 @@ SendOutcome outcome_of(const Reply& reply) {
   return NotSent{reply.failure->to_error()};
 }
 
-Call listing(const std::string& name_part) {
-  Call call{"ListJobs", {{"SortBy", "CreateTime"}, {"SortOrder", "Descend"}}};
-  if (!name_part.empty()) {
-    call.body["NameContains"] = name_part;
-  }
-  return call;
+/// Whether a refusal to stop the job says no more than that there is nothing left to stop.
+bool is_harmless(const Failure& failure, const Job& job) {
+  return failure.is_refusal() && !failure.is_denial() &&
+         (job.progress.has_ended() || job.progress.status == Status::Killing);
 }
 
 class VolcJobs final : public Jobs {
@@ -132,87 +117,41 @@ class VolcJobs final : public Jobs {
   [[nodiscard]] Duration shortest_poll() const override { return Duration(100); }
 
   std::vector<Job> find(const std::string& task_name, Time since) override {
-    Call call = listing(task_name);
-    call.body["CreateTimeAfter"] = format_rfc3339(since - clock_error);
-    std::vector<Job> found;
-    each_job(std::move(call), [&](Job job) {
-      if (job.name == task_name && job.key && job.retry_of.empty()) {
-        found.push_back(std::move(job));
-      }
-      return true;
-    });
+    std::vector<Job> found =
+        list({.name_part = task_name, .since = since - clock_error, .keep = [&](const Job& job) {
+                return job.name == task_name && job.key && job.retry_of.empty();
+              }});
     std::ranges::sort(found, {}, [](const Job& job) { return std::tie(job.created, job.id); });
     return found;
   }
 
   std::vector<Job> status(const Strings& ids) override {
-    std::map<std::string, Job> found = find_in_listing(ids);
-    Strings rest;
-    std::ranges::copy_if(ids, std::back_inserter(rest),
-                         [&](const std::string& id) { return !found.contains(id); });
-    std::size_t next = 0;
-    each_result(rest, [&](JsonView wire) { found[rest[next++]] = job_from_wire(wire); });
     std::vector<Job> jobs;
-    std::ranges::transform(ids, std::back_inserter(jobs),
-                           [&](const std::string& id) { return found.at(id); });
+    for (JobOrError& answer : status_of_each(ids)) {
+      if (const Error* const error = std::get_if<Error>(&answer)) {
+        throw Error(*error);
+      }
+      jobs.push_back(std::get<Job>(std::move(answer)));
+    }
     return jobs;
+  }
+
+  std::vector<JobOrError> status_of_each(const Strings& ids) override {
+    return reader_.status_of_each(ids);
   }
 
   std::optional<Time> expected_retry(const std::string& id) override {
     std::optional<Time> due;
-    each_result({id}, [&](JsonView wire) { due = retry_time(wire); });
+    reader_.each_record({id}, [&](JsonView wire) { due = retry_time(wire); });
     return due && server_now() < *due + settings_.retry_lag ? due : std::nullopt;
   }
 
-  /// The platform filters by one state at a time. Asking in the order of a job's life means that a
-  /// job which moves on meanwhile is met again, not missed.
-  std::vector<Job> list(const JobFilter& filter) override {
-    const std::size_t wanted =
-        filter.limit ? filter.offset + *filter.limit : std::numeric_limits<std::size_t>::max();
-    std::vector<Job> jobs;
-    std::map<std::string, std::size_t> places;
-    for (const std::string& state :
-         filter.statuses.empty() ? Strings{""} : wire_states(filter.statuses)) {
-      Call call = listing(filter.name_part);
-      if (!state.empty()) {
-        call.body["State"] = state;
-      }
-      if (!filter.queue_id.empty()) {
-        call.body["ResourceQueueId"] = filter.queue_id;
-      }
-      if (filter.since) {
-        call.body["CreateTimeAfter"] = format_rfc3339(*filter.since);
-      }
-      if (filter.changed_since) {
-        call.body["UpdateTimeAfter"] = format_rfc3339(*filter.changed_since);
-      }
-      if (filter.until) {
-        call.body["CreateTimeBefore"] = format_rfc3339(*filter.until);
-      }
-      std::size_t taken = 0;
-      std::size_t ended = 0;
-      each_job(std::move(call), [&](Job job) {
-        ended += job.progress.has_ended() ? 1 : 0;
-        if (filter.accepts(job)) {
-          const std::size_t place = places.try_emplace(job.id, jobs.size()).first->second;
-          jobs.resize(places.size());
-          jobs[place] = std::move(job);
-          ++taken;
-        }
-        return taken < wanted && ended != filter.most_ended;
-      });
-    }
-    std::ranges::stable_sort(jobs, std::greater(), &Job::created);
-    jobs.resize(std::min(jobs.size(), wanted));
-    jobs.erase(jobs.begin(),
-               jobs.begin() + static_cast<std::ptrdiff_t>(std::min(jobs.size(), filter.offset)));
-    return jobs;
-  }
+  std::vector<Job> list(const JobFilter& filter) override { return reader_.list(filter); }
 
   std::vector<JobDetails> describe(const Strings& ids) override {
     std::vector<JobDetails> all;
-    each_result(ids, [&](JsonView wire) {
-      JobDetails details{.job = job_from_wire(wire)};
+    reader_.each_record(ids, [&](JsonView wire) {
+      JobDetails details{.job = reader_.job_in(wire)};
       Task task = read_task(wire, details.left_out);
       if (!task.registry_username.empty()) {
         task.registry_token = "withheld";  // the platform may leave it out altogether
@@ -238,15 +177,36 @@ class VolcJobs final : public Jobs {
     return found;
   }
 
-  void cancel(const std::string& id, const std::string& copy_of) override {
-    const Reply reply = api_.call({"StopJob", {{"Id", id}, {"Reason", stop_reason(copy_of)}}});
-    if (reply.failure) {
-      const Progress progress = status({id}).front().progress;
-      if (!reply.failure->is_refusal() || reply.failure->is_denial() ||
-          !(progress.has_ended() || progress.status == Status::Killing)) {
-        reply.require();
+  Failures stop(const Strings& ids, const StopReason& reason) override {
+    std::vector<Call> calls;
+    for (const std::string& id : ids) {
+      calls.push_back({"StopJob", {{"Id", id}, {"Reason", stop_reason_text(reason)}}});
+    }
+    const std::vector<Reply> replies = api_.call_all(calls);
+
+    Failures failures(ids.size());
+    std::vector<std::size_t> refused;
+    Strings refused_ids;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (const std::optional<Failure>& failure = replies[i].failure) {
+        failures[i] = failure->to_error();
+        if (failure->is_refusal()) {
+          refused.push_back(i);
+          refused_ids.push_back(ids[i]);
+        }
       }
     }
+    // The platform's codes are unpublished, so the job's status tells what a refusal meant.
+    const std::vector<JobOrError> answers = status_of_each(refused_ids);
+    for (std::size_t k = 0; k < refused.size(); ++k) {
+      const std::size_t i = refused[k];
+      if (const Error* const error = std::get_if<Error>(&answers[k])) {
+        failures[i] = *error;
+      } else if (is_harmless(*replies[i].failure, std::get<Job>(answers[k]))) {
+        failures[i].reset();
+      }
+    }
+    return failures;
   }
 
   void remove(const std::string& id) override {
@@ -263,27 +223,6 @@ class VolcJobs final : public Jobs {
   }
 
  private:
-  /// No listing takes ids, so this reads the newest jobs for as long as that is the cheaper way.
-  std::map<std::string, Job> find_in_listing(const Strings& ids) {
-    constexpr std::size_t fewest_ids = 4;
-    constexpr std::size_t rows_worth_a_call = 25;
-    const std::set<std::string> wanted(ids.begin(), ids.end());
-    std::map<std::string, Job> found;
-    if (wanted.size() >= fewest_ids) {
-      std::size_t rows_left = wanted.size() * rows_worth_a_call;
-      const std::optional<Failure> failure = api_.list(listing(""), [&](JsonView item) {
-        if (const std::string id = item["Id"].text(); wanted.contains(id)) {
-          found[id] = job_from_wire(item);
-        }
-        return found.size() < wanted.size() && --rows_left > 0;
-      });
-      if (failure && !failure->is_denial()) {
-        throw failure->to_error();
-      }
-    }
-    return found;
-  }
-
   /// A task that another tool created has no reserved entry, and may be private all the same.
   void add_older_settings(std::vector<JobDetails>& all) {
     std::vector<Call> calls;
@@ -307,30 +246,9 @@ class VolcJobs final : public Jobs {
     }
   }
 
-  void each_job(Call call, const std::function<bool(Job)>& take) {
-    if (const auto failure =
-            api_.list(std::move(call), [&](JsonView item) { return take(job_from_wire(item)); })) {
-      throw failure->to_error();
-    }
-  }
-
-  void each_result(const Strings& ids, const std::function<void(JsonView)>& take) {
-    std::vector<Call> calls;
-    for (const std::string& id : ids) {
-      calls.push_back({"GetJob", {{"Id", id}}});
-    }
-    const std::vector<Reply> replies = api_.call_all(calls);
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      const JsonView wire = result_about(ids[i], replies[i]);
-      if (!wire["Id"].has_content()) {
-        throw Error(ErrorKind::Unavailable, "the reply to GetJob holds no job", "try again later");
-      }
-      take(wire);
-    }
-  }
-
   Api& api_;
   const Settings& settings_;
+  JobReader reader_{api_};
 };
 
 }  // namespace

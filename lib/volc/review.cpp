@@ -77,7 +77,7 @@ class KeptSettings {
     warn(task_.tensorboard && !task_.tensorboard_storage, "EnableTensorBoard",
          "`EnableTensorBoard` without `TensorBoardStorage`", "TensorBoard stays off");
     warn(task_.retry.enabled && task_.retry.reserve_resources,
-         "RetryOptions.EnableReserveResourceOnRetry", "`EnableReserveResourceOnRetry`",
+         "RetryOptions.EnableReserveResourceOnRetry", "`RetryOptions.EnableReserveResourceOnRetry`",
          "a retry waits for its resources again", "not-applied-reservation");
     warn(task_.services.size() > 1, item_key("CustomServices", 1), "a second of `CustomServices`",
          "only the first is collected");

@@ -24,6 +24,7 @@ constexpr auto job_states = std::to_array<Named<Status>>({
 });
 
 constexpr std::string_view copy_reason = "ml_task stopped this in favour of ";
+constexpr std::string_view early_stop_reason = "ml_task stopped this trial early";
 
 EndCause cause_of(JsonView wire) {
   const std::string detail = wire["Status"]["SecondaryState"].text();
@@ -35,6 +36,9 @@ EndCause cause_of(JsonView wire) {
   }
   if (detail == "NodeWentDown" || detail.starts_with("Machine")) {
     return EndCause::MachineFailure;
+  }
+  if (wire["StopReason"].text() == early_stop_reason) {
+    return EndCause::StoppedEarly;
   }
   return wire["StopReason"].text().starts_with("ml_task") ? EndCause::Cancelled : EndCause::Unknown;
 }
@@ -135,6 +139,12 @@ Strings wire_states(const std::vector<Status>& statuses) {
   return states;
 }
 
+Strings known_wire_states() {
+  std::vector<Status> statuses;
+  std::ranges::transform(job_states, std::back_inserter(statuses), &Named<Status>::value);
+  return wire_states(statuses);
+}
+
 std::optional<Time> retry_time(JsonView wire) {
   const Job job = job_from_wire(wire);
   const JsonView retry = wire["RetryConfig"];
@@ -153,8 +163,11 @@ std::optional<Time> retry_time(JsonView wire) {
   return ended + Seconds(retry["IntervalSeconds"].integer().value_or(0));
 }
 
-std::string stop_reason(const std::string& copy_of) {
-  return copy_of.empty() ? "ml_task cancel" : std::string(copy_reason) + copy_of;
+std::string stop_reason_text(const StopReason& reason) {
+  if (!reason.copy_of.empty()) {
+    return std::string(copy_reason) + reason.copy_of;
+  }
+  return std::string(reason.is_early_stop ? early_stop_reason : "ml_task cancel");
 }
 
 }  // namespace ml_task::volc

@@ -9,14 +9,6 @@
 namespace ml_task::test {
 namespace {
 
-std::string numbered_lines(int count) {
-  std::string text;
-  for (int number = 1; number <= count; ++number) {
-    text += fmt::format("line {}\n", number);
-  }
-  return text;
-}
-
 std::string printing(int lines, const std::string& run_for, const std::string& more = "") {
   return fmt::format("Outcomes: [{{StartAfter: 0.3, RunFor: {}, NumberedLines: {}{}}}]\n", run_for,
                      lines, more);

@@ -6,39 +6,10 @@
 #include <random>
 #include <set>
 
-#include "tests/support/mock_server.hpp"
+#include "tests/support/sweeps.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task::test {
-namespace {
-
-const Strings sweep_run{"sweep", "run", "-c", "task.yaml", "--name", "s"};
-
-struct Sweeper : User {
-  explicit Sweeper(const std::string& scenario = quick_tasks, const Strings& options = {})
-      : server(*this, scenario, options) {
-    environment["ML_TASK_SETTLE"] = "300ms";
-    write("task.yaml", task_running("echo ${a}"));
-  }
-
-  /// Each trial's parameters, as a dry run gives them.
-  std::string points(const Strings& options) {
-    Strings found;
-    const Json plan = run(sweep_run + options + Strings{"--dry-run", "-o", "json"}).json();
-    for (const Json& trial : plan["Trials"]) {
-      found.push_back(trial["Parameters"].dump());
-    }
-    return replace_all(join(found, " "), "\"", "");
-  }
-  Json status() { return run({"sweep", "status", "s", "-o", "json"}).json(); }
-  std::string journal() {
-    return std::string(trim(shell("echo .local/state/ml_task/sweeps/*/s.jsonl").out));
-  }
-
-  MockServer server;
-};
-
-}  // namespace
 
 TEST_CASE("a sweep's values reach the program as text") {
   Sweeper user("", {"--execute"});

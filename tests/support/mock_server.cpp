@@ -78,6 +78,14 @@ std::vector<Json> MockServer::creates() const {
   return bodies;
 }
 
+std::string numbered_lines(int count) {
+  std::string text;
+  for (int number = 1; number <= count; ++number) {
+    text += fmt::format("line {}\n", number);
+  }
+  return text;
+}
+
 std::string task_file(const std::string& resources, const std::string& queue,
                       const std::string& more) {
   return make_task("python train.py", resources, queue, more);

@@ -39,6 +39,9 @@ class MockServer {
   std::optional<Process> process_;
 };
 
+/// What a simulated task prints for `NumberedLines`.
+std::string numbered_lines(int count);
+
 /// A task file for one role. `more` is added at the top level.
 std::string task_file(const std::string& resources, const std::string& queue,
                       const std::string& more = "");
