@@ -1,5 +1,6 @@
 """bench.py [NAME...] runs those benchmarks, or all, and prints a row of Markdown for each figure."""
 
+import json
 import os
 import random
 import shlex
@@ -74,6 +75,27 @@ def sweep() -> None:
         report("The same, under a limit of 50 requests a second", f"{spread(shares)} percent of the limit")
 
 
+def cancel() -> None:
+    def seconds_to_cancel(command: str) -> float:
+        with server("Faults: [{Kind: Delay, Delay: 40ms}]\nOutcomes: [{StartAfter: 0, Forever: true}]"):
+            run("rm -rf .local/state; " + sweep_of(200).replace("{n}", ""))
+            ids = " ".join(task["Id"] for task in json.loads(run("ml_task list -o json --format Id")))
+            return cost(command.replace("IDS", ids)).seconds
+
+    for work, command in (("`sweep cancel` of 200 trials", "ml_task sweep cancel s"),
+                          ("`cancel` of 200 tasks", "ml_task cancel IDS")):
+        report(f"{work}, at a 40 ms round trip", f"{spread([seconds_to_cancel(command) for _ in range(3)])} seconds")
+
+
+def crowded() -> None:
+    store_tasks("crowded", 20_700)
+    ids = " ".join(stored_id(number) for number in range(1, 701))
+    with server("Faults: [{Kind: Throttle, PerSecond: 10}]", state="crowded"):
+        times = [cost(f"ml_task wait {ids}").seconds for _ in range(3)]
+        report("`wait` for 700 ended tasks behind 20,000 newer ones, at 10 requests a second",
+               f"{spread(times)} seconds")
+
+
 def finished_log(name: str) -> str:
     """Returns the command that reads it."""
     return "ml_task logs -f " + run(f"{SUBMIT} -n {name} --wait").split("=")[1].strip()
@@ -114,6 +136,10 @@ def code() -> None:
     run("rm -rf tree tree.tar.gz")
 
 
+def stored_id(number: int) -> str:
+    return f"t-20240101000000-{number:05}"
+
+
 def store_tasks(state: str, tasks: int) -> str:
     """Copies one finished task in the server's database, and returns its id."""
     with server(state=state):
@@ -121,8 +147,8 @@ def store_tasks(state: str, tasks: int) -> str:
     with closing(sqlite3.connect(f"servers/{state}/state.db")) as database, database:
         database.executemany(
             "INSERT INTO jobs SELECT NULL, ?1, ?1, name, queue, priority, created - ?2, state, updated, live, "
-            "private_to, replace(record, id, ?1) FROM jobs WHERE number = 1",
-            ((f"t-20240101000000-{number:05}", number) for number in range(1, tasks)))
+            "private_to, json_set(replace(record, id, ?1), '$.Created', created - ?2) FROM jobs WHERE number = 1",
+            ((stored_id(number), 1000 * (tasks - number)) for number in range(1, tasks)))
     return first
 
 
@@ -176,7 +202,7 @@ def growth() -> None:
 
 
 def main() -> None:
-    every = (validate, submit, round_trips, sweep, logs, code, stored, growth)
+    every = (validate, submit, round_trips, sweep, cancel, crowded, logs, code, stored, growth)
     chosen = [{one.__name__: one for one in every}[name] for name in sys.argv[1:]] or list(every)
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory(dir="/dev/shm") as in_memory:
         path = f"{PROJECT}/build:{os.environ['PATH']}"
