@@ -38,6 +38,7 @@ dependency(lzma HEADER lzma.h PACKAGE liblzma-dev LIBRARIES lzma) # for its CRC-
 dependency(event HEADER event2/http.h PACKAGE libevent-dev LIBRARIES event_extra event_core)
 dependency(sqlite HEADER sqlite3.h PACKAGE libsqlite3-dev LIBRARIES sqlite3 NEEDS ${archive_needs})
 dependency(libyaml HEADER yaml.h PACKAGE libyaml-dev LIBRARIES yaml)
+dependency(pcre2 HEADER pcre2.h PACKAGE libpcre2-dev LIBRARIES pcre2-8)
 dependency(cli11 HEADER CLI/CLI.hpp PACKAGE libcli11-dev)
 dependency(fmt HEADER fmt/core.h PACKAGE libfmt-dev)
 dependency(json HEADER nlohmann/json.hpp PACKAGE nlohmann-json3-dev)

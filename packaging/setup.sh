@@ -8,7 +8,7 @@ export CCACHE_BASEDIR=$project_dir CCACHE_NOHASHDIR=1 # so that checkouts share 
 build_packages=(
   g++ cmake ninja-build ccache pkg-config dpkg-dev ca-certificates libssl-dev zlib1g-dev
   libzstd-dev libsqlite3-dev libevent-dev libyaml-dev libcli11-dev nlohmann-json3-dev
-  libfmt-dev liblzma-dev libdeflate-dev doctest-dev
+  libfmt-dev liblzma-dev libdeflate-dev libpcre2-dev doctest-dev
 )
 
 sanitizer_packages=(libcurl4-openssl-dev clang-19 libclang-rt-19-dev llvm-19)

@@ -3,78 +3,164 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <regex>
+#include <memory>
+#include <set>
+#include <utility>
 
-#include "util/error.hpp"
+#include "sweep/metric_pattern.hpp"
+#include "sweep/named_values.hpp"
+#include "sweep/terminal_line.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
+#include "util/unicode.hpp"
 
 namespace ml_task::sweep {
 namespace {
 
 constexpr std::size_t kept_for_each_doubling = 16;
-/// std::regex recurses for each character, so a pattern sees only the end of a longer line.
-constexpr std::size_t longest_matched = 2000;
-
-bool is_word_letter(char letter) {
-  return is_identifier(std::string{'_', letter});
-}
-
-void skip(std::string_view& text, std::string_view letters) {
-  text.remove_prefix(std::min(text.find_first_not_of(letters), text.size()));
-}
-
-std::optional<double> leading_number(std::string_view text) {
-  skip(text, " \t\"'[+");
-  if (text.starts_with("tensor(") || text.starts_with("np.float")) {
-    text.remove_prefix(text.find('(') + 1);
-  }
-  double value = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-  // `info` is no infinity.
-  const bool is_part_of_word =
-      !std::isfinite(value) && end < text.data() + text.size() && is_word_letter(*end);
-  return failure == std::errc() && !is_part_of_word ? std::optional(value) : std::nullopt;
-}
-
-std::optional<double> value_after_name(std::string_view line, const std::string& name) {
-  std::optional<double> found;
-  for (std::size_t at = line.find(name); at != std::string::npos; at = line.find(name, at + 1)) {
-    // `loss` is not `val_loss` or `train/loss`, but it may follow a colour's code.
-    const std::size_t escape = line.substr(0, at).find_last_not_of("0123456789;[m");
-    const bool starts_word =
-        at == 0 || !(is_word_letter(line[at - 1]) || contains("/.-", line.substr(at - 1, 1))) ||
-        (escape != std::string::npos && line[escape] == '\x1b');
-    std::string_view rest = line.substr(at + name.size());
-    skip(rest, " \t\"'");
-    const std::size_t sign = rest.starts_with("：") ? std::string_view("：").size() : 1;
-    if (starts_word && (sign > 1 || rest.starts_with('=') || rest.starts_with(':'))) {
-      const std::optional<double> value = leading_number(rest.substr(sign));
-      found = value ? value : found;
-    }
-  }
-  return found;
-}
-
-std::regex compile(const std::string& pattern) {
-  const char* const hint = R"(put the number in a group, as in `accuracy ([0-9.]+)`)";
-  try {
-    std::regex compiled(pattern);
-    if (compiled.mark_count() > 0) {
-      return compiled;
-    }
-  } catch (const std::regex_error&) {
-    throw Error(ErrorKind::Invalid,
-                fmt::format("`{}` is not a regular expression in ECMAScript's syntax", pattern),
-                hint);
-  }
-  throw Error(ErrorKind::Invalid, fmt::format("the pattern `{}` has no group", pattern), hint);
-}
 
 bool is_finite(std::optional<double> value) {
   return value && std::isfinite(*value);
 }
+
+/// The start of a line, to quote in a warning.
+std::string excerpt(std::string_view line) {
+  constexpr std::size_t max_width = 80;
+  return fit_width(printable(trim(line)), max_width);
+}
+
+class Reader {
+ public:
+  Reader(Metric metric, std::function<void(const std::string&)> warn)
+      : metric_(std::move(metric)), warn_(std::move(warn)) {
+    if (!metric_.pattern.empty()) {
+      pattern_ = std::make_shared<const MetricPattern>(metric_.pattern);
+    }
+  }
+
+  std::optional<double> operator()(std::string_view line) {
+    const std::optional<double> continued =
+        std::exchange(awaits_tensor_, false) ? read_tensor_end(line) : std::nullopt;
+    steps_left_ = MetricPattern::max_steps;
+    const Strings draws = draws_of(line);
+    std::optional<double> last;
+    for (const std::string& draw : draws) {
+      const std::optional<double> value = pattern_ ? read_by_pattern(draw) : read_by_name(draw);
+      if (value) {
+        note_redraw(last, *value);
+        last = value;
+      }
+    }
+    // A pattern may spell out the line's colour codes or carriage returns.
+    if (pattern_ && !last && draws != Strings{std::string(line)}) {
+      last = read_by_pattern(line);
+    }
+    if (steps_left_ <= 0) {
+      warn_once(Problem::MatchLimit,
+                "the pattern `{}` reached its limit of steps on a line, which was skipped: {}\n  "
+                "simplify the pattern; a repeat within a repeat, as in `(a+)+`, is the usual cause",
+                metric_.pattern, excerpt(line));
+      return std::nullopt;
+    }
+    return last ? last : continued;
+  }
+
+ private:
+  enum class Problem : std::uint8_t {
+    MatchLimit,
+    NamesOnOneLine,
+    NamesOnSeveralLines,
+    Redrawn,
+    Comma,
+    Unit,
+    SeveralNumbers,
+  };
+
+  template <typename... Values>
+  void warn_once(Problem problem, fmt::format_string<Values...> format, Values&&... values) {
+    if (warn_ && reported_.insert(problem).second) {
+      warn_(fmt::format(format, std::forward<Values>(values)...));
+    }
+  }
+
+  std::optional<double> read_by_pattern(std::string_view text) {
+    throw_if_interrupted();
+    std::optional<double> last;
+    for (const std::string_view group : pattern_->first_groups(text, steps_left_)) {
+      if (const std::optional<double> value = accept(read_printed_number(group), text)) {
+        last = value;
+      }
+    }
+    return last;
+  }
+
+  std::optional<double> read_by_name(std::string_view draw) {
+    const std::vector<NamedValue> found = find_named_values(draw, metric_.name);
+    if (found.empty()) {
+      return std::nullopt;
+    }
+    const NamedValue& last = found.back();
+    for (const NamedValue& other : found) {
+      if (other.name != last.name) {
+        warn_once(Problem::NamesOnOneLine,
+                  "a line has both `{0}` and `{1}`, so it gives no value for `{2}`\n  name the one "
+                  "that you mean, as in `--metric '{0}'`",
+                  excerpt(other.name), excerpt(last.name), metric_.name);
+        return std::nullopt;
+      }
+    }
+    if (first_name_.empty()) {
+      first_name_ = last.name;
+    } else if (first_name_ != last.name) {
+      warn_once(Problem::NamesOnSeveralLines,
+                "the logs have both `{}` and `{}`, and each counts as `{}`\n  give `--metric` the "
+                "whole name of the one that you mean, or use `--metric-pattern`",
+                excerpt(first_name_), excerpt(last.name), metric_.name);
+    }
+    awaits_tensor_ = last.number.remark == PrintedNumber::Remark::OnNextLine;
+    return accept(last.number, draw);
+  }
+
+  /// Returns the number's value, after warning of any doubt about it.
+  std::optional<double> accept(const PrintedNumber& number, std::string_view text) {
+    using enum PrintedNumber::Remark;
+    if (number.remark == OddComma) {
+      warn_once(Problem::Comma,
+                "a value of `{}` has a comma that may be a decimal comma, so it was skipped: {}\n  "
+                "print it with a point, or with a space after the comma",
+                metric_.name, excerpt(text));
+    } else if (number.remark == HasUnit) {
+      warn_once(Problem::Unit,
+                "a value of `{}` ends with a letter such as `k` or `M`, which is ignored: {}\n  "
+                "print the number in full",
+                metric_.name, excerpt(text));
+    } else if (number.remark == FirstOfSeveral) {
+      warn_once(Problem::SeveralNumbers,
+                "`{}` is a list of numbers, of which only the first counts: {}\n  print one number",
+                metric_.name, excerpt(text));
+    }
+    return number.value;
+  }
+
+  void note_redraw(std::optional<double> before, double after) {
+    if (metric_.takes_best && metric_.is_better(before, after)) {
+      warn_once(
+          Problem::Redrawn,
+          "a progress bar drew over a better value of `{}`, and `--use best` sees only the "
+          "last value of each line\n  print each value that should count on a line of its own",
+          metric_.name);
+    }
+  }
+
+  Metric metric_;
+  std::function<void(const std::string&)> warn_;
+  std::shared_ptr<const MetricPattern> pattern_;
+  std::set<Problem> reported_;
+  std::string first_name_;  ///< the whole name of the first value that was read
+  bool awaits_tensor_ = false;
+  std::int64_t steps_left_ = 0;  ///< for the pattern, on the current line
+};
 
 }  // namespace
 
@@ -82,20 +168,9 @@ bool Metric::is_better(std::optional<double> one, std::optional<double> other) c
   return is_finite(one) && (!is_finite(other) || (is_maximised ? *one > *other : *one < *other));
 }
 
-MetricReader make_metric_reader(const Metric& metric) {
-  if (metric.pattern.empty()) {
-    return [name = metric.name](std::string_view line) { return value_after_name(line, name); };
-  }
-  return [pattern = compile(metric.pattern)](std::string_view line) {
-    line.remove_prefix(line.size() - std::min(line.size(), longest_matched));
-    std::optional<double> found;
-    for (std::cregex_iterator match(line.data(), line.data() + line.size(), pattern);
-         match != std::cregex_iterator(); ++match) {
-      const std::optional<double> value = leading_number(match->str(1));
-      found = value ? value : found;
-    }
-    return found;
-  };
+MetricReader make_metric_reader(const Metric& metric,
+                                std::function<void(const std::string& warning)> warn) {
+  return Reader(metric, std::move(warn));
 }
 
 void Curve::add(double value) {

@@ -21,11 +21,14 @@ struct Metric {
   bool operator==(const Metric&) const = default;
 };
 
-/// Finds a metric's last value in one line of a log.
+/// Finds a metric's last value in one line of a log. Give it a log's lines in order, because Paddle
+/// prints a tensor's value on the line after its name.
 using MetricReader = std::function<std::optional<double>(std::string_view line)>;
 
-/// Throws Error if the pattern is wrong.
-MetricReader make_metric_reader(const Metric& metric);
+/// The reader calls `warn` at most once for each kind of problem that it meets in the logs. Throws
+/// Error if the pattern is wrong.
+MetricReader make_metric_reader(const Metric& metric,
+                                std::function<void(const std::string& warning)> warn = {});
 
 /// A trial's reports, each of which is one step. It keeps every one at first and ever fewer later,
 /// at the same steps for all trials, so a million take two kilobytes. Those steps are a stored

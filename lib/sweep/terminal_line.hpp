@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "util/text.hpp"
+
+// What a line of a log showed on a terminal.
+
+namespace ml_task::sweep {
+
+/// Returns each text that the line showed in turn, without colours or other control codes. A
+/// progress bar draws many, and an ordinary line one. Text that backspaces replace in part is left
+/// out.
+Strings draws_of(std::string_view line);
+
+}  // namespace ml_task::sweep
