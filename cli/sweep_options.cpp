@@ -6,6 +6,7 @@
 
 #include "config/locations.hpp"
 #include "sweep/rows.hpp"
+#include "sweep/value_list.hpp"
 #include "util/digest.hpp"
 
 namespace ml_task::cli {
@@ -64,7 +65,9 @@ void read_limits(const Arguments& arguments, sweep::Limits& limits) {
 }  // namespace
 
 Options metric_options() {
-  return {{{"metric"}, "NAME", "Read `NAME=0.9`, `NAME: 0.9` or JSON lines from each trial's log"},
+  return {{{"metric"},
+           "NAME",
+           "Read `NAME=0.9`, `NAME: 0.9`, `NAME 0.9` or JSON from each trial's log"},
           {{"metric-pattern"}, "REGEX", "Read this pattern's first group instead"},
           {{"goal"}, "min|max", "Which way is better"},
           {{"use"}, "last|best", "Which of a trial's values counts; `last` if absent"}};
@@ -129,7 +132,16 @@ sweep::Definition read_definition(const Arguments& arguments, const Context& con
     if (!bytes) {
       throw Error(ErrorKind::Invalid, "there is no file " + definition.rows_file.string());
     }
-    definition.space.rows = sweep::parse_rows(definition.rows_file, std::move(*bytes));
+    sweep::Rows rows = sweep::parse_rows(definition.rows_file, std::move(*bytes));
+    definition.space.rows = std::move(rows.points);
+    for (const std::string& warning : rows.warnings) {
+      context.terminal().warning(warning);
+    }
+  }
+  for (const sweep::Parameter& parameter : definition.space.parameters) {
+    if (const auto warning = sweep::find_doubtful_value(parameter.name, parameter.values)) {
+      context.terminal().warning(*warning);
+    }
   }
   return definition;
 }

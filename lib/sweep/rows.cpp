@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "document/outline.hpp"
+#include "sweep/spreadsheet.hpp"
 #include "util/error.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
@@ -32,7 +33,7 @@ class RowsReader {
   RowsReader(const std::string& file_name, std::string_view text)
       : file_name_(file_name), rest_(text) {}
 
-  std::vector<Point> read() && {
+  Rows read() && {
     if (const std::optional<std::size_t> odd =
             rest_.find('\0') != std::string::npos ? rest_.find('\0') : find_invalid_utf8(rest_)) {
       line_ += std::ranges::count(rest_.substr(0, *odd), '\n');
@@ -43,7 +44,7 @@ class RowsReader {
     if (rows_.empty()) {
       fail("it has no rows", "give the parameters' names in one line, and a line for each trial");
     }
-    return std::move(rows_);
+    return {std::move(rows_), std::move(warnings_)};
   }
 
  private:
@@ -89,14 +90,24 @@ class RowsReader {
 
   void read_csv() {
     const Strings names = read_heading();
+    std::vector<std::size_t> lines;
     while (!rest_.empty()) {
       const std::size_t first_line = line_;
       Strings cells = read_record();
       const std::size_t next_line = std::exchange(line_, first_line);
       if (std::ranges::any_of(cells, [](const std::string& cell) { return !cell.empty(); })) {
         add(csv_row(names, std::move(cells)));
+        lines.push_back(line_);
       }
       line_ = next_line;
+    }
+    for (const Oddity& oddity : find_spreadsheet_oddities(rows_)) {
+      line_ = lines[oddity.row];
+      if (oddity.is_mistake) {
+        fail(oddity.problem, oddity.hint);
+      }
+      warnings_.push_back(
+          fmt::format("{}:{}: {}\n  {}", file_name_, line_, oddity.problem, oddity.hint));
     }
   }
 
@@ -135,6 +146,10 @@ class RowsReader {
   [[nodiscard]] Point csv_row(const Strings& names, Strings cells) const {
     while (cells.size() > names.size() && cells.back().empty()) {
       cells.pop_back();
+    }
+    if (names.size() == 1 && cells.size() > 1) {
+      fail(fmt::format("it has {} values, and the heading has 1", cells.size()),
+           "remove any title above the heading; put a value that holds a comma in double quotes");
     }
     if (cells.size() != names.size()) {
       fail(fmt::format("it has {}, and the heading has {}",
@@ -195,11 +210,12 @@ class RowsReader {
   std::size_t line_ = 1;
   char separator_ = ',';
   std::vector<Point> rows_;
+  Strings warnings_;
 };
 
 }  // namespace
 
-std::vector<Point> parse_rows(const std::string& file_name, std::string bytes) {
+Rows parse_rows(const std::string& file_name, std::string bytes) {
   if (bytes.size() > largest_rows_file) {
     throw Error(
         ErrorKind::Invalid,

@@ -9,8 +9,13 @@ namespace ml_task::sweep {
 
 inline constexpr std::size_t largest_rows_file = std::size_t{16} << 20U;
 
+struct Rows {
+  std::vector<Point> points;
+  Strings warnings;  ///< about values that may not be what was meant
+};
+
 /// Reads CSV with a heading line, or JSON Lines; every row has the same columns. Throws Error,
 /// naming the file and the line, for anything that could be misread.
-std::vector<Point> parse_rows(const std::string& file_name, std::string bytes);
+Rows parse_rows(const std::string& file_name, std::string bytes);
 
 }  // namespace ml_task::sweep

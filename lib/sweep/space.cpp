@@ -7,6 +7,7 @@
 #include <set>
 
 #include "document/key_path.hpp"
+#include "sweep/value_list.hpp"
 #include "task/task_keys.hpp"
 #include "util/digest.hpp"
 #include "util/error.hpp"
@@ -20,52 +21,20 @@ Error too_many(double count) {
           "use fewer values, or draw some at random with `--samples` and `choice(a,b)`"};
 }
 
-/// A comma after a backslash is part of a value.
-Strings split_values(std::string_view text) {
-  Strings values{""};
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == ',') {
-      values.emplace_back();
-    } else {
-      i += text.substr(i).starts_with("\\,") ? 1 : 0;
-      values.back() += text[i];
-    }
-  }
-  for (std::string& value : values) {
-    value = std::string(trim(value));
-  }
-  return values;
-}
-
-/// `1..3` stands for 1, 2 and 3, and `08..10` keeps its width.
+/// `1..3` stands for 1, 2 and 3, `0..10..5` for 0, 5 and 10, and `08..10` keeps its width.
 Strings with_ranges_spelled_out(const Parameter& parameter) {
   Strings values;
   for (const std::string& value : parameter.values) {
-    const std::size_t dots = value.find("..");
-    const std::string from = value.substr(0, dots);
-    const std::string to = dots == std::string::npos ? "" : value.substr(dots + 2);
-    if (!parse_number(from) || !parse_number(to)) {
+    const std::optional<Range> range = parse_range(parameter.name, value);
+    if (!range) {
       values.push_back(value);
       continue;
     }
-    const std::optional<std::int64_t> first = parse_integer(from);
-    const std::optional<std::int64_t> last = parse_integer(to);
-    if (!first || !last || *first > *last) {
-      throw Error(
-          ErrorKind::Invalid,
-          fmt::format("`{}` has the range `{}`, which must rise from one whole number to another",
-                      parameter.name, value),
-          "list the values, or draw from `uniform(LOW,HIGH)`");
-    }
-    if (const double count = static_cast<double>(*last) - static_cast<double>(*first) + 1 +
-                             static_cast<double>(values.size());
+    if (const double count = range->count() + static_cast<double>(values.size());
         count > most_trials) {
       throw too_many(count);
     }
-    for (std::int64_t step = 0; step <= *last - *first; ++step) {
-      values.push_back(
-          fmt::format("{:0{}}", *first + step, from.starts_with('0') ? from.size() : 1));
-    }
+    std::ranges::move(range->values(), std::back_inserter(values));
   }
   return values;
 }
@@ -211,7 +180,7 @@ Parameter parse_parameter(const std::string& text) {
         ErrorKind::Invalid, fmt::format("`{}` is no way to draw values", values.substr(0, bracket)),
         "use `choice`, `uniform`, `loguniform` or `int`; write `\\,` for a comma within a value");
   }
-  parameter.values = split_values(values);
+  parameter.values = split_values(parameter.name, values);
   if (std::ranges::count(parameter.values, "") > 0 || contains(values, "，")) {
     throw Error(ErrorKind::Invalid,
                 fmt::format("`--param {}` has {}", text,

@@ -18,7 +18,7 @@ Key make_sweep_keys() {
       {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1, .maximum = 1},
       {.name = "Name", .help = "Names the sweep, and starts each trial's name.", .required = true},
       {.name = "Task", .help = "The task file, from this file's folder.", .required = true},
-      {.name = "Grid", .help = "Each parameter's values; every combination is tried. `1..5` is five values.", .is_list = true, .is_named = true, .other_names = {"Parameters", "Params", "Matrix"}, .is_prose = true},
+      {.name = "Grid", .help = "Each parameter's values; every combination is tried. `1..5` is five values, and `0..10..5` three.", .is_list = true, .is_named = true, .other_names = {"Parameters", "Params", "Matrix"}, .is_prose = true},
       {.name = "Random", .type = Mapping, .help = "Parameters that are drawn at random, each in one of these ways.", .is_named = true, .members = {
           {.name = "Choice", .help = "One of these values.", .is_list = true, .is_prose = true},
           {.name = "Uniform", .type = Number, .help = "Between two numbers.", .is_list = true},
@@ -45,7 +45,34 @@ Key make_sweep_keys() {
 }
 // clang-format on
 
-Parameter bind_parameter(const std::string& name, Spread spread, const Node& list) {
+/// YAML reads `lr: 0.1, 0.01` as one text. Some such texts, like `gpus: 0,1`, may be meant as one.
+void check_for_missing_brackets(const std::string& name, const Node& list,
+                                Diagnostics& diagnostics) {
+  if (list.items.size() != 1 || list.items.front().quoted) {
+    return;
+  }
+  const Node& item = list.items.front();
+  const std::string text = replace_all(item.text, "，", ", ");
+  const Strings parts = split(text, ',');
+  if (parts.size() == 1) {
+    return;
+  }
+  const bool are_numbers = std::ranges::all_of(parts, [](const std::string& part) {
+    return parse_number(trim(part.substr(0, part.find("..")))).has_value();
+  });
+  const bool is_plainly_a_list =
+      are_numbers && text.find_first_not_of("0123456789,") != std::string::npos;
+  diagnostics.add(
+      {.severity = is_plainly_a_list ? Severity::Error : Severity::Warning,
+       .code = "missing-brackets",
+       .message = fmt::format("without brackets, `{}` has one value, with its commas in it", name),
+       .span = item.span,
+       .help = fmt::format("write `[{}]` for several values, or put it in quotes for one", text)});
+}
+
+Parameter bind_parameter(const std::string& name, Spread spread, const Node& list,
+                         Diagnostics& diagnostics) {
+  check_for_missing_brackets(name, list, diagnostics);
   Parameter parameter{name, spread};
   std::ranges::transform(list.items, std::back_inserter(parameter.values), &Node::text);
   return parameter;
@@ -55,13 +82,13 @@ Space bind_space(const Node& document, Diagnostics& diagnostics) {
   Space space{.samples = static_cast<std::size_t>(document["Samples"].integer().value_or(0)),
               .seed = document["Seed"].integer().value_or(0)};
   for (const Entry& entry : document["Grid"].entries) {
-    space.add(bind_parameter(entry.key, Spread::Grid, entry.value));
+    space.add(bind_parameter(entry.key, Spread::Grid, entry.value, diagnostics));
   }
   for (const Entry& entry : document["Random"].entries) {
     const std::vector<Entry>& ways = entry.value.entries;
     if (ways.size() == 1 && document["Grid"].find(entry.key) == nullptr) {
       space.add(bind_parameter(entry.key, *value_named(spread_names, ways.front().key),
-                               ways.front().value));
+                               ways.front().value, diagnostics));
     } else if (entry.value.kind != Node::Kind::Rejected) {
       diagnostics.add(
           {.code = "parameter",
