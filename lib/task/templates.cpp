@@ -6,7 +6,7 @@
 #include <functional>
 #include <set>
 
-#include "task/shell_text.hpp"
+#include "task/command_values.hpp"
 #include "task/task_keys.hpp"
 
 namespace ml_task {
@@ -47,32 +47,110 @@ std::string_view name_at(std::string_view text) {
   return is_identifier(name) ? name : "";
 }
 
-std::string filled(std::string_view text, const Key& key, const Variables& values,
-                   const Variables& from_sweep, std::set<std::string>& used) {
-  const bool quotes = is_command(key);
-  const std::vector<Quoting> quoting = quotes ? quoting_of(text) : std::vector<Quoting>();
-  std::string result;
-  std::size_t copied = 0;
+/// Returns the offset past the `}` that closes the `${` at `begin`. A default may hold other
+/// braces.
+std::optional<std::size_t> end_of_variable(std::string_view text, std::size_t begin) {
+  int unclosed = 0;
+  for (std::size_t at = begin; at < text.size(); ++at) {
+    if (text.substr(at).starts_with("${")) {
+      ++unclosed;
+    } else if (text[at] == '}' && --unclosed == 0) {
+      return at + 1;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Slot> find_slots(std::string_view text, const Key& key, const Variables& values) {
+  std::vector<Slot> slots;
   for (std::size_t at = text.find("${"); at != std::string_view::npos;
-       at = text.find("${", std::max(at + 1, copied))) {
+       at = text.find("${", at + 1)) {
     const std::string_view name = name_at(text.substr(at + 2));
     const std::string_view tail = text.substr(at + 2 + name.size());
     const auto value = values.find(std::string(name));
-    const bool is_escaped = quotes && at > 0 && text[at - 1] == '\\';
-    if (value == values.end() || is_escaped ||
-        !(tail.starts_with('}') || (tail.starts_with(":-") && contains(tail, "}")))) {
+    const bool is_escaped = is_command(key) && at > 0 && text[at - 1] == '\\';
+    if (value == values.end() || is_escaped || !(tail.starts_with('}') || tail.starts_with(":-"))) {
       continue;
     }
-    const std::size_t end = text.find('}', at) + 1;
-    const bool is_whole =
-        trim(text).size() == end - at && !(key.name == "Args" && from_sweep.contains(value->first));
-    result.append(text, copied, at - copied)
-        .append(quotes && !is_whole ? as_literal(value->second, quoting[at]) : value->second);
-    copied = end;
-    used.insert(value->first);
+    const std::optional<std::size_t> end = end_of_variable(text, at);
+    if (!end) {
+      break;
+    }
+    slots.push_back({at, *end, value->first, value->second});
+    at = *end - 1;
+  }
+  return slots;
+}
+
+std::string filled_plainly(std::string_view text, const std::vector<Slot>& slots) {
+  std::string result;
+  std::size_t copied = 0;
+  for (const Slot& slot : slots) {
+    result.append(text, copied, slot.begin - copied).append(slot.value);
+    copied = slot.end;
   }
   return result.append(text, copied);
 }
+
+class Filler {
+ public:
+  Filler(const Overrides& overrides, Diagnostics& diagnostics)
+      : values_(overrides.trial_values),
+        trial_values_(overrides.trial_values),
+        diagnostics_(diagnostics) {
+    values_.insert(overrides.template_values.begin(), overrides.template_values.end());
+  }
+
+  std::set<std::string> fill(Node& document) && {
+    // `Args` comes last, because it goes on within whatever `Entrypoint` leaves open.
+    for (const bool fills_args : {false, true}) {
+      visit_values(task_keys(), document, [&](const Key& key, Node& value) {
+        if ((key.name == "Args") == fills_args) {
+          fill_value(key, value);
+        }
+        if (key.name == "Entrypoint") {
+          before_args_ = value.text.substr(0, value.text.find_last_not_of('\n') + 1) + ' ';
+        }
+      });
+    }
+    return std::move(used_);
+  }
+
+ private:
+  void fill_value(const Key& key, Node& value) {
+    const std::vector<Slot> slots = find_slots(value.text, key, values_);
+    if (slots.empty()) {
+      return;
+    }
+    for (const Slot& slot : slots) {
+      used_.emplace(slot.name);
+    }
+    const bool is_args = key.name == "Args";
+    const Slot& first = slots.front();
+    const bool is_whole = trim(value.text).size() == first.end - first.begin &&
+                          !(is_args && trial_values_.contains(std::string(first.name)));
+    if (!is_command(key) || is_whole) {
+      value.text = filled_plainly(value.text, slots);
+      return;
+    }
+    FilledCommand command = fill_command(is_args ? before_args_ : "", value.text, slots);
+    if (!command.refusal) {
+      value.text = std::move(command.text);
+      return;
+    }
+    diagnostics_.add({.code = "unsafe-value",
+                      .message = command.refusal->message,
+                      .span = value.span,
+                      .help = command.refusal->help});
+    value = {.kind = Node::Kind::Rejected, .span = value.span};
+  }
+
+  Variables values_;
+  const Variables& trial_values_;
+  Diagnostics& diagnostics_;
+  std::string before_args_;
+  std::set<std::string> used_;
+};
 
 /// The name in the first `${name}`, `$name`, `{name}` or `{{ name }}`.
 std::optional<std::string> variable_in(std::string_view text) {
@@ -171,15 +249,10 @@ class UnfilledFinder {
 
 std::set<std::string> fill_variables(const Overrides& overrides, Node& document,
                                      Diagnostics& diagnostics) {
-  Variables values = overrides.trial_values;
-  values.insert(overrides.template_values.begin(), overrides.template_values.end());
-  std::set<std::string> used;
-  if (values.empty()) {
-    return used;
+  if (overrides.trial_values.empty() && overrides.template_values.empty()) {
+    return {};
   }
-  visit_values(task_keys(), document, [&](const Key& key, Node& value) {
-    value.text = filled(value.text, key, values, overrides.trial_values, used);
-  });
+  std::set<std::string> used = Filler(overrides, diagnostics).fill(document);
   for (const auto& [name, value] : overrides.template_values) {
     if (!used.contains(name)) {
       diagnostics.add({.severity = Severity::Warning,

@@ -13,8 +13,8 @@ namespace ml_task {
 
 /// Replaces `${NAME}` and `${NAME:-default}` in every value, for the given names only, and returns
 /// those that it met. In a command the value is quoted, so that it stays one word of text, unless
-/// it is the whole `Entrypoint`, or the whole `Args` and from `--var`. One from `--var` that is
-/// used nowhere draws a warning.
+/// it is the whole `Entrypoint`, or the whole `Args` and from `--var`. A value that cannot be made
+/// safe in its place is an error. One from `--var` that is used nowhere draws a warning.
 std::set<std::string> fill_variables(const Overrides& overrides, Node& document,
                                      Diagnostics& diagnostics);
 

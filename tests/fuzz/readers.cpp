@@ -12,8 +12,10 @@
 #include "mock/state_directory.hpp"
 #include "script/launch_json.hpp"
 #include "slurm/import.hpp"
+#include "sweep/metric.hpp"
 #include "sweep/rows.hpp"
 #include "task/fix.hpp"
+#include "task/shell_script.hpp"
 #include "task/task_file.hpp"
 #include "task/variable_lines.hpp"
 #include "task/writer.hpp"
@@ -196,6 +198,28 @@ void read_small_files(const std::string& bytes) {
   }
 }
 
+/// The first line is a value, and the rest is a command in which `@` stands for it.
+void read_command(const std::string& bytes) {
+  require(
+      std::ssize(shell::read_script(bytes).places) == std::ranges::count(bytes, shell::value_mark),
+      "each value has one place");
+  const std::string value = bytes.substr(0, bytes.find('\n'));
+  Overrides overrides{.template_values = {{"V", value}}};
+  overrides.add_flag("-e", "Entrypoint", replace_all(bytes.substr(value.size()), "@", "${V}"));
+  show(TaskFile(make_source("file", "TaskName: a"), overrides).diagnostics());
+}
+
+/// The first line is a `--param` and a metric's pattern, and the rest is a log.
+void read_sweep_text(const std::string& bytes) {
+  const Strings lines = split(bytes, '\n');
+  may_refuse([&] { sweep::points_of({.parameters = {sweep::parse_parameter(lines.front())}}); });
+  for (const std::string& pattern : {std::string(), lines.front()}) {
+    may_refuse([&] {
+      std::ranges::for_each(lines, sweep::make_metric_reader({.name = "loss", .pattern = pattern}));
+    });
+  }
+}
+
 }  // namespace
 
 const std::map<std::string, Reader>& fuzzed_readers() {
@@ -203,7 +227,8 @@ const std::map<std::string, Reader>& fuzzed_readers() {
       {"task_file", read_task_file},       {"set", read_set},
       {"batch_script", read_batch_script}, {"ignore_rules", read_ignore_rules},
       {"archive", read_archive},           {"reply", read_reply},
-      {"requests", serve_requests},        {"small_files", read_small_files}};
+      {"requests", serve_requests},        {"small_files", read_small_files},
+      {"command", read_command},           {"sweep_text", read_sweep_text}};
   return readers;
 }
 
