@@ -14,6 +14,7 @@
 #include "resources/rules.hpp"
 #include "task/fix.hpp"
 #include "task/secrets.hpp"
+#include "task/strict.hpp"
 #include "task/task_file.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
@@ -45,10 +46,7 @@ class Validator {
       report.task = keeps_tasks_ ? std::optional(without_secrets(file->task())) : std::nullopt;
       report.is_refused = !check_task(*file);
     }
-    report.diagnostics = file->diagnostics();
-    if (is_strict_) {
-      report.diagnostics.promote_warnings();
-    }
+    report.diagnostics = is_strict_ ? strict_diagnostics(*file) : file->diagnostics();
     return report;
   }
 
@@ -201,12 +199,14 @@ Command validate_command() {
           "It needs no network and no credentials unless you add `--online`. `-` is\n"
           "standard input. The exit status is 2 if a file is not valid, and 3 if its queue\n"
           "would refuse it. `-o github` prints annotations for GitHub Actions.",
-      .options = Options{{{"online"}, "", "Also check against the queue, as `submit` would"},
-                         SavedFacts::option(),
-                         {{"strict"}, "", "Count warnings as errors"},
-                         {{"fix"}, "", "Make the safe fixes first, keeping comments and layout"},
-                         {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
-                 check_options() + override_options(),
+      .options =
+          Options{
+              {{"online"}, "", "Also check against the queue, as `submit` would"},
+              SavedFacts::option(),
+              {{"strict"}, "", "Count warnings as errors, except those added after version 0.1.0"},
+              {{"fix"}, "", "Make the safe fixes first, keeping comments and layout"},
+              {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
+          check_options() + override_options(),
       .more_formats = {"github"},
       .examples = {"ml_task validate task.yaml", "ml_task validate --strict jobs/*.yaml",
                    "ml_task validate --online task.yaml --queue gpu"},

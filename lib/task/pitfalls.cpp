@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "task/command_pitfalls.hpp"
 #include "task/shell_text.hpp"
 
 namespace ml_task {
@@ -74,6 +75,7 @@ Findings find_pitfalls(const Task& task) {
   Findings findings;
   check_preemption(task, findings);
   check_command(task.entrypoint, findings);
+  append(findings, find_command_pitfalls(task));
   for (std::size_t i = 0; i < task.envs.size(); ++i) {
     if (const EnvVar& variable = task.envs[i]; !variable.is_private && looks_secret(variable)) {
       findings.push_back(

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "task/finding.hpp"
+#include "task/task.hpp"
+
+// Warnings that take a reading of the task's whole command.
+
+namespace ml_task {
+
+/// Warns of a crash that the command would report as success, and of a `${name}` that nothing sets.
+Findings find_command_pitfalls(const Task& task);
+
+}  // namespace ml_task
