@@ -43,6 +43,15 @@ SnapshotOptions read_snapshot_options(const Arguments& arguments, Context& conte
   return options;
 }
 
+void show_warnings(const Snapshot& snapshot, const Terminal& terminal) {
+  for (const std::string& warning : snapshot.warnings) {
+    terminal.warning(warning);
+  }
+  for (const Caution& caution : snapshot.cautions) {
+    terminal.warning(fmt::format("{}\n  {}", caution.message, caution.help));
+  }
+}
+
 void upload(const FrozenCode& code, const Arguments& arguments, Context& context) {
   bool is_new = false;
   {

@@ -10,6 +10,9 @@ namespace ml_task::cli {
 Options code_options();
 SnapshotOptions read_snapshot_options(const Arguments& arguments, Context& context);
 
+/// For a command that has no task file to show them in.
+void show_warnings(const Snapshot& snapshot, const Terminal& terminal);
+
 /// Uploads it unless it is there already, and says which.
 void upload(const FrozenCode& code, const Arguments& arguments, Context& context);
 

@@ -16,9 +16,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
                                       .timeout = arguments.duration("timeout")});
   const FrozenCode code =
       freeze_code(path, read_snapshot_options(arguments, context), backend.code());
-  for (const std::string& warning : code.snapshot.warnings) {
-    context.terminal().warning(warning);
-  }
+  show_warnings(code.snapshot, context.terminal());
   const bool is_dry_run = arguments.flag("dry-run");
   if (!is_dry_run) {
     upload(code, arguments, context);

@@ -9,31 +9,76 @@ void IgnoreStack::enter(const Path& folder, std::size_t depth) {
   add(ours_, folder / ".mltaskignore", depth);
 }
 
-void IgnoreStack::enter_repository(const Path& folder) {
-  add(gits_, folder / ".git/info/exclude", 0);
+void IgnoreStack::enter_repository(const Path& folder, std::size_t depth) {
+  checkouts_.push_back({.repository = Repository(folder), .depth = depth});
+  add(gits_, checkouts_.back().repository.exclude_file(), depth);
+}
+
+void IgnoreStack::enter_ignored_folder(std::size_t depth) {
+  if (!is_in_ignored_folder()) {
+    checkouts_.back().ignored_folder_depth = depth;
+  }
 }
 
 void IgnoreStack::leave(std::size_t depth) {
   for (std::vector<Level>* const levels : {&gits_, &ours_}) {
     std::erase_if(*levels, [&](const Level& level) { return level.depth >= depth; });
   }
+  std::erase_if(checkouts_, [&](const Checkout& checkout) { return checkout.depth >= depth; });
+  if (is_in_ignored_folder() && checkouts_.back().ignored_folder_depth >= depth) {
+    checkouts_.back().ignored_folder_depth.reset();
+  }
 }
 
-bool IgnoreStack::ignores(const Strings& path, bool is_folder) const {
-  for (const std::vector<Level>* const levels : {&ours_, &gits_}) {
-    for (auto level = levels->rbegin(); level != levels->rend(); ++level) {
-      if (const std::optional<bool> verdict = level->rules.ignores(path, level->depth, is_folder)) {
-        return *verdict;
-      }
-    }
+IgnoreStack::Verdict IgnoreStack::judge(const Strings& path, bool is_folder) {
+  if (is_untracked_in_ignored_folder(path)) {
+    return Verdict::Ignored;
   }
-  return false;
+  if (const std::optional<bool> is_ignored = ignores(ours_, 0, path, is_folder)) {
+    return *is_ignored ? Verdict::Ignored : Verdict::Kept;
+  }
+  const std::size_t top = checkouts_.empty() ? 0 : checkouts_.back().depth;
+  if (!is_in_ignored_folder() && !ignores(gits_, top, path, is_folder).value_or(false)) {
+    return Verdict::Kept;
+  }
+  return is_tracked(path) ? Verdict::Tracked : Verdict::Ignored;
+}
+
+bool IgnoreStack::is_untracked_in_ignored_folder(const Strings& path) {
+  return is_in_ignored_folder() && !is_tracked(path);
 }
 
 void IgnoreStack::add(std::vector<Level>& levels, const Path& file, std::size_t depth) {
   if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) {
     levels.push_back({IgnoreRules(decode_text_file(read_file(file).value_or(""))), depth});
   }
+}
+
+std::optional<bool> IgnoreStack::ignores(const std::vector<Level>& levels, std::size_t min_depth,
+                                         const Strings& path, bool is_folder) {
+  for (auto level = levels.rbegin(); level != levels.rend() && level->depth >= min_depth; ++level) {
+    if (const std::optional<bool> verdict = level->rules.ignores(path, level->depth, is_folder)) {
+      return verdict;
+    }
+  }
+  return std::nullopt;
+}
+
+bool IgnoreStack::is_in_ignored_folder() const {
+  return !checkouts_.empty() && checkouts_.back().ignored_folder_depth;
+}
+
+bool IgnoreStack::is_tracked(const Strings& path) {
+  if (checkouts_.empty()) {
+    return false;
+  }
+  Checkout& checkout = checkouts_.back();
+  const Strings from_top(path.begin() + static_cast<std::ptrdiff_t>(checkout.depth), path.end());
+  const bool is_tracked = checkout.repository.tracks(join(from_top, "/"));
+  if (git_failure_.empty()) {
+    git_failure_ = checkout.repository.failure();
+  }
+  return is_tracked;
 }
 
 }  // namespace ml_task

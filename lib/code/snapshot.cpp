@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
-#include <map>
 #include <memory>
 
 #include "code/ignore_stack.hpp"
@@ -21,6 +20,7 @@ namespace ml_task {
 namespace {
 
 namespace fs = std::filesystem;
+using Verdict = IgnoreStack::Verdict;
 
 constexpr const char* ignore_hint =
     "list what the task does not need in a `.mltaskignore` file, in the syntax of `.gitignore`";
@@ -43,7 +43,11 @@ class Walker {
     if (!path_exists(top / ".git")) {
       return;
     }
-    rules_.enter_repository(top);
+    if (options_.selection == Selection::Version1) {
+      rules_.add_exclude_file(top / ".git/info/exclude");
+    } else if (top != root) {
+      rules_.enter_repository(top, 0);
+    }
     for (const Path& part : top == root ? Path() : root.lexically_relative(top)) {
       rules_.enter(top, parts_.size());
       parts_.push_back(part);
@@ -99,14 +103,19 @@ class Walker {
     ancestors_.emplace_back(facts.st_dev, facts.st_ino);
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
     const Strings names = names_in(listing.get(), folder);
+    if (options_.selection != Selection::Version1 && std::ranges::binary_search(names, ".git")) {
+      rules_.enter_repository(folder, parts_.size());
+    }
     if (std::ranges::binary_search(names, ".gitignore") ||
         std::ranges::binary_search(names, ".mltaskignore")) {
       rules_.enter(folder, parts_.size());
     }
     for (const std::string& name : names) {
-      parts_.push_back(name);
-      visit(prefix + name, dirfd(listing.get()));
-      parts_.pop_back();
+      if (name != ".git") {
+        parts_.push_back(name);
+        visit(prefix + name, dirfd(listing.get()));
+        parts_.pop_back();
+      }
     }
     rules_.leave(parts_.size());
     ancestors_.pop_back();
@@ -128,6 +137,13 @@ class Walker {
          "is a link that leads out of the code, and goes as a link; `--copy-links` uploads its "
          "target, and `--links` keeps it without this warning");
     warn(special_files_, "is a pipe, socket or device, and is left out");
+    if (!rules_.git_failure().empty()) {
+      snapshot_.cautions.push_back(
+          {"code-without-git",
+           "any committed file that matches an ignore rule is left out, because " +
+               rules_.git_failure(),
+           "make `git ls-files` work there, or list such files as `!NAME` in `.mltaskignore`"});
+    }
   }
 
  private:
@@ -139,8 +155,7 @@ class Walker {
       if (entry == nullptr) {
         break;
       }
-      if (const std::string_view name = entry->d_name;
-          name != "." && name != ".." && name != ".git") {
+      if (const std::string_view name = entry->d_name; name != "." && name != "..") {
         names.emplace_back(name);
       }
     }
@@ -167,18 +182,34 @@ class Walker {
   }
 
   void visit(const std::string& path, int folder) {
+    if (std::ranges::count(options_.left_out, path) > 0 ||
+        rules_.is_untracked_in_ignored_folder(parts_)) {
+      ++snapshot_.ignored;
+      return;
+    }
     struct stat facts{};
     const bool is_known =
         fstatat(folder, parts_.back().c_str(), &facts,
                 options_.links == LinkPolicy::Copy ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
-    if (rules_.ignores(parts_, S_ISDIR(facts.st_mode)) ||
-        std::ranges::count(options_.left_out, path) > 0) {
+    const Verdict verdict = rules_.judge(parts_, S_ISDIR(facts.st_mode));
+    if (verdict == Verdict::Ignored || (verdict == Verdict::Tracked && is_under_mount(path))) {
       ++snapshot_.ignored;
-    } else if (!is_known) {
-      throw unreadable(snapshot_.base / path, ignore_hint);
-    } else {
-      add(path, facts);
+      return;
     }
+    if (!is_known) {
+      throw unreadable(snapshot_.base / path, ignore_hint);
+    }
+    // A tracked link that is copied brings its whole folder.
+    if (verdict == Verdict::Tracked && S_ISDIR(facts.st_mode) &&
+        !fs::is_symlink(snapshot_.base / path)) {
+      rules_.enter_ignored_folder(parts_.size());
+    }
+    add(path, facts);
+  }
+
+  [[nodiscard]] bool is_under_mount(const std::string& path) const {
+    return std::ranges::any_of(
+        options_.mounts, [&](const std::string& mount) { return (path + '/').starts_with(mount); });
   }
 
   const SnapshotOptions& options_;
@@ -200,46 +231,6 @@ Path expand_home(const std::string& path) {
 }
 
 }  // namespace
-
-Strings Snapshot::largest_parts(bool by_count) const {
-  constexpr std::size_t most_shown = 5;
-  struct Part {
-    std::string name;
-    std::uint64_t bytes = 0;
-    std::size_t count = 0;
-  };
-  // A folder that holds everything tells nothing, so look inside it.
-  std::size_t depth = 0;
-  for (std::size_t i = 0;
-       i + 1 < entries.size() && entries.back().path.starts_with(entries[i].path + '/'); ++i) {
-    depth = entries[i].path.size() + 1;
-  }
-  std::map<std::string, Part> by_name;
-  for (const CodeEntry& entry : entries) {
-    if (entry.path.size() > depth && entry.kind != CodeEntry::Kind::Folder) {
-      const std::size_t slash = entry.path.find('/', depth);
-      const std::string name = entry.path.substr(0, slash == std::string::npos ? slash : slash + 1);
-      Part& part = by_name[name];
-      part = {name, part.bytes + entry.size, part.count + 1};
-    }
-  }
-  std::vector<Part> parts;
-  parts.reserve(by_name.size());
-  for (auto& [name, part] : by_name) {
-    parts.push_back(std::move(part));
-  }
-  std::ranges::stable_sort(parts, std::greater(),
-                           [&](const Part& part) { return by_count ? part.count : part.bytes; });
-  parts.resize(std::min(parts.size(), most_shown));
-  Strings lines;
-  for (const Part& part : parts) {
-    lines.push_back(fmt::format("{:>9}  {}{}", format_bytes(part.bytes), part.name,
-                                part.name.ends_with('/')
-                                    ? " (" + count_of(static_cast<double>(part.count), "file") + ")"
-                                    : ""));
-  }
-  return lines;
-}
 
 Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& options) {
   const Path given = expand_home(code_path);

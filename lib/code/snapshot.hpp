@@ -26,12 +26,31 @@ enum class LinkPolicy : std::uint8_t {
   Copy,
 };
 
+/// The rules that choose an upload's files. They decide a task's hash, so old ones are kept to
+/// recognise the tasks that were submitted under them.
+enum class Selection : std::uint8_t {
+  /// Knows nothing of submodules, tracked files or files of secrets.
+  Version1,
+  Version2,
+};
+
 struct SnapshotOptions {
+  Selection selection = Selection::Version2;
   LinkPolicy links = LinkPolicy::KeepAndWarn;
   std::uint64_t most_bytes = std::uint64_t{5} << 30U;
   std::size_t most_entries = 200'000;
   Strings left_out;  ///< paths of entries, whatever the ignore files say
   Path hash_cache;   ///< a folder in which to remember archives' hashes; empty for none
+  /// Folders of the code, each ending with a slash, where the task mounts a storage. A tracked file
+  /// that is ignored there, such as a placeholder, stays out.
+  Strings mounts;
+};
+
+/// A warning about an upload, with the code of its diagnostic.
+struct Caution {
+  std::string code;
+  std::string message;
+  std::string help;
 };
 
 /// The list of what an upload holds. Files' contents are read when it is archived.
@@ -42,6 +61,7 @@ struct Snapshot {
   std::size_t files = 0;
   std::size_t ignored = 0;  ///< an ignored folder counts once
   Strings warnings;
+  std::vector<Caution> cautions;
   /// Of every entry's name, size, inode and times. Empty if a file is so fresh that it could change
   /// again without its times doing so.
   std::string fingerprint;
@@ -51,7 +71,7 @@ struct Snapshot {
 };
 
 /// `dir/` and `.` take a folder's contents, `dir` the folder itself, and a file's path that file.
-/// It leaves out `.git`, and what .gitignore and .mltaskignore files say to. Throws Error if the
+/// It leaves out `.git`, what git ignores, and what .mltaskignore files list. Throws Error if the
 /// path cannot be read, or the code is over a limit.
 Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& options);
 

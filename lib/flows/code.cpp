@@ -40,6 +40,17 @@ FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& opti
   return code;
 }
 
+Strings mounts_in_code(const Task& task) {
+  const std::string folder = as_folder(task.code_folder());
+  Strings mounts;
+  for (const Storage& storage : task.storages) {
+    if (const std::string mount = as_folder(storage.mount_path); mount.starts_with(folder)) {
+      mounts.push_back(mount.substr(folder.size()));
+    }
+  }
+  return mounts;
+}
+
 Findings check_code_folder(const Task& task, const Snapshot* snapshot) {
   const std::string folder = as_folder(task.code_folder());
   for (const Storage& storage : task.storages) {

@@ -21,6 +21,9 @@ struct FrozenCode {
 FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& options,
                        const CodeStore& store);
 
+/// The task's mount paths that lie within its code, as SnapshotOptions::mounts takes them.
+Strings mounts_in_code(const Task& task);
+
 /// Refuses a task whose code would be unpacked onto one of its storages, over the files there.
 /// `snapshot` is null if the code is stored already.
 Findings check_code_folder(const Task& task, const Snapshot* snapshot);

@@ -110,12 +110,18 @@ std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
   Findings& findings = preparation.findings;
   if (!store.is_location(task.code_path)) {
     std::shared_ptr<const FrozenCode>& code = code_[task.code_path];
-    preparation.code = code =
-        code
-            ? code
-            : std::make_shared<const FrozenCode>(freeze_code(task.code_path, options_.code, store));
+    if (!code) {
+      SnapshotOptions options = options_.code;
+      options.mounts = mounts_in_code(task);
+      code = std::make_shared<const FrozenCode>(freeze_code(task.code_path, options, store));
+    }
+    preparation.code = code;
     for (const std::string& warning : code->snapshot.warnings) {
       findings.push_back({Severity::Warning, "code-left-out", "UserCodePath", warning});
+    }
+    for (const Caution& caution : code->snapshot.cautions) {
+      findings.push_back(
+          {Severity::Warning, caution.code, "UserCodePath", caution.message, caution.help});
     }
     append(findings, check_code_folder(task, &code->snapshot));
     return code->location;
