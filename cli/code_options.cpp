@@ -4,6 +4,7 @@
 
 #include "cli/progress_bar.hpp"
 #include "config/locations.hpp"
+#include "flows/secret_files.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -36,6 +37,7 @@ SnapshotOptions read_snapshot_options(const Arguments& arguments, Context& conte
   const bool rereads = arguments.choice("local_diff", {"on", "off"}) == "off";
   const LinkPolicy kept = arguments.flag("links") ? LinkPolicy::Keep : LinkPolicy::KeepAndWarn;
   SnapshotOptions options{.links = arguments.flag("copy-links") ? LinkPolicy::Copy : kept};
+  options.find_secret = secret_in;
   options.most_bytes = context.profile().code_limit.value_or(options.most_bytes);
   if (const Path cache = cache_directory(context.environment()); !cache.empty() && !rereads) {
     options.hash_cache = cache / "code";

@@ -22,8 +22,11 @@ namespace ml_task::cli {
 SnapshotOptions snapshot_options_for(const RunRequest& request, const Arguments& arguments,
                                      Context& context) {
   SnapshotOptions options = read_snapshot_options(arguments, context);
-  options.left_out = request.settings.env_files;
-  options.left_out.insert(options.left_out.end(), {".ml_task", ".vscode"});
+  options.left_out = {".ml_task", ".vscode"};
+  const Path root = request.project ? request.project->root() : Path();
+  for (const std::string& file : request.settings.env_files) {
+    options.env_files.push_back(root / file);
+  }
   return options;
 }
 

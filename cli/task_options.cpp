@@ -159,9 +159,17 @@ Options check_options() {
          code_options();
 }
 
+SnapshotOptions read_code_options(const Arguments& arguments, Context& context) {
+  SnapshotOptions options = read_snapshot_options(arguments, context);
+  for (const std::string& file : arguments.all("env-file")) {
+    options.env_files.emplace_back(file == "-" ? "/dev/stdin" : file);
+  }
+  return options;
+}
+
 SubmitOptions read_submit_options(const Arguments& arguments, Context& context) {
   SubmitOptions options = read_resource_options(arguments, context.profile());
-  options.code = read_snapshot_options(arguments, context);
+  options.code = read_code_options(arguments, context);
   return options;
 }
 

@@ -24,6 +24,8 @@ SubmitOptions read_resource_options(const Arguments& arguments, const Profile& p
 
 /// Those, and the ones about code and the back end.
 Options check_options();
+/// What a command with override_options() uploads: the code without its `--env-file` files.
+SnapshotOptions read_code_options(const Arguments& arguments, Context& context);
 SubmitOptions read_submit_options(const Arguments& arguments, Context& context);
 BackendOptions read_backend_options(const Arguments& arguments);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/code_options.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/submission.hpp"
 #include "cli/task_options.hpp"
@@ -157,7 +156,8 @@ ExitStatus sbatch(const Arguments& arguments, Context& context) {
       .check = !arguments.setting("no-check").value_or(context.profile().no_check),
       .convert = !context.profile().no_convert,
       .default_queue = context.profile().default_queue,
-      .code = read_snapshot_options(arguments, context)};
+      .code = read_code_options(arguments, context)};
+  options.code.task_file = arguments.text("conf").value_or("");
   const std::optional<std::string> flavor = arguments.text("worker-flavor");
   for (const char* const option :
        {"master-flavor", "cluster-mode", folder ? "worker-flavor" : "master-flavor"}) {

@@ -17,8 +17,10 @@ SourcePtr task_source(const Arguments& arguments, const Overrides& overrides) {
 
 ExitStatus run(const Arguments& arguments, Context& context) {
   const Overrides overrides = read_overrides(arguments, context.environment());
-  return submit_task(task_source(arguments, overrides), overrides,
-                     read_submit_options(arguments, context), IdStyle::Vendors, arguments, context);
+  const SourcePtr source = task_source(arguments, overrides);
+  SubmitOptions options = read_submit_options(arguments, context);
+  options.code.task_file = source->name;
+  return submit_task(source, overrides, options, IdStyle::Vendors, arguments, context);
 }
 
 }  // namespace

@@ -57,8 +57,7 @@ Strings Repository::list_tracked() {
     return {};
   }
   // With `core.fsmonitor` set, git would start a hook or a daemon.
-  Child git({.arguments = {std::filesystem::absolute(*program), "-c", "core.fsmonitor=", "ls-files",
-                           "-z"},
+  Child git({.arguments = {*program, "-c", "core.fsmonitor=", "ls-files", "-z"},
              .environment = environment,
              .directory = top_});
   if (git.finish() != 0) {

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "code/ignore_stack.hpp"
+#include "code/secret_filter.hpp"
 #include "util/digest.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
@@ -32,7 +33,7 @@ Error unreadable(const Path& path, const std::string& hint) {
 class Walker {
  public:
   Walker(const SnapshotOptions& options, Snapshot& snapshot)
-      : options_(options), snapshot_(snapshot) {}
+      : options_(options), snapshot_(snapshot), secrets_(options) {}
 
   /// Inside a git repository, the ignore files between its top and `root` apply too.
   void read_rules_above(const Path& root) {
@@ -55,7 +56,11 @@ class Walker {
     }
   }
 
-  void add(const std::string& path, const struct stat& facts) {
+  void add(const std::string& path, const struct stat& facts, Verdict verdict) {
+    if (!secrets_.admits(snapshot_.base, path, facts, verdict == Verdict::Tracked)) {
+      ++snapshot_.ignored;
+      return;
+    }
     CodeEntry entry{.path = path, .mode = facts.st_mode & ACCESSPERMS};
     if (S_ISREG(facts.st_mode)) {
       entry.size = facts.st_size;
@@ -137,6 +142,7 @@ class Walker {
          "is a link that leads out of the code, and goes as a link; `--copy-links` uploads its "
          "target, and `--links` keeps it without this warning");
     warn(special_files_, "is a pipe, socket or device, and is left out");
+    snapshot_.cautions = secrets_.cautions();
     if (!rules_.git_failure().empty()) {
       snapshot_.cautions.push_back(
           {"code-without-git",
@@ -204,7 +210,7 @@ class Walker {
         !fs::is_symlink(snapshot_.base / path)) {
       rules_.enter_ignored_folder(parts_.size());
     }
-    add(path, facts);
+    add(path, facts, verdict);
   }
 
   [[nodiscard]] bool is_under_mount(const std::string& path) const {
@@ -214,6 +220,7 @@ class Walker {
 
   const SnapshotOptions& options_;
   Snapshot& snapshot_;
+  SecretFilter secrets_;
   IgnoreStack rules_;
   Strings parts_;  ///< the path being visited, from the top of the repository
   std::vector<std::pair<dev_t, ino_t>> ancestors_;
@@ -232,6 +239,16 @@ Path expand_home(const std::string& path) {
 
 }  // namespace
 
+std::string first_few(Strings items) {
+  constexpr std::size_t max_shown = 8;
+  if (items.size() <= max_shown) {
+    return join(items, ", ");
+  }
+  const std::size_t others = items.size() - max_shown;
+  items.resize(max_shown);
+  return fmt::format("{} and {} more", join(items, ", "), others);
+}
+
 Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& options) {
   const Path given = expand_home(code_path);
   struct stat facts{};
@@ -244,7 +261,7 @@ Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& opti
   Snapshot snapshot{.base = takes_contents ? given : given.parent_path()};
   Walker walker(options, snapshot);
   walker.read_rules_above(fs::canonical(given));
-  takes_contents ? walker.walk("", facts) : walker.add(name, facts);
+  takes_contents ? walker.walk("", facts) : walker.add(name, facts, Verdict::Kept);
   walker.add_warnings();
   snapshot.fingerprint = walker.fingerprint();
   if (snapshot.files == 0 && snapshot.ignored > 0) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,6 +46,10 @@ struct SnapshotOptions {
   /// Folders of the code, each ending with a slash, where the task mounts a storage. A tracked file
   /// that is ignored there, such as a placeholder, stays out.
   Strings mounts;
+  std::vector<Path> env_files;  ///< left out, under whatever name the code has them
+  Path task_file;               ///< only tells `find_secret` which file to read for certain
+  /// If set, says what kind of secret a file is, so that the snapshot can warn of it.
+  std::function<std::optional<std::string>(const Path& file, bool is_task_file)> find_secret;
 };
 
 /// A warning about an upload, with the code of its diagnostic.
@@ -52,6 +58,9 @@ struct Caution {
   std::string message;
   std::string help;
 };
+
+/// Joins a message's list of files, and only counts those after the first few.
+std::string first_few(Strings items);
 
 /// The list of what an upload holds. Files' contents are read when it is archived.
 struct Snapshot {

@@ -79,6 +79,11 @@ void add_to(Survey& survey, const Preparation& preparation, Trial& trial) {
   }
 }
 
+SubmitOptions with_task_file(SubmitOptions options, const Source& source) {
+  options.code.task_file = source.name;
+  return options;
+}
+
 }  // namespace
 
 TrialTasks::TrialTasks(std::string sweep, SourcePtr source, Overrides overrides,
@@ -88,7 +93,7 @@ TrialTasks::TrialTasks(std::string sweep, SourcePtr source, Overrides overrides,
       overrides_(std::move(overrides)),
       options_(options),
       jobs_(backend.jobs()),
-      preparer_(backend, options) {}
+      preparer_(backend, with_task_file(options, *source_)) {}
 
 TaskFile TrialTasks::file_for(const Trial& trial) const {
   Overrides overrides = overrides_;

@@ -1,0 +1,60 @@
+#include "code/secret_filter.hpp"
+
+#include <fmt/core.h>
+
+namespace ml_task {
+
+// Files are told apart by their inodes, so it does not matter how a path is spelled.
+SecretFilter::SecretFilter(const SnapshotOptions& options) : options_(options) {
+  for (const Path& file : options.env_files) {
+    struct stat facts{};
+    if (stat(file.c_str(), &facts) == 0) {
+      env_files_.emplace(facts.st_dev, facts.st_ino);
+    }
+    if (lstat(file.c_str(), &facts) == 0) {
+      env_files_.emplace(facts.st_dev, facts.st_ino);
+    }
+  }
+}
+
+bool SecretFilter::admits(const Path& base, const std::string& path, const struct stat& facts,
+                          bool is_ignored_by_git) {
+  if (options_.selection == Selection::Version1) {
+    return true;
+  }
+  if (env_files_.contains({facts.st_dev, facts.st_ino})) {
+    return false;
+  }
+  if (!S_ISREG(facts.st_mode) || !options_.find_secret) {
+    return true;
+  }
+  const Path file = base / path;
+  const std::optional<std::string> secret =
+      options_.find_secret(file, file.filename() == options_.task_file.filename());
+  if (!secret) {
+    return true;
+  }
+  Strings& list = is_ignored_by_git ? withheld_ : uploaded_;
+  list.push_back(fmt::format("`{}` ({})", path, *secret));
+  return !is_ignored_by_git;
+}
+
+std::vector<Caution> SecretFilter::cautions() const {
+  std::vector<Caution> cautions;
+  if (!uploaded_.empty()) {
+    cautions.push_back(
+        {"code-holds-secret", "whoever can read the uploaded code can read " + first_few(uploaded_),
+         "list each in `.mltaskignore`, and pass secrets with `--secret-env` or `--env-file`"});
+  }
+  if (!withheld_.empty()) {
+    cautions.push_back(
+        {"code-secret-left-out",
+         "the upload leaves out what git tracks but is told to ignore, if it holds a secret: " +
+             first_few(withheld_),
+         "list each in `.mltaskignore`: as `NAME` to leave it out quietly, or as `!NAME` to upload "
+         "it"});
+  }
+  return cautions;
+}
+
+}  // namespace ml_task

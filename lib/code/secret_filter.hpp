@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <set>
+#include <utility>
+
+#include "code/snapshot.hpp"
+
+namespace ml_task {
+
+/// Keeps files of secrets out of one snapshot, and names those that go in all the same.
+class SecretFilter {
+ public:
+  explicit SecretFilter(const SnapshotOptions& options);
+
+  /// Whether the entry at `base / path` goes in. One that `is_ignored_by_git` is there only because
+  /// git tracks it, and stays out if it holds a secret.
+  bool admits(const Path& base, const std::string& path, const struct stat& facts,
+              bool is_ignored_by_git);
+  [[nodiscard]] std::vector<Caution> cautions() const;
+
+ private:
+  const SnapshotOptions& options_;
+  std::set<std::pair<dev_t, ino_t>> env_files_;
+  Strings uploaded_;  ///< each is a path and the kind of its secret, ready to show
+  Strings withheld_;
+};
+
+}  // namespace ml_task
