@@ -40,6 +40,18 @@ FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& opti
   return code;
 }
 
+Findings warnings_of(const Snapshot& snapshot) {
+  Findings findings;
+  for (const std::string& warning : snapshot.warnings) {
+    findings.push_back({Severity::Warning, "code-left-out", "UserCodePath", warning});
+  }
+  for (const Caution& caution : snapshot.cautions) {
+    findings.push_back(
+        {Severity::Warning, caution.code, "UserCodePath", caution.message, caution.help});
+  }
+  return findings;
+}
+
 Strings mounts_in_code(const Task& task) {
   const std::string folder = as_folder(task.code_folder());
   Strings mounts;

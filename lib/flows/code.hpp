@@ -21,6 +21,8 @@ struct FrozenCode {
 FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& options,
                        const CodeStore& store);
 
+Findings warnings_of(const Snapshot& snapshot);
+
 /// The task's mount paths that lie within its code, as SnapshotOptions::mounts takes them.
 Strings mounts_in_code(const Task& task);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "flows/earlier_code.hpp"
 #include "resources/file_systems.hpp"
 #include "resources/nodes.hpp"
 #include "resources/outlook.hpp"
@@ -105,38 +106,73 @@ QueueReading& Preparer::queue_of(const Task& task) {
   return queues_.at(question);
 }
 
-std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
+const Preparer::LocalCode& Preparer::read_code(const Task& task) {
+  if (!local_code_.contains(task.code_path)) {
+    LocalCode code{.options = options_.code};
+    code.options.mounts = mounts_in_code(task);
+    code.frozen = std::make_shared<const FrozenCode>(
+        freeze_code(task.code_path, code.options, backend_.code()));
+    local_code_.emplace(task.code_path, std::move(code));
+  }
+  return local_code_.at(task.code_path);
+}
+
+Findings Preparer::check_stored_code(const Task& task) {
   CodeStore& store = backend_.code();
-  Findings& findings = preparation.findings;
-  if (!store.is_location(task.code_path)) {
-    std::shared_ptr<const FrozenCode>& code = code_[task.code_path];
-    if (!code) {
-      SnapshotOptions options = options_.code;
-      options.mounts = mounts_in_code(task);
-      code = std::make_shared<const FrozenCode>(freeze_code(task.code_path, options, store));
-    }
-    preparation.code = code;
-    for (const std::string& warning : code->snapshot.warnings) {
-      findings.push_back({Severity::Warning, "code-left-out", "UserCodePath", warning});
-    }
-    for (const Caution& caution : code->snapshot.cautions) {
-      findings.push_back(
-          {Severity::Warning, caution.code, "UserCodePath", caution.message, caution.help});
-    }
-    append(findings, check_code_folder(task, &code->snapshot));
-    return code->location;
+  if (!store.hash_at(task.code_path)) {
+    return {};
   }
-  if (store.hash_at(task.code_path)) {
-    append(findings, check_code_folder(task, nullptr));
-    if (code_.contains(task.code_path) || store.has(task.code_path)) {
-      code_[task.code_path] = nullptr;
+  Findings findings = check_code_folder(task, nullptr);
+  if (stored_code_.contains(task.code_path) || store.has(task.code_path)) {
+    stored_code_.insert(task.code_path);
+  } else {
+    findings.push_back({Severity::Error, "code-missing", "UserCodePath",
+                        "this upload is no longer where it was stored, or may not be read",
+                        "give the local folder, to upload it again"});
+  }
+  return findings;
+}
+
+std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
+  const CodeStore& store = backend_.code();
+  if (store.is_location(task.code_path)) {
+    append(preparation.findings, check_stored_code(task));
+    return task.code_path;
+  }
+  const LocalCode& code = read_code(task);
+  if (!code.earlier_location.empty()) {
+    return code.earlier_location;
+  }
+  preparation.code = code.frozen;
+  append(preparation.findings, warnings_of(code.frozen->snapshot));
+  append(preparation.findings, check_code_folder(task, &code.frozen->snapshot));
+  preparation.earlier_task = [task, code, &store]() -> std::optional<EarlierTask> {
+    const std::optional<EarlierCode> earlier =
+        earlier_code(task.code_path, code.options, *code.frozen, store);
+    if (!earlier) {
+      return std::nullopt;
+    }
+    Task hashed = task;
+    hashed.code_path = earlier->location;
+    return EarlierTask{SubmitKey::of("", hashed).task_hash, earlier->difference};
+  };
+  return code.frozen->location;
+}
+
+bool Preparer::use_earlier_code() {
+  CodeStore& store = backend_.code();
+  bool has_all = true;
+  for (auto& [path, code] : local_code_) {
+    const std::optional<EarlierCode> earlier =
+        earlier_code(path, code.options, *code.frozen, store);
+    const std::string location = earlier ? earlier->location : code.frozen->location;
+    if (store.has(location)) {
+      code.earlier_location = location;
     } else {
-      findings.push_back({Severity::Error, "code-missing", "UserCodePath",
-                          "this upload is no longer where it was stored, or may not be read",
-                          "give the local folder, to upload it again"});
+      has_all = false;
     }
   }
-  return task.code_path;
+  return has_all;
 }
 
 CheckedTask Preparer::check(const Task& task) {

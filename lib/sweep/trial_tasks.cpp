@@ -79,6 +79,14 @@ void add_to(Survey& survey, const Preparation& preparation, Trial& trial) {
   }
 }
 
+/// What repeats of one problem share. Warnings about the code are all at one key, but each names
+/// other files.
+std::string kind_of(const Diagnostic& diagnostic) {
+  return fmt::format("{} {} {} {}", severity_name(diagnostic.severity), diagnostic.code,
+                     diagnostic.span.begin,
+                     diagnostic.code.starts_with("code-") ? diagnostic.message : "");
+}
+
 SubmitOptions with_task_file(SubmitOptions options, const Source& source) {
   options.code.task_file = source.name;
   return options;
@@ -138,10 +146,7 @@ Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagno
     file.report(preparation.findings);
     Diagnostics news = file.locate({});
     for (const Diagnostic& diagnostic : file.diagnostics().sorted()) {
-      if (shown
-              .insert(fmt::format("{} {} {}", severity_name(diagnostic.severity), diagnostic.code,
-                                  diagnostic.span.begin))
-              .second) {
+      if (shown.insert(kind_of(diagnostic)).second) {
         news.add(diagnostic);
       }
     }
@@ -159,7 +164,35 @@ Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagno
 }
 
 Plan TrialTasks::plan(const Trial& trial) {
-  return prepare(trial, file_for(trial)).plan.value();
+  Preparation preparation = prepare(trial, file_for(trial));
+  if (!preparation.plan) {
+    const Finding& error =
+        *std::ranges::find(preparation.findings, Severity::Error, &Finding::severity);
+    throw Error(ErrorKind::Refused,
+                fmt::format("trial {} cannot be submitted: {}", trial.name, error.message),
+                error.code == "code-missing"
+                    ? "`--accept-changes` gives the remaining trials the code that is here"
+                    : error.help);
+  }
+  return std::move(*preparation.plan);
+}
+
+std::optional<Continuation> TrialTasks::continue_earlier(const Trial& trial,
+                                                         const std::string& task_hash) {
+  const std::optional<EarlierTask> earlier = prepare(trial, file_for(trial)).earlier_task();
+  if (!earlier || earlier->task_hash != task_hash) {
+    return std::nullopt;
+  }
+  const std::string start = fmt::format(
+      "unlike an upload made now, the code that the sweep began with {}\n  ", earlier->difference);
+  if (preparer_.use_earlier_code()) {
+    return Continuation{.warning = start +
+                                   "the remaining trials get that code too, so that they can be "
+                                   "compared; `--accept-changes` gives them a new upload"};
+  }
+  return Continuation{
+      .needs_upload = true,
+      .warning = start + "it is no longer stored, so the remaining trials get a new upload"};
 }
 
 Strings changed_keys(Task submitted, Task planned) {

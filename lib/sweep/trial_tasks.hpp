@@ -24,6 +24,12 @@ struct Survey {
   std::map<std::string, std::shared_ptr<const FrozenCode>> code;  ///< to upload, by location
 };
 
+/// How a sweep carries on that began under earlier rules for choosing the code's files.
+struct Continuation {
+  bool needs_upload = false;  ///< the code that it had is gone, so trials get what is here
+  std::string warning;        ///< for when trials are left to submit
+};
+
 /// Makes each trial's task from the task file, when it is needed: a large sweep's would not fit in
 /// memory together.
 class TrialTasks {
@@ -34,10 +40,13 @@ class TrialTasks {
   /// Checks every wanted trial, and notes its GPUs. It shows each kind of problem once, and throws
   /// Error if any trial could not be submitted.
   Survey check_all(Sweep& sweep, const std::function<void(const Diagnostics&)>& show);
-  /// For a trial that has passed that check.
+  /// For a trial that has passed that check. Throws Error if it no longer does.
   Plan plan(const Trial& trial);
   /// From now on trials get this stored code in place of what the task file names.
   void use_code(const std::string& location) { code_location_ = location; }
+  /// Nothing unless the trial had that hash under the earlier rules. From then on, trials get the
+  /// archive that the sweep has stored already, so that they can be compared with the others.
+  std::optional<Continuation> continue_earlier(const Trial& trial, const std::string& task_hash);
 
  private:
   [[nodiscard]] TaskFile file_for(const Trial& trial) const;
