@@ -159,7 +159,8 @@ class Sender {
   }
 
   void require_same_task(const Job& job) const {
-    if (job.key && job.key->task_hash != key_.task_hash) {
+    if (job.key && job.key->task_hash != key_.task_hash &&
+        !(options_.accepts_hash && options_.accepts_hash(job.key->task_hash))) {
       throw Error(
           ErrorKind::Invalid,
           fmt::format("the key belongs to task {}, whose settings or code differ from these",

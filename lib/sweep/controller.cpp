@@ -74,6 +74,13 @@ bool Controller::check_unchanged(const Job& newest) {
   if (plan.key.task_hash == newest.key->task_hash) {
     return true;
   }
+  if (const std::optional<Continuation> continuation =
+          tasks_.continue_earlier(sweep_.trial(newest.name), newest.key->task_hash)) {
+    if (sweep_.tally().pending > 0 || options_.retries_failed) {
+      events_.messages().warning(continuation->warning);
+    }
+    return continuation->needs_upload;
+  }
   const Task submitted = backend_.jobs().describe({newest.id}).front().task;
   Strings keys = changed_keys(submitted, plan.task);
   const bool has_new_code = std::erase(keys, "UserCodePath") > 0;
