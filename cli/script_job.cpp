@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "cli/code_options.hpp"
+#include "cli/deletion.hpp"
 #include "cli/plan_text.hpp"
 #include "cli/submission.hpp"
 #include "cli/task_options.hpp"
@@ -184,7 +185,7 @@ ExitStatus ScriptJob::conclude(const Job& job) const {
 void ScriptJob::remove_if_asked() const {
   try {
     if (request_.settings.removes_record) {
-      context_.backend().jobs().remove(id_);
+      delete_task(id_, context_);
     }
   } catch (const Error& error) {
     context_.terminal().warning(

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/deletion.hpp"
 #include "cli/each_task.hpp"
 #include "cli/task_ids.hpp"
 
@@ -7,8 +8,9 @@ namespace {
 
 ExitStatus run(const Arguments& arguments, Context& context) {
   const Strings ids = task_ids(arguments);
-  Jobs& jobs = context.backend().jobs();
-  return for_each_task(ids, "delete", [&](const std::string& id) { jobs.remove(id); }, context);
+  context.backend();  // a bad profile is one error, and not one for each task
+  return for_each_task(
+      ids, "delete", [&](const std::string& id) { delete_task(id, context); }, context);
 }
 
 }  // namespace
@@ -20,7 +22,8 @@ Command delete_command() {
           .most_operands = any_number,
           .details =
               "Their uploaded code stays, since other tasks may share it. A deleted task "
-              "no\nlonger answers to its `--key`.",
+              "no\nlonger answers to its `--key`. On Slurm and `--profile local` the files that it "
+              "wrote\nstay too, and a note says where.",
           .options = {id_option({"i", "t"})},
           .examples = {"ml_task delete t-20250102030405-abcde"},
           .run = run};

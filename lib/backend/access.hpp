@@ -9,8 +9,22 @@
 
 namespace ml_task {
 
-/// Reaches the machines that jobs run on. Each call gives the program which, started here, runs a
-/// bash script there with its own standard streams. A login banner may come before the output.
+/// A folder that a job's commands start in, and that is deleted with the job.
+struct WorkFolder {
+  std::string label;  ///< tells it from the job's others
+  std::string path;   ///< need not exist
+  Strings own_files;  ///< patterns for the paths in it that are the back end's, and no output
+};
+
+/// Where a job's files are. The paths are all absolute, or all relative.
+struct OutputPlaces {
+  std::string output;  ///< its ML_TASK_OUTPUT_DIR
+  std::string kept;    ///< where that folder is once the job has been deleted
+  std::vector<WorkFolder> work;
+};
+
+/// Reaches the machines that jobs run on. A Program that it gives is one which, started here, runs
+/// a bash script there with its own standard streams. A login banner may come before the output.
 class Access {
  public:
   virtual ~Access() = default;
@@ -18,8 +32,10 @@ class Access {
   /// On the machine of an instance that is running, and outside any container.
   virtual Program beside(const Job& job, const InstanceName& instance,
                          const std::string& script) = 0;
-  /// In the job's ML_TASK_OUTPUT_DIR. The program fails if there is none.
-  virtual Program in_output_folder(const Job& job, const std::string& script) = 0;
+  /// Where the paths of output_places() lead to jobs' files.
+  virtual Program at_files(const std::string& script) = 0;
+
+  virtual OutputPlaces output_places(const Job& job) = 0;
 };
 
 /// What one role of a job used. Nothing stands for what was not sampled.

@@ -28,8 +28,6 @@ constexpr Field magic_field{257, 6};
 constexpr Field version_field{263, 2};
 
 constexpr std::uint64_t largest_plain_size = (std::uint64_t{1} << 33U) - 1;
-/// The start of 2000. Python's packaging tools refuse files from before 1980.
-constexpr std::uint64_t fixed_time = 946'684'800;
 /// In the order of CodeEntry::Kind.
 constexpr std::string_view type_letters = "052";
 constexpr char extension_letter = 'x';
@@ -56,7 +54,7 @@ std::string make_block(const CodeEntry& entry, char type) {
   put(block, owner_field, 0);
   put(block, group_field, 0);
   put(block, size_field, entry.size > largest_plain_size ? 0 : entry.size);
-  put(block, time_field, fixed_time);
+  put(block, time_field, archived_file_time);
   put(block, type_field, {&type, 1});
   put(block, target_field, entry.target);
   put(block, magic_field, "ustar");

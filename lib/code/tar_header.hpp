@@ -13,6 +13,9 @@
 namespace ml_task {
 
 inline constexpr std::size_t tar_block = 512;
+/// The time of every file in an archive, which tells it from those that a task writes. It is the
+/// start of 2000, since Python's packaging tools refuse files from before 1980.
+inline constexpr std::uint64_t archived_file_time = 946'684'800;
 
 /// The zeros that follow `size` bytes of content.
 inline std::size_t tar_padding(std::uint64_t size) {

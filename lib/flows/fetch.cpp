@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
+#include "flows/output_scripts.hpp"
 #include "flows/remote.hpp"
 #include "util/child.hpp"
 #include "util/error.hpp"
@@ -14,20 +16,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void unpack_output(const Job& job, const Path& folder, Access& access,
+/// The jobs of the job's retry chain that still exist, newest first.
+std::vector<Job> tries_of(const Job& job, Jobs& jobs) {
+  if (job.retry_of.empty() && job.latest_retry.empty()) {
+    return {job};
+  }
+  const std::string first = job.retry_of.empty() ? job.id : job.retry_of;
+  std::vector<Job> tries = jobs.list({.name_part = job.name, .keep = [&](const Job& other) {
+                                        return other.id == first || other.retry_of == first;
+                                      }});
+  if (std::ranges::count(tries, job.id, &Job::id) == 0) {
+    tries.insert(tries.begin(), job);  // a listing may lag
+  }
+  return tries;
+}
+
+/// Tries share an output folder, but each has work folders of its own.
+OutputPlaces places_of(const std::vector<Job>& tries, Access& access) {
+  OutputPlaces places = access.output_places(tries.front());
+  for (const Job& earlier : std::span(tries).subspan(1)) {
+    for (WorkFolder& folder : access.output_places(earlier).work) {
+      folder.label = fmt::format("{}-{}", earlier.id, folder.label);
+      places.work.push_back(std::move(folder));
+    }
+  }
+  return places;
+}
+
+void unpack_output(const Job& job, const Path& folder, Backend& backend,
                    const Variables& environment) {
+  Access& access = *backend.access();
+  const std::vector<Job> tries = tries_of(job, backend.jobs());
+  const std::string script =
+      pack_output_script(places_of(tries, access), tries.front().progress.has_ended());
   Child tar({{find_program("tar", environment).value_or("/bin/tar"), "-xf", "-", "--no-same-owner",
               "-C", folder},
              environment,
              "."});
-  // tar exits 1 if a file grows as it is read, as a running task's may.
-  run_marked(
-      access.in_output_folder(job, fmt::format("echo {}\ntar -cf - . || (($? == 1))", start_mark)),
-      "read the task's output folder", [&](std::string_view bytes) {
-        while (!bytes.empty()) {
-          tar.pump(bytes);
-        }
-      });
+  run_marked(access.at_files(script), "read the task's output folder", [&](std::string_view bytes) {
+    while (!bytes.empty()) {
+      tar.pump(bytes);
+    }
+  });
   if (tar.finish() != 0) {
     throw Error(ErrorKind::Other,
                 fmt::format("cannot unpack the task's output\n  {}", trim(tar.errors)));
@@ -45,10 +75,34 @@ void move_into(const Path& from, const Path& to) {
   fs::remove(from);
 }
 
+Fetched contents_of(const Path& folder) {
+  Fetched fetched;
+  for (fs::recursive_directory_iterator entry(folder); entry != end(entry); ++entry) {
+    const std::string name = entry->path().filename();
+    if (!fs::is_directory(entry->symlink_status())) {
+      ++fetched.files;
+    } else if (entry.depth() == 0 && name.starts_with(set_aside_prefix)) {
+      fetched.set_aside.push_back(name);
+    }
+  }
+  std::ranges::sort(fetched.set_aside);
+  return fetched;
+}
+
+/// Leaves out a try that still runs, whose files are unfinished.
+std::string gather_output(const Job& job, Backend& backend) {
+  Access& access = *backend.access();
+  std::vector<Job> tries = tries_of(job, backend.jobs());
+  std::erase_if(tries,
+                [&](const Job& one) { return one.id != job.id && !one.progress.has_ended(); });
+  return output_of(access.at_files(gather_output_script(places_of(tries, access))),
+                   fmt::format("keep the files of task {}, so it is not deleted", job.id));
+}
+
 }  // namespace
 
-std::size_t fetch_output(const Job& job, const Path& folder, bool overwrites, Access& access,
-                         const Variables& environment) {
+Fetched fetch_output(const Job& job, const Path& folder, bool overwrites, Backend& backend,
+                     const Variables& environment) {
   const Path target = (fs::weakly_canonical(fs::absolute(folder)) / "").parent_path();
   if (!overwrites && path_exists(target) && !fs::is_empty(target)) {
     throw Error(ErrorKind::Other, fmt::format("{} exists already", folder.native()),
@@ -58,17 +112,29 @@ std::size_t fetch_output(const Job& job, const Path& folder, bool overwrites, Ac
                           fmt::format(".ml_task-{}.tmp", random_word(8));
   make_directories(unfinished);
   try {
-    unpack_output(job, unfinished, access, environment);
-    const auto files = std::count_if(
-        fs::recursive_directory_iterator(unfinished), {},
-        [](const fs::directory_entry& entry) { return !fs::is_directory(entry.symlink_status()); });
+    unpack_output(job, unfinished, backend, environment);
+    Fetched fetched = contents_of(unfinished);
     move_into(unfinished, target);
-    return static_cast<std::size_t>(files);
+    return fetched;
   } catch (...) {
     std::error_code ignored;
     fs::remove_all(unfinished, ignored);
     throw;
   }
+}
+
+std::string delete_keeping_output(const std::string& id, Backend& backend) {
+  std::string kept;
+  if (backend.access() != nullptr) {
+    const Job job = backend.jobs().status({id}).front();
+    if (!job.progress.has_ended()) {
+      throw Error(ErrorKind::Other, fmt::format("task {} has not ended", id),
+                  fmt::format("its status is {}; cancel it first", job.progress.status_word()));
+    }
+    kept = gather_output(job, backend);
+  }
+  backend.jobs().remove(id);
+  return kept;
 }
 
 }  // namespace ml_task

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "mock/workplace.hpp"
+
 namespace ml_task::local {
 namespace {
 
@@ -30,12 +32,20 @@ class LocalBackend final : public Backend, private Access, private Usage {
     return bash(script);
   }
 
-  Program in_output_folder(const Job& job, const std::string& script) override {
-    return bash(fmt::format(
-        "cd {} || exit\n{}",
-        shell_quote(
-            directory_.output_folder(job.retry_of.empty() ? job.id : job.retry_of).native()),
-        script));
+  Program at_files(const std::string& script) override { return bash(script); }
+
+  OutputPlaces output_places(const Job& job) override {
+    const Path output = directory_.output_folder(job.retry_of.empty() ? job.id : job.retry_of);
+    const Path job_folder = directory_.job_folder(job.id);
+    OutputPlaces places{
+        .output = output, .kept = output, .work = {{"work", mock::work_folder(job_folder)}}};
+    for (const Role& role : job.roles) {
+      for (std::int64_t index = 0; index < role.replicas; ++index) {
+        const std::string instance = fmt::format("{}-{}", role.name, index);
+        places.work.push_back({instance, mock::code_folder(job_folder, instance)});
+      }
+    }
+    return places;
   }
 
   std::vector<Consumption> consumption(const Job& job) override {

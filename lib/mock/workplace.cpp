@@ -50,6 +50,14 @@ void check_host_paths(const JobSpec& spec) {
   }
 }
 
+Path work_folder(const Path& job_folder) {
+  return job_folder / "work";
+}
+
+Path code_folder(const Path& job_folder, const std::string& instance) {
+  return job_folder / "code" / instance;
+}
+
 Workplace::Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, Path output_folder)
     : spec_(spec),
       job_folder_(std::move(job_folder)),
@@ -65,8 +73,8 @@ Path Workplace::seen_job_folder() const {
 Assignment Workplace::assignment_for(const InstanceRecord& instance) const {
   Assignment assignment{.deadline = spec_.deadline};
   Program& program = assignment.program;
-  program.directory =
-      wanted_code_folder(spec_) ? job_folder_ / "code" / instance.name() : job_folder_ / "work";
+  program.directory = wanted_code_folder(spec_) ? code_folder(job_folder_, instance.name())
+                                                : work_folder(job_folder_);
   make_directories(program.directory);
   make_directories(output_folder_);
   program.environment[output_folder_variable] =
@@ -82,7 +90,7 @@ Assignment Workplace::assignment_for(const InstanceRecord& instance) const {
   return assignment;
 }
 
-void Workplace::enter_sandbox(const Path& code_folder, Program& program) const {
+void Workplace::enter_sandbox(const Path& code, Program& program) const {
   std::vector<Binding> bindings{{job_folder_, sandboxed_job_folder},
                                 {output_folder_, sandboxed_output_folder}};
   for (const Mount& mount : mounts_) {
@@ -90,12 +98,12 @@ void Workplace::enter_sandbox(const Path& code_folder, Program& program) const {
   }
   const std::optional<std::string> wanted = wanted_code_folder(spec_);
   if (wanted) {
-    bindings.push_back({code_folder, *wanted});
+    bindings.push_back({code, *wanted});
   }
   program.arguments = sandbox_options(std::move(bindings));
   program.arguments.insert(program.arguments.begin(), *bubblewrap_);
   program.arguments.insert(program.arguments.end(),
-                           {"--chdir", wanted.value_or(seen_job_folder() / "work")});
+                           {"--chdir", wanted.value_or(work_folder(seen_job_folder()))});
 }
 
 void Workplace::do_without_sandbox(Assignment& assignment) const {

@@ -13,6 +13,11 @@ Variables host_environment(const JobSpec& spec);
 /// Throws ApiError if the job would take one of this machine's own folders for a mount.
 void check_host_paths(const JobSpec& spec);
 
+/// Where every instance of a job without code starts.
+Path work_folder(const Path& job_folder);
+/// An instance's own copy of the code, where it starts.
+Path code_folder(const Path& job_folder, const std::string& instance);
+
 /// Where a job's commands run: its own folder, its mounts, and a folder of code for each instance.
 class Workplace {
  public:
@@ -24,7 +29,7 @@ class Workplace {
   [[nodiscard]] Assignment assignment_for(const InstanceRecord& instance) const;
 
  private:
-  void enter_sandbox(const Path& code_folder, Program& program) const;
+  void enter_sandbox(const Path& code, Program& program) const;
   void do_without_sandbox(Assignment& assignment) const;
 
   const JobSpec& spec_;

@@ -127,11 +127,11 @@ inline constexpr const char* find_python =
   { echo "ml_task: a shell needs python3 on the node" >&2; exit 127; }
 )sh";
 
-/// Bash that puts what a script wrote into its copy of the code where `fetch` finds it. Uploaded
-/// files are dated 2000.
+/// Bash that adds what a script wrote into its copy of the code to its output folder, and replaces
+/// nothing there. Uploaded files are dated 2000.
 inline constexpr const char* keep_results =
     R"sh([ -z "$ML_TASK_OUTPUT_DIR" ] || (cd "$ML_TASK_CODE_DIR" && find . -name __pycache__ -prune -o ! -type d -newermt 2020-01-01 \
-  -exec sh -c 'cp -alf --parents "$@" "$0" 2>/dev/null || cp -af --parents "$@" "$0"' "$ML_TASK_OUTPUT_DIR" {} +)
+  -exec sh -c 'cp -aln --parents "$@" "$0" 2>/dev/null || cp -an --parents "$@" "$0"' "$ML_TASK_OUTPUT_DIR" {} +)
 )sh";
 
 /// Bash that joins its standard streams to the loopback port `$port`, after printing `$mark`. The

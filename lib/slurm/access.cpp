@@ -25,10 +25,15 @@ exec srun --jobid="$raw_id" --overlap --quiet --unbuffered --nodes=1 --ntasks=1 
         shell_quote(script)));
   }
 
-  Program in_output_folder(const Job& job, const std::string& script) override {
+  Program at_files(const std::string& script) override { return login_.program_for(script); }
+
+  /// A batch script with no code and no `--chdir` starts in the task's folder itself.
+  OutputPlaces output_places(const Job& job) override {
     require_job_id(job.id);
-    return login_.program_for(
-        fmt::format("cd jobs/{0}/output 2>/dev/null || cd kept/{0} || exit\n{1}", job.id, script));
+    const std::string folder = "jobs/" + job.id;
+    return {.output = folder + "/output",
+            .kept = "kept/" + job.id,
+            .work = {{"code", folder + "/code"}, {"task", folder, own_files(job.roles)}}};
   }
 
  private:

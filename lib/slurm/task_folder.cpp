@@ -93,6 +93,17 @@ std::string make_folder(const Plan& plan) {
       shell_quote(record.substr(1)));
 }
 
+Strings own_files(const std::vector<Role>& roles) {
+  Strings patterns{
+      "record",   "id",      "state",          "job.sh",           "secrets",
+      "hostfile", "command", "command.[0-9]*", "slurm.log",        "sbatch.log",
+      "exits",    "code",    "output",         "slurm-[0-9]*.out", "logs/worker_0.log"};
+  for (const Role& role : roles) {
+    patterns.push_back(fmt::format("logs/{}_[0-9]*.log", role.name));
+  }
+  return patterns;
+}
+
 Error no_such_job(const std::string& id) {
   return {ErrorKind::NotFound, fmt::format("there is no task `{}`", id),
           "`ml_task list --all` shows the tasks; check the profile too"};

@@ -17,6 +17,7 @@
 //     job.sh  secrets  command  slurm.log  logs/INSTANCE.log  exits/INSTANCE  code/  output/
 //   jobs/ID           a link to its task's folder
 //   arrays/X/N        the same, for element N of a job array
+//   kept/ID/          the output of a task that was deleted
 
 namespace ml_task::slurm {
 
@@ -29,6 +30,9 @@ std::string folder_prefix(const std::string& task_name);
 std::string folder_of(const Plan& plan);
 /// Bash that makes the folder, ready for `sbatch job.sh`, unless it has a job already.
 std::string make_folder(const Plan& plan);
+
+/// Shell patterns for all that ml_task and Slurm put into the folder of a task with these roles.
+Strings own_files(const std::vector<Role>& roles);
 
 /// Throws Error, of the kind NotFound, unless it is like `123` or `123_4`. It is then one shell
 /// word.
