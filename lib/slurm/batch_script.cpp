@@ -83,13 +83,15 @@ in_batch_shell={:d} deadline={} retries={} retries_failures={:d} keeps_nodes={:d
     return text + fmt::format(R"sh(
 task_dir=$SLURM_SUBMIT_DIR
 job=${{SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}}
-{}record start "$SLURMD_NODENAME"
+{}{}record start "$SLURMD_NODENAME"
 ln -s "$(readlink /proc/$$/fd/1)" "$task_dir/logs/worker_0.log" 2>/dev/null
 {}{}printf '%s\n' {} >"$task_dir/command.$SLURM_JOB_ID" && chmod +x "$task_dir/command.$SLURM_JOB_ID" &&
   mv "$task_dir/command.$SLURM_JOB_ID" "$task_dir/command"
 export SLURM_SUBMIT_DIR=$PWD MLP_TASK_ID=$job
 {}{})sh",
-                              parts::claim, unpack_code(),
+                              parts::claim,
+                              secrets_file(task_).empty() ? "" : parts::forget_secrets_at_exit,
+                              unpack_code(),
                               starts_in_code ? "cd \"$task_dir/code\" || exit\n" : "",
                               quote(task_.command()), environment(""), parts::run_own_script);
   }
@@ -265,7 +267,7 @@ export SLURM_SUBMIT_DIR=$PWD MLP_TASK_ID=$job
     return hash ? fmt::format(R"sh([[ -d $task_dir/code ]] || (
   cd "$task_dir" && new=$(mktemp -d code.XXXXXX) && tar -xzpf ../../{} -C "$new" --no-same-owner &&
     {{ mv -T "$new" code 2>/dev/null || rm -rf "$new"; }}
-) || {{ record end 1 "its code could not be unpacked"; exit 1; }}
+) || {{ record end 1 "its code could not be unpacked"; rm -f "$task_dir/secrets"; exit 1; }}
 )sh",
                               archive_path(*hash))
                 : "";

@@ -12,8 +12,8 @@
 //   tasks/NAME-KEY/   both hashed, so one key has one folder
 //     record          one line of JSON with "Version":1, the key, and the task without its secrets
 //     id              a link whose text is the job's id, made by the submit or else by the job
-//     state           lines of "WORD SECONDS DETAIL": start, retry, end, stopped, cancelled, and
-//                     hopeless for a trial that its sweep stopped early
+//     state           lines of "WORD SECONDS DETAIL": start, retry, end, stopped, cancelled, done,
+//                     and hopeless for a trial that its sweep stopped early
 //     job.sh  secrets  command  slurm.log  logs/INSTANCE.log  exits/INSTANCE  code/  output/
 //   jobs/ID           a link to its task's folder
 //   arrays/X/N        the same, for element N of a job array
