@@ -89,8 +89,13 @@ std::vector<JobReader::Reading> JobReader::read(const Strings& ids) {
   std::ranges::for_each(ids, require_job_id);
   const std::string question =
       fmt::format("printf 'jobs/%s\\n' {} | {}", join(ids, " "), print_records);
-  const std::string printed = login_.run(question).output;
-  std::map<std::string, Record> records = parse_records(printed);
+  const auto read_folders = [&] {
+    const Answer answer = login_.run(question);
+    return std::string(answer.require("read the tasks' records"));
+  };
+  const std::string printed = read_folders();
+  Folders folders = parse_records(printed);
+  const std::map<std::string, Record>& records = folders.records;
   const auto is_about_to_change = [&](const std::string& id) {
     const Record* const record = record_of(id, records);
     const bool is_live = answer_.contains(id) && !std::ranges::all_of(answer_[id], &Row::is_final);
@@ -111,17 +116,19 @@ std::vector<JobReader::Reading> JobReader::read(const Strings& ids) {
           return !entry.second.end && answer_.contains(entry.first) &&
                  answer_[entry.first].front().is_final();
         })) {
-      records = parse_records(login_.run(question).output);
+      folders = parse_records(read_folders());
     }
   }
   std::vector<Reading> readings;
   for (const std::string& id : ids) {
     const Record* const record = record_of(id, records);
+    const std::optional<Folders::Unreadable> unreadable =
+        folders.unreadable.contains(id) ? std::optional(folders.unreadable.at(id)) : std::nullopt;
     if (record == nullptr && !answer_.contains(id)) {
-      throw no_such_job(id);
+      throw unreadable ? unreadable_record(id, *unreadable) : no_such_job(id);
     }
     readings.push_back({job_of(id, record, answer_.contains(id) ? answer_[id] : std::vector<Row>()),
-                        record == nullptr ? std::nullopt : std::optional(*record)});
+                        record == nullptr ? std::nullopt : std::optional(*record), unreadable});
   }
   return readings;
 }
@@ -130,18 +137,27 @@ std::vector<JobReader::Reading> JobReader::read_selected(
     const std::string& selection, const std::function<bool(const Record&)>& is_wanted) {
   const Answer answer =
       login_.run(fmt::format(": list\nset -o pipefail\n{{\n{}\n}} | {}", selection, print_records));
-  std::map<std::string, Record> records = parse_records(answer.require("list the tasks"));
+  auto [records, unreadable] = parse_records(answer.require("list the tasks"));
+  std::erase_if(unreadable, [](const auto& entry) { return entry.second.is_another_users; });
   std::erase_if(records, [&](const auto& entry) { return !is_wanted(entry.second); });
   Strings ids;
   for (const auto& [id, record] : records) {
-    require_job_id(id);
     ids.push_back(id);
   }
+  for (const auto& [id, folder] : unreadable) {
+    ids.push_back(id);
+  }
+  std::ranges::for_each(ids, require_job_id);
   RowsById by_id = ask_slurm(ids, records);
   std::vector<Reading> readings;
-  readings.reserve(records.size());
+  readings.reserve(ids.size());
   for (auto& [id, record] : records) {
     readings.push_back({job_of(id, &record, by_id[id]), std::move(record)});
+  }
+  for (const auto& [id, folder] : unreadable) {
+    const Job unknown{.id = id, .progress = {.native_status = "Unknown", .reason = folder.reason}};
+    readings.push_back(
+        {by_id[id].empty() ? unknown : job_of(id, nullptr, by_id[id]), std::nullopt, folder});
   }
   return readings;
 }

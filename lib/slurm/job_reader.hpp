@@ -15,13 +15,15 @@ class JobReader {
   struct Reading {
     Job job;
     std::optional<Record> record;  ///< nothing for a job that ml_task did not submit from here
+    std::optional<Folders::Unreadable> unreadable;  ///< why there is no record, if it did
   };
 
   explicit JobReader(LoginNode& login) : login_(login) {}
 
   /// In the order of `ids`. While the jobs' folders have no news, Slurm is asked only now and then.
   std::vector<Reading> read(const Strings& ids);
-  /// The records of the folders `jobs/ID` that the bash in `selection` prints.
+  /// The records of the folders `jobs/ID` that the bash in `selection` prints. The user's own that
+  /// cannot be read are always among them; if Slurm has forgotten one, its status is Unknown.
   std::vector<Reading> read_selected(const std::string& selection,
                                      const std::function<bool(const Record&)>& is_wanted);
   /// Everybody's jobs in a partition that have not ended.

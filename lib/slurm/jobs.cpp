@@ -122,6 +122,8 @@ class SlurmJobs final : public Jobs {
                 R"([[ ! -d tasks ]] || find tasks -mindepth 2 -maxdepth 2 -path '{}*/id' -printf 'jobs/%l\n')",
                 prefix),
         [&](const Record& record) { return record.task.name == task_name; }));
+    // One whose record cannot be read still has its folder, so its key cannot start a second job.
+    std::erase_if(found, [](const Job& job) { return !job.key; });
     std::ranges::sort(found, {}, [](const Job& job) { return std::tie(job.created, job.id); });
     return found;
   }
@@ -149,6 +151,10 @@ class SlurmJobs final : public Jobs {
                            (!filter.since || record.created >= *filter.since);
                   }));
     std::erase_if(jobs, [&](const Job& job) { return !filter.accepts(job); });
+    if (!filter.includes_everybodys) {
+      // A job whose record cannot be read has come this far whatever its name.
+      std::erase_if(jobs, [&](const Job& job) { return !contains(job.name, filter.name_part); });
+    }
     std::ranges::stable_sort(jobs, std::greater(), &Job::created);
     jobs.erase(jobs.begin(),
                jobs.begin() + static_cast<std::ptrdiff_t>(std::min(jobs.size(), filter.offset)));
@@ -158,18 +164,20 @@ class SlurmJobs final : public Jobs {
 
   std::vector<JobDetails> describe(const Strings& ids) override {
     std::vector<JobDetails> all;
-    for (const auto& [job, record] : reader_.read(ids)) {
+    for (const auto& [job, record, unreadable] : reader_.read(ids)) {
+      const std::string missing = unreadable ? "its record cannot be read: " + unreadable->reason
+                                             : "ml_task did not submit it";
       all.push_back(
           record ? JobDetails{job, record->task}
                  : JobDetails{job,
                               {.name = job.name, .queue_id = job.queue_id, .roles = job.roles},
-                              {"its script, since ml_task did not submit it"}});
+                              {"its script, since " + missing}});
     }
     return all;
   }
 
   std::vector<Instance> instances(const std::string& id) override {
-    const auto [job, record] = reader_.read({id}).front();
+    const auto [job, record, unreadable] = reader_.read({id}).front();
     const Strings exits = split(login_.run(fmt::format("cat jobs/{}/exits/*", id)).output, '\n');
     const Strings nodes = record && record->start ? split(record->start->detail, ' ') : Strings();
     std::vector<Instance> found;
@@ -208,7 +216,10 @@ class SlurmJobs final : public Jobs {
 
   /// It leaves the task's output, if it has any: that may be all there is of a week's work.
   void remove(const std::string& id) override {
-    const auto [job, record] = reader_.read({id}).front();
+    const auto [job, record, unreadable] = reader_.read({id}).front();
+    if (unreadable) {
+      throw unreadable_record(id, *unreadable);
+    }
     if (!record || !job.progress.has_ended()) {
       throw Error(ErrorKind::Other,
                   fmt::format("task {} {}", id,

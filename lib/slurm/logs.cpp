@@ -124,7 +124,7 @@ class SlurmLogs final : public Logs {
       throw Error(
           ErrorKind::Other,
           fmt::format(
-              "job {} was not submitted from this profile's `WorkDir`, so its log is not known",
+              "this profile's `WorkDir` has no readable record of job {}, so its log is not known",
               job.id),
           fmt::format("`scontrol show job {}` names the file", job.id));
     }

@@ -16,17 +16,21 @@ namespace {
 constexpr std::int64_t record_version = 1;
 constexpr std::string_view code_scheme = "slurm://code/";
 
-Record read_record(const std::string& id, std::string_view line) {
+/// Nothing if the line is damaged.
+std::optional<Record> read_record(const std::string& id, std::string_view line) {
   const Json json = parse_json(line).value_or(Json());
   const JsonView record(json);
   if (record["Version"].integer() > record_version) {
     throw Error(ErrorKind::Configuration,
                 fmt::format("job {} was submitted by a later ml_task", id), "upgrade ml_task");
   }
-  return {.task = bind_task(from_json(record["Task"].json())),
-          .key = {record["Key"].text(), record["TaskHash"].text()},
-          .user = record["User"].text(),
-          .created = from_unix_ms(record["Created"].integer().value_or(0))};
+  if (!record["Version"].is_set()) {
+    return std::nullopt;
+  }
+  return Record{.task = bind_task(from_json(record["Task"].json())),
+                .key = {record["Key"].text(), record["TaskHash"].text()},
+                .user = record["User"].text(),
+                .created = from_unix_ms(record["Created"].integer().value_or(0))};
 }
 
 void read_event(std::string_view line, Record& record) {
@@ -121,22 +125,40 @@ void require_job_id(const std::string& id) {
   }
 }
 
-std::map<std::string, Record> parse_records(std::string_view printed) {
-  std::map<std::string, Record> records;
+Folders parse_records(std::string_view printed) {
+  Folders folders;
   for (const std::string& line : split(printed, '\n')) {
     const std::size_t colon = line.find(':');
     const Strings path = split(std::string_view(line).substr(0, colon), '/');
     if (colon == std::string::npos || path.size() != 3) {
       continue;
     }
-    const std::string_view content = std::string_view(line).substr(colon + 1);
-    if (path[2] == "record") {
-      records[path[1]] = read_record(path[1], content);
-    } else if (records.contains(path[1])) {
-      read_event(content, records[path[1]]);
+    const std::string& id = path[1];
+    const std::string& file = path[2];
+    const std::string content = line.substr(colon + 1);
+    if (file == "unreadable" || file == "foreign") {
+      folders.records.erase(id);
+      folders.unreadable[id] = {content, file == "foreign"};
+      continue;
+    }
+    if (std::optional<Record> record = file == "record" ? read_record(id, content) : std::nullopt) {
+      folders.records[id] = std::move(*record);
+      folders.unreadable.erase(id);
+    } else if (folders.records.contains(id)) {
+      read_event(content, folders.records[id]);
+    } else {
+      folders.unreadable[id] = {fmt::format("jobs/{}/record is damaged or missing", id)};
     }
   }
-  return records;
+  return folders;
+}
+
+Error unreadable_record(const std::string& id, const Folders::Unreadable& folder) {
+  return {ErrorKind::Other,
+          fmt::format("task {} exists, but its record cannot be read\n  {}", id, folder.reason),
+          folder.is_another_users
+              ? "it is another user's task"
+              : fmt::format("its logs and files are in jobs/{} of the profile's `WorkDir`", id)};
 }
 
 }  // namespace ml_task::slurm
