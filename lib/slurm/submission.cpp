@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include "slurm/directives.hpp"
+#include "slurm/quoting.hpp"
 #include "slurm/task_folder.hpp"
 #include "util/random.hpp"
 
@@ -45,13 +48,43 @@ std::string shared_directives(const Plan& plan) {
   return join(lines, "\n") + '\n';
 }
 
-std::vector<SendOutcome> send(const std::string& script, std::size_t count, LoginNode& login) {
+/// A site's submit filter, or the shell, may quote what it was sent. A message holds only the last
+/// lines of that, so each line of a value is masked by itself, both plain and as it was quoted.
+Error with_secrets_masked(const Error& error, std::span<const Plan> plans) {
+  // Masking a shorter text would garble the message, and so give the value away.
+  constexpr std::size_t min_size = 4;
+  std::set<std::pair<std::string, std::string>> found;  // a text, and its variable's name
+  for (const Plan& plan : plans) {
+    for (const EnvVar& variable : plan.task.envs) {
+      if (!variable.is_private) {
+        continue;
+      }
+      for (const std::string& line : split(variable.value + '\n' + quote(variable.value), '\n')) {
+        if (const std::string_view text = trim(line); text.size() >= min_size) {
+          found.emplace(text, variable.name);
+        }
+      }
+    }
+  }
+  // The longest go first, since one value may be part of another.
+  std::vector secrets(found.begin(), found.end());
+  std::ranges::sort(secrets, std::greater(), [](const auto& one) { return one.first.size(); });
+  std::string message = error.what();
+  for (const auto& [text, name] : secrets) {
+    message = replace_all(message, text, fmt::format("<secret:{}>", name));
+  }
+  return {error.kind(), message, error.hint()};
+}
+
+std::vector<SendOutcome> send(const std::string& script, std::span<const Plan> plans,
+                              LoginNode& login) {
+  const std::size_t count = plans.size();
   std::vector<SendOutcome> outcomes;
   try {
     const Answer answer =
         login.run_once(fmt::format(": submit\ntrap '' HUP PIPE\n{}{}", claim_function, script));
     const Strings ids = split(trim(answer.output), '\n');
-    const Error error = answer.failure("submit the job");
+    const Error error = with_secrets_masked(answer.failure("submit the job"), plans);
     if (answer.status == 0 && ids.size() == count && !ids.front().empty()) {
       std::ranges::transform(ids, std::back_inserter(outcomes),
                              [](const std::string& id) { return Created{id}; });
@@ -69,7 +102,7 @@ std::vector<SendOutcome> send(const std::string& script, std::size_t count, Logi
                         "nothing was created; `--dry-run` shows the script that Slurm refused")});
     }
   } catch (const ConnectionLost& lost) {
-    outcomes.assign(count, MaybeCreated{lost});
+    outcomes.assign(count, MaybeCreated{with_secrets_masked(lost, plans)});
   } catch (const Error& error) {
     outcomes.assign(count, NotSent{error});
   }
@@ -84,7 +117,7 @@ SendOutcome submit_one(const Plan& plan, LoginNode& login) {
                           "}}\n{1}{2}claim {0} \"$job\"\n",
                           folder, make_folder(plan),
                           call_sbatch(folder, remove_unless_claimed(folder))),
-              1, login)
+              std::span(&plan, 1), login)
       .front();
 }
 
@@ -132,7 +165,7 @@ std::vector<SendOutcome> submit_array(const std::vector<Plan>& plans,
   return send(
       script + fmt::format("i=0; for folder in {}; do claim $folder \"${{job}}_$((i++))\"; done\n",
                            join(folders, " ")),
-      plans.size(), login);
+      plans, login);
 }
 
 std::string adopt_lost_jobs(const std::string& folder_prefix) {

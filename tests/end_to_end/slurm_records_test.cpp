@@ -79,4 +79,26 @@ TEST_CASE("slurm: a batch script's secrets go when it can no longer need them") 
   CHECK_FALSE(has_secrets(user, requeued));
 }
 
+TEST_CASE("slurm: a private value that a refusal quotes is masked") {
+  NEEDS_CLUSTER();
+  SlurmUser user;
+  const Path sbatch = user.write("../bin/sbatch",
+                                 "#!/bin/bash\n{ cat secrets; . ./secrets; echo \"sbatch: error: "
+                                 "bad value $TOKEN\"; } >&2; exit 1\n");
+  std::filesystem::permissions(sbatch, std::filesystem::perms::owner_all);
+  user.write("task.yaml", task_running("echo $a"));
+  for (const char* const value :
+       {"hunter2", "it's hunter2", "one hunter2\ntwo hunter2\nhunter2!"}) {
+    user.environment["TOKEN"] = value;
+    for (const Strings& command : std::vector<Strings>{
+             {"submit", "task.yaml"},
+             {"sweep", "run", "-c", "task.yaml", "--name", "s", "--param", "a=1,2"}}) {
+      const Result result = user.run(command + Strings{"--secret-env", "TOKEN"});
+      CHECK_HAS(result.out + result.err, "bad value <secret:TOKEN>");
+      CHECK_LACKS(result.out + result.err, "hunter2");
+    }
+  }
+  CHECK(user.shell("grep -r hunter2 .local 'work dir'").out.empty());
+}
+
 }  // namespace ml_task::test
