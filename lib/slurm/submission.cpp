@@ -53,7 +53,7 @@ std::string shared_directives(const Plan& plan) {
 Error with_secrets_masked(const Error& error, std::span<const Plan> plans) {
   // Masking a shorter text would garble the message, and so give the value away.
   constexpr std::size_t min_size = 4;
-  std::set<std::pair<std::string, std::string>> found;  // a text, and its variable's name
+  std::set<std::string> found;
   for (const Plan& plan : plans) {
     for (const EnvVar& variable : plan.task.envs) {
       if (!variable.is_private) {
@@ -61,17 +61,17 @@ Error with_secrets_masked(const Error& error, std::span<const Plan> plans) {
       }
       for (const std::string& line : split(variable.value + '\n' + quote(variable.value), '\n')) {
         if (const std::string_view text = trim(line); text.size() >= min_size) {
-          found.emplace(text, variable.name);
+          found.emplace(text);
         }
       }
     }
   }
   // The longest go first, since one value may be part of another.
-  std::vector secrets(found.begin(), found.end());
-  std::ranges::sort(secrets, std::greater(), [](const auto& one) { return one.first.size(); });
+  Strings secrets(found.begin(), found.end());
+  std::ranges::sort(secrets, std::greater(), [](const std::string& one) { return one.size(); });
   std::string message = error.what();
-  for (const auto& [text, name] : secrets) {
-    message = replace_all(message, text, fmt::format("<secret:{}>", name));
+  for (const std::string& secret : secrets) {
+    message = replace_all(message, secret, "***");
   }
   return {error.kind(), message, error.hint()};
 }

@@ -39,7 +39,7 @@ void write_random_tree(User& user, int seed) {
 constexpr const char* commit_and_list = R"sh(set -e
   for top in project/dep project/a/dep project; do git init -q --template= $top; done
   for top in project/dep project/a/dep; do git -C $top commit -q --allow-empty -m one; done
-  for sub in dep a/dep; do git -C project submodule -q add -f ./$sub $sub; done
+  for sub in dep a/dep; do git -C project submodule -q add -f ./$sub $sub >&2; done
   git -C project submodule -q absorbgitdirs
   while read -r file; do git -C "${file%/*}" add -f "${file##*/}"; done <forced
   for sub in '' dep/ a/dep/; do

@@ -15,7 +15,7 @@ TEST_CASE("an env file stays out of the upload however its path is spelled") {
     INFO(path);
     CHECK(user.files_of({"submit", "task.yaml", "--env-file", path}) == "train.py");
     CHECK(user.files_of({"run", "project/train.py", "--project", "project", "--image", "python:3",
-                         "--env-file", path}) == "train.py");
+                         "--queue", "cpu", "--env-file", path}) == "train.py");
   }
   CHECK(user.files_of({"submit", "task.yaml", "--cp", "project", "--env-file", "outside"}) ==
         "project/train.py");
@@ -67,7 +67,14 @@ TEST_CASE("an upload names the secrets that it holds") {
     CHECK_LACKS(result.err, "hunter2");
   }
   CHECK_HAS(user.run({"upload", "project/"}).err, "can read `.env`");
-  CHECK_EXIT(user.run({"validate", "--online", "--strict", "task.yaml"}), 0);
+}
+
+TEST_CASE("the warning about secrets in an upload does not fail --strict") {
+  Uploader user;
+  user.write("project/.env", "TOKEN=hunter2\n");
+  const Result result = user.run({"validate", "--online", "--strict", "task.yaml"});
+  CHECK_EXIT(result, 0);
+  CHECK_HAS(result.err, "[code-holds-secret]");
 }
 
 TEST_CASE("a secret that git tracks but is told to ignore stays out and is named") {

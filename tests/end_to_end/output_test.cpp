@@ -83,11 +83,13 @@ void check_nothing_written(User& user) {
 }
 
 void check_cancelled(User& user) {
+  const Path sign = user.home() / "written";
   user.write("project/a.py", "");
-  const std::string id = user.submit(task_running("echo 1 >model; touch ~/written; sleep 600",
-                                                  "UserCodePath: project/"))
+  const std::string id = user.submit(task_running("echo 1 >model; touch \"$SIGN\"; sleep 600",
+                                                  "UserCodePath: project/"),
+                                     {"--env", "SIGN=" + sign.string()})
                              .task_id();
-  eventually("it has written", [&] { return path_exists(user.home() / "written"); });
+  eventually("it has written", [&] { return path_exists(sign); });
   CHECK(fetched(user, id) == "model=1");
   CHECK_HAS(user.run({"delete", id}).err, "cancel it first");
   CHECK_EXIT(user.shell("ml_task cancel $1; ml_task wait $1", {id}), 11);
@@ -161,9 +163,11 @@ TEST_CASE("slurm: a batch script's files are fetched and kept") {
       user, user.run(Strings{"sbatch", "job.sh", "--cp", "project/"} + options).task_id(),
       "logs/events=1 model=1");
   // Without code, a task that is a batch script starts among the back end's own files.
-  check_fetched_and_kept(user,
-                         user.submit(task_running(script, "Framework: Slurm"), options).task_id(),
-                         "logs/events=1 model=1");
+  check_fetched_and_kept(
+      user,
+      user.submit(task_running(script, "Framework: Slurm"), options + Strings{"--queue", "short"})
+          .task_id(),
+      "logs/events=1 model=1");
 }
 
 TEST_CASE("a task is not deleted if its files cannot be kept") {

@@ -94,7 +94,7 @@ TEST_CASE("slurm: a private value that a refusal quotes is masked") {
              {"submit", "task.yaml"},
              {"sweep", "run", "-c", "task.yaml", "--name", "s", "--param", "a=1,2"}}) {
       const Result result = user.run(command + Strings{"--secret-env", "TOKEN"});
-      CHECK_HAS(result.out + result.err, "bad value <secret:TOKEN>");
+      CHECK_HAS(result.out + result.err, "bad value ***");
       CHECK_LACKS(result.out + result.err, "hunter2");
     }
   }
