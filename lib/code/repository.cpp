@@ -65,7 +65,7 @@ Strings Repository::list_tracked() {
     return {};
   }
   Strings paths = split(git.output, '\0');
-  std::ranges::sort(paths);
+  paths.pop_back();
   return paths;
 }
 

@@ -27,7 +27,7 @@ class Repository {
 
   Path top_;
   Path git_folder_;
-  std::optional<Strings> tracked_;  ///< sorted
+  std::optional<Strings> tracked_;  ///< sorted by their bytes, as git lists them
   std::string failure_;
 };
 

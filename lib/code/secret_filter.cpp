@@ -5,7 +5,8 @@
 namespace ml_task {
 
 // Files are told apart by their inodes, so it does not matter how a path is spelled.
-SecretFilter::SecretFilter(const SnapshotOptions& options) : options_(options) {
+SecretFilter::SecretFilter(const SnapshotOptions& options)
+    : options_(options), task_file_name_(options.task_file.filename()) {
   for (const Path& file : options.env_files) {
     struct stat facts{};
     if (stat(file.c_str(), &facts) == 0) {
@@ -28,9 +29,8 @@ bool SecretFilter::admits(const Path& base, const std::string& path, const struc
   if (!S_ISREG(facts.st_mode) || !options_.find_secret) {
     return true;
   }
-  const Path file = base / path;
-  const std::optional<std::string> secret =
-      options_.find_secret(file, file.filename() == options_.task_file.filename());
+  const bool is_task_file = !task_file_name_.empty() && path.ends_with(task_file_name_);
+  const std::optional<std::string> secret = options_.find_secret(base, path, is_task_file);
   if (!secret) {
     return true;
   }

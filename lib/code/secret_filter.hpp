@@ -22,6 +22,7 @@ class SecretFilter {
 
  private:
   const SnapshotOptions& options_;
+  std::string task_file_name_;
   std::set<std::pair<dev_t, ino_t>> env_files_;
   Strings uploaded_;  ///< each is a path and the kind of its secret, ready to show
   Strings withheld_;

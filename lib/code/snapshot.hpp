@@ -49,7 +49,9 @@ struct SnapshotOptions {
   std::vector<Path> env_files;  ///< left out, under whatever name the code has them
   Path task_file;               ///< only tells `find_secret` which file to read for certain
   /// If set, says what kind of secret a file is, so that the snapshot can warn of it.
-  std::function<std::optional<std::string>(const Path& file, bool is_task_file)> find_secret;
+  std::function<std::optional<std::string>(const Path& base, std::string_view path,
+                                           bool is_task_file)>
+      find_secret;
 };
 
 /// A warning about an upload, with the code of its diagnostic.

@@ -89,14 +89,14 @@ bool holds_private_values(const SourcePtr& source) {
 
 }  // namespace
 
-std::optional<std::string> secret_in(const Path& file, bool is_task_file) {
+std::optional<std::string> secret_in(const Path& base, std::string_view path, bool is_task_file) {
   constexpr std::size_t max_bytes_read = 65536;
-  const std::string name = to_lower(file.filename().native());
+  const std::string name = to_lower(path.substr(path.rfind('/') + 1));
   if (!is_task_file && !is_worth_reading(name)) {
     return std::nullopt;
   }
   const SourcePtr source = make_source(
-      name, read_file(file, is_task_file ? largest_document : max_bytes_read).value_or(""));
+      name, read_file(base / path, is_task_file ? largest_document : max_bytes_read).value_or(""));
   if (is_env_file(name, source->text)) {
     return "a file of private variables";
   }

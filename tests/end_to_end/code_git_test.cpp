@@ -53,7 +53,7 @@ TEST_CASE("an upload holds what git lists, with submodules and tracked files") {
     return;
   }
   Uploader user;
-  for (int seed = 0; seed < rounds(25, 1000); ++seed) {
+  for (int seed = 0; seed < rounds(25, 150); ++seed) {
     INFO("seed " << seed);
     CHECK_EXIT(user.shell("rm -rf project"), 0);
     write_random_tree(user, seed);

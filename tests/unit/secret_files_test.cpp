@@ -56,9 +56,11 @@ TEST_CASE("files of secrets are told from ordinary files") {
   User user;
   for (const Case& one : cases) {
     INFO(one.name << ": " << one.content);
-    CHECK(secret_in(user.write(one.name, one.content), false).value_or("") == one.secret);
+    user.write(one.name, one.content);
+    CHECK(secret_in(user.home(), one.name, false).value_or("") == one.secret);
   }
-  CHECK(secret_in(user.write("job.conf", private_value("hunter2")), true) == task);
+  user.write("jobs/job.conf", private_value("hunter2"));
+  CHECK(secret_in(user.home(), "jobs/job.conf", true) == task);
 }
 
 }  // namespace ml_task::test
