@@ -59,7 +59,8 @@ std::string Context::command_line(const std::string& words) const {
 }
 
 void print_json(const Json& result) {
-  Terminal::print(to_compact_json(result) + '\n');
+  // GitHub's runner obeys `##[` anywhere in a line. To a JSON reader the escape is the same text.
+  Terminal::print(replace_all(to_compact_json(result), "##[", "##\\u005b") + '\n');
 }
 
 }  // namespace ml_task::cli

@@ -9,6 +9,7 @@
 #include "script/launch_json.hpp"
 #include "script/script_task.hpp"
 #include "util/json.hpp"
+#include "util/user_files.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -41,7 +42,7 @@ class Attachment {
     const Json configuration = script::attach_configuration(port, project_, debuggee->code_folder);
     forwards.add(std::move(listener_), debuggee->port, reach());
     if (!launch_file_.empty()) {
-      make_directories(launch_file_.parent_path());
+      make_user_directories(launch_file_.parent_path());
       replace_file(launch_file_, merged(configuration), true);
     }
     if (context_.wants_json()) {

@@ -10,6 +10,7 @@
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
+#include "util/user_files.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -73,14 +74,14 @@ void await_last_lines(const Job& job, Logs& logs) {
 /// A file gets its name only when it is whole.
 void download(const Job& job, const LogWish& wish, const Path& folder, const LogStyle& style,
               Context& context) {
-  make_directories(folder);
+  make_user_directories(folder);
   Strings files;
   for (const InstanceName& instance : wish.instances_of(job)) {
     const Path path =
         folder /
         replace_all(fmt::format("{}-{}-{}.log", job.id, instance.role, instance.index), "/", "_");
     const Path unfinished = path.string() + ".part";
-    const Descriptor file = open_file(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
+    const Descriptor file = open_user_file(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
     LogReader(job, {instance}, wish.query, context.backend().logs())
         .drain([&](const std::vector<LogLine>& lines) {
           write_all(file.get(), log_text(lines, style), unfinished.native());

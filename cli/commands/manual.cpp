@@ -6,6 +6,7 @@
 #include "cli/commands/commands.hpp"
 #include "util/files.hpp"
 #include "util/unicode.hpp"
+#include "util/user_files.hpp"
 #include "util/version.hpp"
 
 namespace ml_task::cli {
@@ -88,10 +89,10 @@ ExitStatus run(const Arguments& arguments, Context& /*context*/) {
     throw arguments.usage_error("`manual` needs a folder");
   }
   const Path folder = arguments.operands().front();
-  make_directories(folder);
-  replace_file(folder / "ml_task.1", overview_page());
+  make_user_directories(folder);
+  replace_file(folder / "ml_task.1", overview_page(), true);
   for (const Command* const command : visible_commands()) {
-    replace_file(folder / (page_name(*command) + ".1"), page_of(*command));
+    replace_file(folder / (page_name(*command) + ".1"), page_of(*command), true);
   }
   return ExitStatus::Done;
 }

@@ -12,7 +12,7 @@
 #include "resources/facts_file.hpp"
 #include "resources/quota.hpp"
 #include "util/json.hpp"
-#include "util/unicode.hpp"
+#include "util/shown_text.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -90,7 +90,8 @@ std::string quota_text(const QueueFacts& queue, Palette palette) {
     if (queue.fragmentation.contains(type)) {
       parts.push_back(fmt::format("{:.0f}% fragmented", 100 * queue.fragmentation.at(type)));
     }
-    machines += parts.empty() ? "" : printable(fmt::format("{}: {}\n", type, join(parts, ", ")));
+    machines +=
+        parts.empty() ? "" : printable_line(fmt::format("{}: {}", type, join(parts, ", "))) + '\n';
   }
   add_bar("cores", used.cpu, total.cpu, table);
   add_bar("memory in GiB", used.memory_gib, total.memory_gib, table);
@@ -140,8 +141,8 @@ ExitStatus show(const Arguments& arguments, Context& context) {
   const Palette palette = context.terminal().output_palette();
   const std::string trouble = trouble_of(queue);
   Terminal::print(fmt::format(
-      "{} ({}){}\n\n{}{}{}", palette.paint(Style::Bold, printable(queue.label())),
-      printable(queue.id), trouble.empty() ? "" : ": " + palette.paint(Style::Yellow, trouble),
+      "{} ({}){}\n\n{}{}{}", palette.paint(Style::Bold, printable_line(queue.label())),
+      printable_line(queue.id), trouble.empty() ? "" : ": " + palette.paint(Style::Yellow, trouble),
       quota_text(queue, palette), occupants_text("Running", running, palette),
       occupants_text("Waiting", waiting, palette)));
   return ExitStatus::Done;

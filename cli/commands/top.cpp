@@ -9,6 +9,7 @@
 #include "flows/log_reader.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
+#include "util/shown_text.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
@@ -56,10 +57,10 @@ std::string load_text(const Job& job, const std::vector<Load>& loads, Palette pa
                  : printable(fmt::format("\nCards of {}:\n  {}\n", load.instance.text(),
                                          join(load.cards, "\n  ")));
   }
-  return printable(fmt::format("{} {}: {}, run time {}, on {}\n", job.id, job.name,
-                               job.progress.status_word(), run_time_text(job.progress),
-                               short_roles_text(job.roles))) +
-         (loads.empty() ? "" : table.render(palette) + cards);
+  return printable_line(fmt::format("{} {}: {}, run time {}, on {}", job.id, job.name,
+                                    job.progress.status_word(), run_time_text(job.progress),
+                                    short_roles_text(job.roles))) +
+         '\n' + (loads.empty() ? "" : table.render(palette) + cards);
 }
 
 ExitStatus run(const Arguments& arguments, Context& context) {

@@ -5,7 +5,7 @@
 #include "cli/task_ids.hpp"
 #include "cli/waiting.hpp"
 #include "util/json.hpp"
-#include "util/unicode.hpp"
+#include "util/shown_text.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -36,7 +36,7 @@ ExitStatus run(const Arguments& arguments, Context& context) {
                       {"Reason", job.progress.reason},
                       {"LastId", job.id}});
     } else {
-      Terminal::print(printable(fmt::format("{} {}\n", ids[i], job.progress.status_word())));
+      Terminal::print(printable_line(ids[i] + ' ' + job.progress.status_word()) + '\n');
     }
   }
   if (context.wants_json()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "util/shown_text.hpp"
 #include "util/text.hpp"
 #include "util/unicode.hpp"
 
@@ -36,8 +37,9 @@ class Renderer {
   [[nodiscard]] std::string render(const Diagnostic& diagnostic) const {
     const bool is_note = diagnostic.severity == Severity::Note;
     std::string text =
-        palette_.paint(Style::Bold, printable(is_note ? "" : place_of(diagnostic.span)));
-    text += render_severity(diagnostic.severity, palette_) + " " + printable(diagnostic.message);
+        palette_.paint(Style::Bold, printable_line(is_note ? "" : place_of(diagnostic.span)));
+    text += render_severity(diagnostic.severity, palette_) + " " +
+            printable_message(diagnostic.message);
     if (!is_note) {
       text += palette_.paint(Style::Dim, " [" + diagnostic.code + "]");
     }
@@ -46,7 +48,7 @@ class Renderer {
       text += excerpt(diagnostic.span, '^', "", style_of(diagnostic.severity));
     }
     for (const Label& label : diagnostic.labels) {
-      text += excerpt(label.span, '-', " " + label.text, Style::Cyan);
+      text += excerpt(label.span, '-', " " + printable_line(label.text), Style::Cyan);
     }
     if (!diagnostic.help.empty()) {
       text += fmt::format("  {} {}\n", palette_.paint(Style::Cyan, "help:"),

@@ -8,6 +8,7 @@
 #include "util/cache_file.hpp"
 #include "util/error.hpp"
 #include "util/random.hpp"
+#include "util/user_files.hpp"
 
 namespace ml_task {
 namespace {
@@ -111,7 +112,7 @@ void download_code(const std::string& location, const Path& folder, CodeStore& s
                 "move it away, or export from another folder");
   }
   const Path unfinished = fmt::format("{}.{}.tmp", folder.native(), random_word(8));
-  make_directories(unfinished);
+  make_user_directories(unfinished);
   try {
     unpack_archive([&](const ByteSink& sink) { store.get(location, sink); }, *hash, unfinished);
     std::filesystem::rename(unfinished, folder);

@@ -10,6 +10,7 @@
 #include "util/child.hpp"
 #include "util/error.hpp"
 #include "util/random.hpp"
+#include "util/user_files.hpp"
 
 namespace ml_task {
 namespace {
@@ -50,7 +51,7 @@ void unpack_output(const Job& job, const Path& folder, Backend& backend,
   const std::string script =
       pack_output_script(places_of(tries, access), tries.front().progress.has_ended());
   Child tar({{find_program("tar", environment).value_or("/bin/tar"), "-xf", "-", "--no-same-owner",
-              "-C", folder},
+              "--no-overwrite-dir", "-C", folder},
              environment,
              "."});
   run_marked(access.at_files(script), "read the task's output folder", [&](std::string_view bytes) {
@@ -110,7 +111,7 @@ Fetched fetch_output(const Job& job, const Path& folder, bool overwrites, Backen
   }
   const Path unfinished = (path_exists(target) ? target : target.parent_path()) /
                           fmt::format(".ml_task-{}.tmp", random_word(8));
-  make_directories(unfinished);
+  make_user_directories(unfinished);
   try {
     unpack_output(job, unfinished, backend, environment);
     Fetched fetched = contents_of(unfinished);

@@ -11,6 +11,7 @@
 #include "task/checks.hpp"
 #include "task/pitfalls.hpp"
 #include "util/error.hpp"
+#include "util/user_files.hpp"
 
 namespace ml_task::script {
 
@@ -100,7 +101,7 @@ Path Project::save_run(const std::string& name, Node document) const {
     }
   }
   Path file = run_file(name);
-  make_directories(file.parent_path());
+  make_user_directories(file.parent_path());
   replace_file(file, to_yaml(saved), true);
   return file;
 }

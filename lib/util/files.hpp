@@ -36,8 +36,9 @@ std::string read_up_to(int descriptor, std::size_t limit, std::string_view name)
 /// Nothing if there is no such file.
 std::optional<std::string> read_file(const Path& path, std::size_t limit = std::string::npos);
 void write_all(int descriptor, std::string_view data, std::string_view name);
-/// Readers see the old content or the new, even after a crash. A symbolic link is followed, and
-/// a file that `keeps_mode` stays as readable to others as it was.
+/// Readers see the old content or the new, even after a crash. A symbolic link is followed.
+/// A file that `keeps_mode` is not made private: a new one follows the umask, and an old one keeps
+/// its owner, mode and hard links, even if that means overwriting it in place.
 void replace_file(const Path& path, std::string_view content, bool keeps_mode = false);
 void make_directories(const Path& path);
 /// False also when the path cannot be examined.

@@ -33,7 +33,8 @@ std::string fit_width(std::string_view text, std::size_t width);
 
 bool is_control(char32_t code);
 /// Makes text from a file or a server safe to show: a tab becomes a space, and every other
-/// control character except a line feed becomes U+FFFD.
+/// control character except a line feed becomes U+FFFD, as do the bidirectional controls. Commands
+/// for a CI runner are escaped.
 std::string printable(std::string_view text);
 
 }  // namespace ml_task

@@ -69,8 +69,17 @@ TEST_CASE("a task's name and reason stay inside our messages and tables") {
   User user;
   const ScriptedServer server(
       user, [](const std::string& /*request*/) { return result_reply(hostile_item("Failed")); });
-  check_commands(user, {"get t", "why t", "wait t", "list --all", "queue list",
-                        "list --all --format Description,Name"});
+  check_commands(user, {"get t", "why t", "wait t", "list --all", "queue list", "queue show",
+                        "top t", "list --all --format Description,Name"});
+}
+
+TEST_CASE("JSON output keeps its text and holds no command") {
+  User user;
+  const ScriptedServer server(
+      user, [](const std::string& /*request*/) { return result_reply(hostile_item("Failed")); });
+  const Result result = user.run({"get", "t", "-o", "json", "--format", "Name"});
+  CHECK(result.json()[0]["Name"] == hostile_text());
+  CHECK_LACKS(result.out, "##[");
 }
 
 TEST_CASE("a log row is made harmless where it is quoted and not where it is the result") {
@@ -101,7 +110,7 @@ TEST_CASE("a file's text and name cannot add an annotation") {
   CHECK_LACKS(result.out, "##[");
   const Result plain = user.run({"validate", hostile_text()});
   check_is_harmless(plain.out);
-  CHECK_LACKS(plain.err, "##[");
+  check_is_harmless(plain.err);
 }
 
 }  // namespace ml_task::test

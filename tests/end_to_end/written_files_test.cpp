@@ -116,4 +116,16 @@ TEST_CASE("a new file follows the umask unless it may hold a secret") {
   CHECK(output_of(user, "umask 000; stat -c %a $(ml_task export $TOKEN)") == "600");
 }
 
+TEST_CASE("downloads and a project's new folders follow the umask") {
+  User user;
+  user.environment["ML_TASK_PROFILE"] = "local";
+  user.write("project/job.py", "print('hello')");
+  CHECK(output_of(user, R"(umask 027; cd project
+      id=$(ml_task run job.py --save saved --detach)
+      { ml_task wait $id; ml_task logs $id --download logs; ml_task fetch $id --to out
+        ml_task export $id --code; ml_task manual man; } >&2
+      stat -c %a .ml_task .ml_task/runs logs out ${id}_code man | sort -u
+      stat -c %a .ml_task/runs/* logs/* man/* | sort -u)") == "750\n640");
+}
+
 }  // namespace ml_task::test
