@@ -42,10 +42,11 @@ Json report_json(const FileReport& report) {
           {"Task", report.task ? to_json(to_document(*report.task)) : Json()}};
 }
 
-/// Unescaped, a line break in a file's text could start another command.
+/// Unescaped, a line break in a file's text could start another command. Within a command, the
+/// runner looks for no other.
 std::string report_annotations(const FileReport& report) {
   const auto data = [](std::string_view text) {
-    return replace_all(replace_all(printable(text), "%", "%25"), "\n", "%0A");
+    return replace_all(replace_all(without_controls(text), "%", "%25"), "\n", "%0A");
   };
   const auto property = [&](std::string_view text) {
     return replace_all(replace_all(data(text), ":", "%3A"), ",", "%2C");

@@ -171,7 +171,7 @@ bool is_control(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F);
 }
 
-std::string printable(std::string_view text) {
+std::string without_controls(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const Character character = first_character(text);
@@ -184,7 +184,11 @@ std::string printable(std::string_view text) {
     }
     text.remove_prefix(character.size);
   }
-  return without_ci_commands(result);
+  return result;
+}
+
+std::string printable(std::string_view text) {
+  return without_ci_commands(without_controls(text));
 }
 
 }  // namespace ml_task

@@ -32,9 +32,11 @@ std::size_t display_width(std::string_view text);
 std::string fit_width(std::string_view text, std::size_t width);
 
 bool is_control(char32_t code);
-/// Makes text from a file or a server safe to show: a tab becomes a space, and every other
-/// control character except a line feed becomes U+FFFD, as do the bidirectional controls. Commands
-/// for a CI runner are escaped.
+/// A tab becomes a space. Every other control character except a line feed becomes U+FFFD, as do
+/// the bidirectional controls.
+std::string without_controls(std::string_view text);
+/// Makes text from a file or a server safe to show. It is without_controls(), and commands for a CI
+/// runner are escaped.
 std::string printable(std::string_view text);
 
 }  // namespace ml_task

@@ -91,7 +91,8 @@ std::string Failure::describe() const {
   if (transport) {
     return fmt::format("{} failed: {}", action, transport->cause);
   }
-  return fmt::format("{} failed: {} ({}HTTP {}{})", action, masked_message.value_or(message),
+  return fmt::format("{} failed: {} ({}HTTP {}{})", action,
+                     replace_all(masked_message.value_or(message), "\n", " "),
                      code.empty() ? "" : code + ", ", http_status,
                      request_id.empty() ? "" : ", request id " + request_id);
 }
