@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "cli/code_options.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/dev_box_option.hpp"
 #include "cli/script_job.hpp"
@@ -95,6 +96,7 @@ ExitStatus debug_on_dev_box(const RunRequest& request, const std::string& comman
   const Snapshot snapshot = take_snapshot(request.project->root() / "",
                                           snapshot_options_for(request, arguments, context));
   require_uploaded(request.settings, snapshot);
+  show_warnings(snapshot, context.terminal());
   const Task task = script::task_for(request.settings, command, "");
   box.upload(snapshot, task.name);
   context.terminal().note(fmt::format(

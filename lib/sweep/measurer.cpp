@@ -12,7 +12,9 @@ namespace ml_task::sweep {
 Measurer::Measurer(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& events)
     : sweep_(sweep), journal_(journal), backend_(backend), events_(events) {
   if (sweep.metric()) {
-    read_metric_ = make_metric_reader(*sweep.metric());
+    read_metric_ = make_metric_reader(*sweep.metric(), [&events](const std::string& warning) {
+      events.messages().warning(warning);
+    });
   }
 }
 
