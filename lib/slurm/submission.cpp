@@ -9,6 +9,7 @@
 #include "slurm/directives.hpp"
 #include "slurm/quoting.hpp"
 #include "slurm/task_folder.hpp"
+#include "task/secrets.hpp"
 #include "util/random.hpp"
 
 namespace ml_task::slurm {
@@ -51,29 +52,15 @@ std::string shared_directives(const Plan& plan) {
 /// A site's submit filter, or the shell, may quote what it was sent. A message holds only the last
 /// lines of that, so each line of a value is masked by itself, both plain and as it was quoted.
 Error with_secrets_masked(const Error& error, std::span<const Plan> plans) {
-  // Masking a shorter text would garble the message, and so give the value away.
-  constexpr std::size_t min_size = 4;
-  std::set<std::string> found;
+  std::set<std::string> secrets;
   for (const Plan& plan : plans) {
-    for (const EnvVar& variable : plan.task.envs) {
-      if (!variable.is_private) {
-        continue;
-      }
-      for (const std::string& line : split(variable.value + '\n' + quote(variable.value), '\n')) {
-        if (const std::string_view text = trim(line); text.size() >= min_size) {
-          found.emplace(text);
-        }
+    for (const std::string& secret : secrets_of(plan.task)) {
+      for (const std::string& line : split(secret + '\n' + quote(secret), '\n')) {
+        secrets.emplace(trim(line));
       }
     }
   }
-  // The longest go first, since one value may be part of another.
-  Strings secrets(found.begin(), found.end());
-  std::ranges::sort(secrets, std::greater(), [](const std::string& one) { return one.size(); });
-  std::string message = error.what();
-  for (const std::string& secret : secrets) {
-    message = replace_all(message, secret, "***");
-  }
-  return {error.kind(), message, error.hint()};
+  return {error.kind(), mask_secrets(error.what(), secrets), error.hint()};
 }
 
 std::vector<SendOutcome> send(const std::string& script, std::span<const Plan> plans,
