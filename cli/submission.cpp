@@ -91,14 +91,7 @@ std::string upload_and_send(const Preparation& preparation, SendOptions options,
       upload(*preparation.code, arguments, context);
     }
   };
-  options.accepts_hash = [&](const std::string& task_hash) {
-    const std::optional<EarlierTask> earlier = preparation.earlier_task();
-    if (!earlier || earlier->task_hash != task_hash) {
-      return false;
-    }
-    events.warning("unlike an upload made now, the code of the key's task " + earlier->difference);
-    return true;
-  };
+  options.earlier_task = preparation.earlier_task;
   return send_once(*preparation.plan, preparation.queue, options, context.backend(), events);
 }
 

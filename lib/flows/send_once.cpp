@@ -6,6 +6,7 @@
 
 #include "flows/retry_chain.hpp"
 #include "flows/submit_record.hpp"
+#include "flows/task_search.hpp"
 #include "util/digest.hpp"
 #include "util/interrupt.hpp"
 
@@ -21,18 +22,19 @@ std::string attempt_hash(const std::string& key, int attempt) {
 }
 
 /// What the submit's record is filed under. This is a stored format.
-std::string subject_of(const Plan& plan, const SendOptions& options) {
+std::string subject_of(const std::string& task_name, const std::string& key_or_hash,
+                       const SendOptions& options) {
   constexpr std::size_t length = 32;
-  return sha256_hex(fmt::format("{}\n{}\n{}", options.scope, plan.task.name,
-                                options.key.value_or(plan.key.task_hash)))
+  return sha256_hex(fmt::format("{}\n{}\n{}", options.scope, task_name, key_or_hash))
       .substr(0, length);
 }
 
 SubmitRecord lock_key(const Plan& plan, const SendOptions& options, Events& events) {
+  const std::string subject = subject_of(plan.task.name, *options.key, options);
   const Time began = now();
   try {
     const TimeLimit limit(options.lock_timeout);
-    SubmitRecord record = SubmitRecord::of_key(options.records, subject_of(plan, options), [&] {
+    SubmitRecord record = SubmitRecord::of_key(options.records, subject, [&] {
       events.note("waiting for another submit with this key to finish");
     });
     if (options.after_lock) {
@@ -62,6 +64,7 @@ class Sender {
         key_(plan.key) {}
 
   std::string run() {
+    search_.check_creators(options_.key.has_value());
     open_record();
     if (options_.key && !record_.failure().empty()) {
       events_.warning(fmt::format("{}\n  so the key relies on the back end's listing alone",
@@ -86,18 +89,33 @@ class Sender {
     if (options_.key) {
       record_ = lock_key(plan_, options_, events_);
       record_.choose_entry(is_ours);
-    } else {
-      record_ = SubmitRecord::of_task(options_.records, subject_of(plan_, options_), is_ours);
+      return;
+    }
+    const auto record_of = [&](const std::string& task_hash) {
+      return SubmitRecord::of_task(options_.records,
+                                   subject_of(plan_.task.name, task_hash, options_), is_ours);
+    };
+    record_ = record_of(plan_.key.task_hash);
+    if (record_.last() || !SubmitRecord::has_unsettled_without_login(options_.records)) {
+      return;
+    }
+    // The first release may have filed this very submit under another hash.
+    if (const std::optional<EarlierTask> earlier = options_.earlier_task()) {
+      SubmitRecord other = record_of(earlier->task_hash);
+      if (other.last()) {
+        std::swap(record_, other);
+      }
+      other.close();
     }
   }
 
   /// An entry of another login is ours if our keys have been renewed since. Only its task can tell.
   bool leads_to_own_task(const SubmitRecord::Entry& entry) {
     key_.key_hash = entry.key_hash;
-    checks_creator_ = true;
+    search_.check_creators(true);
     const bool is_found = recall(entry).has_value();
     key_ = plan_.key;
-    checks_creator_ = options_.key.has_value();
+    search_.check_creators(options_.key.has_value());
     return is_found;
   }
 
@@ -122,18 +140,18 @@ class Sender {
   }
 
   std::optional<std::string> task_of_key() {
-    since_ = now() - key_lifetime;
-    const std::vector<Job> listed = look();
+    search_.reach_back_to(now() - key_lifetime);
+    const std::vector<Job> listed = search_.look();
     const std::optional<SubmitRecord::Entry> recorded = record_.last();
     int attempt = 0;
     for (int later = 1; later < most_attempts; ++later) {
       const std::string hash = attempt_hash(*options_.key, later);
-      attempt = !with_key(listed, hash).empty() || (recorded && recorded->key_hash == hash)
+      attempt = !search_.with_key(listed, hash).empty() || (recorded && recorded->key_hash == hash)
                     ? later
                     : attempt;
     }
     key_.key_hash = attempt_hash(*options_.key, attempt);
-    std::vector<Job> found = with_key(listed, key_.key_hash);
+    std::vector<Job> found = search_.with_key(listed, key_.key_hash);
     if (found.empty() && recorded && recorded->key_hash == key_.key_hash) {
       if (std::optional<Job> job = recall(*recorded)) {
         found.push_back(std::move(*job));
@@ -143,7 +161,7 @@ class Sender {
       return std::nullopt;
     }
     require_same_task(found.front());
-    const Job job = keep_earliest(found);
+    const Job job = search_.keep_earliest(found);
     if (!options_.rerun_failed || !has_failed_for_good(job, backend_.jobs())) {
       events_.note(fmt::format("the key has a task already, so none is created; its status is {}",
                                job.progress.status_word()));
@@ -159,22 +177,26 @@ class Sender {
   }
 
   void require_same_task(const Job& job) const {
-    if (job.key && job.key->task_hash != key_.task_hash &&
-        !(options_.accepts_hash && options_.accepts_hash(job.key->task_hash))) {
+    if (!job.key || job.key->task_hash == key_.task_hash) {
+      return;
+    }
+    const std::optional<EarlierTask> earlier = options_.earlier_task();
+    if (!earlier || earlier->task_hash != job.key->task_hash) {
       throw Error(
           ErrorKind::Invalid,
           fmt::format("the key belongs to task {}, whose settings or code differ from these",
                       job.id),
           "give a changed task a new key; `ml_task export ID --stdout` shows the earlier one");
     }
+    events_.warning("unlike an upload made now, the code of the key's task " + earlier->difference);
   }
 
   /// The job of a recorded create, if it made one that has not been deleted.
   std::optional<Job> recall(const SubmitRecord::Entry& entry) {
-    since_ = std::min(since_, entry.sent_at - options_.settle * most_sends);
+    search_.reach_back_to(entry.sent_at - options_.settle * most_sends);
     if (!entry.id.empty()) {
       try {
-        const std::vector<Job> jobs = own(backend_.jobs().status({entry.id}));
+        const std::vector<Job> jobs = search_.own(backend_.jobs().status({entry.id}));
         return jobs.empty() ? std::nullopt : std::optional(jobs.front());
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::NotFound) {
@@ -187,7 +209,7 @@ class Sender {
     if (found.empty() && entry.id.empty()) {
       note_doubt(entry.sent_at, "an earlier submit got no clear reply");
     }
-    return found.empty() ? std::nullopt : std::optional(keep_earliest(found));
+    return found.empty() ? std::nullopt : std::optional(search_.keep_earliest(found));
   }
 
   std::string create() {
@@ -200,7 +222,7 @@ class Sender {
       const SendOutcome outcome = backend_.jobs().send(plan);
       if (const auto* const created = std::get_if<Created>(&outcome)) {
         record(now(), created->id);
-        return first_doubt_ || options_.key ? without_copies(created->id) : created->id;
+        return without_copies(created->id);
       }
       const auto* const unclear = std::get_if<MaybeCreated>(&outcome);
       if (unclear == nullptr) {
@@ -212,8 +234,12 @@ class Sender {
       events_.warning(fmt::format("{}\n  looking for the task for up to {}, in case it was created",
                                   unclear->error.what(), format_duration(options_.settle)));
       if (const std::vector<Job> found = settle(sent_at); !found.empty()) {
-        return first_doubt_ ? without_copies(found.front().id, sent_at + (now() - *first_doubt_))
-                            : keep_earliest(found).id;
+        if (!first_doubt_) {
+          return search_.keep_earliest(found).id;
+        }
+        // The listing lagged by this much for the first create, and may for the second.
+        return search_.without_copies(key_.key_hash, found.front().id,
+                                      sent_at + (now() - *first_doubt_));
       }
       note_doubt(sent_at,
                  sends == most_sends
@@ -221,6 +247,14 @@ class Sender {
                      : unclear->error.what(),
                  sends == most_sends);
     }
+  }
+
+  /// A job that was just created has copies only after a resend, or if another machine has its key.
+  std::string without_copies(const std::string& id) {
+    if (first_doubt_) {
+      return search_.without_copies(key_.key_hash, id, Time());
+    }
+    return options_.key ? search_.without_copies(key_.key_hash, id, std::nullopt) : id;
   }
 
   [[noreturn]] void give_up(const SendOutcome& outcome) {
@@ -265,7 +299,7 @@ class Sender {
     for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
       const Time asked_at = now();
       try {
-        if (std::vector<Job> found = with_key(look(), key_.key_hash);
+        if (std::vector<Job> found = search_.with_key(search_.look(), key_.key_hash);
             !found.empty() || asked_at >= settled) {
           return found;
         }
@@ -286,7 +320,8 @@ class Sender {
     std::string cause = "it was interrupted while it looked";
     try {
       const InterruptsHeld held;
-      if (std::vector<Job> found = with_key(look(), key_.key_hash); !found.empty()) {
+      if (std::vector<Job> found = search_.with_key(search_.look(), key_.key_hash);
+          !found.empty()) {
         return found;
       }
     } catch (const Error& error) {
@@ -297,68 +332,6 @@ class Sender {
     throw;
   }
 
-  /// Stops any copies of a task that exists, and returns the one that is kept. After a resend that
-  /// takes a listing which has caught up: one that shows `id`, and is from `not_before` or later.
-  std::string without_copies(const std::string& id, Time not_before = {}) {
-    constexpr int most_settle_times = 20;
-    const Time give_up_at =
-        now() + std::max<Duration>(options_.settle * most_settle_times, std::chrono::minutes(1));
-    try {
-      for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
-        const Time asked_at = now();
-        std::vector<Job> found = with_key(look(), key_.key_hash);
-        const bool is_listed = std::ranges::count(found, id, &Job::id) > 0;
-        if ((is_listed && asked_at >= not_before) || !first_doubt_ || asked_at > give_up_at) {
-          if (!is_listed) {
-            found.push_back({.id = id});
-          }
-          return keep_earliest(found).id;
-        }
-        pause_for(pause);
-      }
-    } catch (const Error& error) {
-      events_.warning(fmt::format("the task exists, but copies of it could not be looked for\n  {}",
-                                  error.what()));
-    } catch (const Interrupted&) {
-      events_.warning("the task exists, but the search for copies of it was interrupted");
-    }
-    return id;
-  }
-
-  Job keep_earliest(const std::vector<Job>& jobs) {
-    for (const Job& copy : jobs) {
-      if (copy.id != jobs.front().id && !copy.progress.has_ended() &&
-          copy.progress.status != Status::Killing) {
-        try {
-          backend_.jobs().stop_copy(copy.id, jobs.front().id);
-          events_.warning(fmt::format("task {} is kept, and its copy {} has been stopped",
-                                      jobs.front().id, copy.id));
-        } catch (const Error& error) {
-          events_.warning(
-              fmt::format("task {0} is kept, and its copy could not be stopped: run `ml_task "
-                          "cancel {1}`\n  {2}",
-                          jobs.front().id, copy.id, error.what()));
-        }
-      }
-    }
-    return jobs.front();
-  }
-
-  std::vector<Job> look() { return backend_.jobs().find(plan_.task.name, since_); }
-
-  std::vector<Job> with_key(std::vector<Job> jobs, const std::string& hash) {
-    std::erase_if(
-        jobs, [&](const Job& job) { return job.key->key_hash != hash || !job.copy_of.empty(); });
-    return own(std::move(jobs));
-  }
-
-  std::vector<Job> own(std::vector<Job> jobs) {
-    std::erase_if(jobs, [&](const Job& job) {
-      return checks_creator_ && is_a_colleagues(job, backend_.account());
-    });
-    return jobs;
-  }
-
   const Plan& plan_;
   const QueueFacts& queue_;
   const SendOptions& options_;
@@ -367,8 +340,7 @@ class Sender {
   std::string login_;
   SubmitRecord record_;
   SubmitKey key_;
-  Time since_ = now();
-  bool checks_creator_ = options_.key.has_value();  ///< a random key can only be ours
+  TaskSearch search_{plan_.task.name, options_.settle, backend_, events_};
   std::optional<Time> first_doubt_;  ///< when the first create went out that was given up for lost
 };
 

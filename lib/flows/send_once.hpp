@@ -6,6 +6,7 @@
 
 #include "backend/backend.hpp"
 #include "flows/events.hpp"
+#include "flows/submit.hpp"
 #include "util/files.hpp"
 
 // One task for each submit, on back ends that cannot promise it. docs/ci.md states the promise.
@@ -30,8 +31,8 @@ struct SendOptions {
   /// Tells the user the task's id, and whether this submit created it. Until it has returned, a
   /// submit of the same task would get the same id.
   std::function<void(const std::string& id, bool is_new)> announce;
-  /// If set, says whether a hash other than the plan's also stands for this task.
-  std::function<bool(const std::string& task_hash)> accepts_hash;
+  /// As Preparation::earlier_task.
+  std::function<std::optional<EarlierTask>()> earlier_task = [] { return std::nullopt; };
 };
 
 /// Returns the id of the one task for the plan, whose queue is `queue`. Throws Error otherwise, of

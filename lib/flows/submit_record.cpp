@@ -124,6 +124,23 @@ SubmitRecord SubmitRecord::of_task(const Path& folder, const std::string& subjec
   return record;
 }
 
+bool SubmitRecord::has_unsettled_without_login(const Path& folder) {
+  try {
+    require_folder(folder);
+    return std::ranges::any_of(
+        files_about("", folder / "unsettled", unsettled_lifetime), [](const Path& file) {
+          // On NFS, reading the record that this process has locked would drop the lock. It is
+          // empty.
+          std::error_code ignored;
+          const std::string lines =
+              std::filesystem::is_empty(file, ignored) ? "" : read_file(file).value_or("");
+          return !lines.empty() && !contains(lines, R"("Login")");
+        });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void SubmitRecord::open(const Path& file, FileLock lock) {
   file_ = file;
   lock_ = std::move(lock);

@@ -37,6 +37,9 @@ class SubmitRecord {
   static SubmitRecord of_task(const Path& folder, const std::string& subject,
                               const IsOurs& is_ours);
 
+  /// Whether the first release, which noted no login, has left any record of that kind.
+  static bool has_unsettled_without_login(const Path& folder);
+
   /// Makes last() the newest entry that is ours.
   void choose_entry(const IsOurs& is_ours);
 

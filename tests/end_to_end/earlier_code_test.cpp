@@ -62,6 +62,23 @@ TEST_CASE("a key finds its task from the earlier upload rules, but no changed ta
   CHECK(user.uploads() == 1);
 }
 
+TEST_CASE("an unfinished submit from the earlier upload rules is not made again") {
+  if (!has_program_or_skip("git")) {
+    return;
+  }
+  Upgrader user;
+  const Strings keyless{"submit", "task.yaml", "--env-file", "project/.env"};
+  const std::string location(trim(user.run({"upload", "earlier/"}).out));
+  // A submit that cannot print its id leaves its record. The release's had no login.
+  CHECK_EXIT(user.shell(R"(ml_task "$@" >/dev/full)", keyless + Strings{"--cp", location}), 1);
+  CHECK_EXIT(
+      user.shell(R"(sed -i 's/"Login":"[0-9a-f]*",//' .local/state/ml_task/submits/unsettled/*)"),
+      0);
+  const std::string first = user.task_ids().at(0);
+  CHECK(user.run(keyless).task_id() == first);
+  CHECK(user.run(keyless).task_id() != first);
+}
+
 TEST_CASE("a sweep from the earlier upload rules carries on with the code that it stored") {
   if (!has_program_or_skip("git")) {
     return;

@@ -1,0 +1,74 @@
+#include "flows/task_search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "util/interrupt.hpp"
+
+namespace ml_task {
+
+std::string TaskSearch::without_copies(const std::string& key_hash, const std::string& id,
+                                       std::optional<Time> not_before) {
+  constexpr int most_settle_times = 20;
+  const Time give_up_at =
+      now() + std::max<Duration>(settle_ * most_settle_times, std::chrono::minutes(1));
+  try {
+    for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
+      const Time asked_at = now();
+      std::vector<Job> found = with_key(look(), key_hash);
+      const bool is_listed = std::ranges::count(found, id, &Job::id) > 0;
+      if (!not_before || (is_listed && asked_at >= *not_before) || asked_at > give_up_at) {
+        if (!is_listed) {
+          found.push_back({.id = id});
+        }
+        return keep_earliest(found).id;
+      }
+      pause_for(pause);
+    }
+  } catch (const Error& error) {
+    events_.warning(fmt::format("the task exists, but copies of it could not be looked for\n  {}",
+                                error.what()));
+  } catch (const Interrupted&) {
+    events_.warning("the task exists, but the search for copies of it was interrupted");
+  }
+  return id;
+}
+
+Job TaskSearch::keep_earliest(const std::vector<Job>& jobs) {
+  for (const Job& copy : jobs) {
+    if (copy.id != jobs.front().id && !copy.progress.has_ended() &&
+        copy.progress.status != Status::Killing) {
+      try {
+        backend_.jobs().stop_copy(copy.id, jobs.front().id);
+        events_.warning(fmt::format("task {} is kept, and its copy {} has been stopped",
+                                    jobs.front().id, copy.id));
+      } catch (const Error& error) {
+        events_.warning(
+            fmt::format("task {0} is kept, and its copy could not be stopped: run `ml_task "
+                        "cancel {1}`\n  {2}",
+                        jobs.front().id, copy.id, error.what()));
+      }
+    }
+  }
+  return jobs.front();
+}
+
+std::vector<Job> TaskSearch::look() {
+  return backend_.jobs().find(task_name_, since_);
+}
+
+std::vector<Job> TaskSearch::with_key(std::vector<Job> jobs, const std::string& key_hash) {
+  std::erase_if(
+      jobs, [&](const Job& job) { return job.key->key_hash != key_hash || !job.copy_of.empty(); });
+  return own(std::move(jobs));
+}
+
+std::vector<Job> TaskSearch::own(std::vector<Job> jobs) {
+  std::erase_if(jobs, [&](const Job& job) {
+    return checks_creators_ && is_a_colleagues(job, backend_.account());
+  });
+  return jobs;
+}
+
+}  // namespace ml_task
