@@ -4,8 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/../lib"
 
 declare -A level=(
-  [util]=0 [document]=1 [http]=1 [task]=2 [config]=2 [code]=2 [resources]=3 [backend]=4
-  [flows]=5 [volc]=5 [slurm]=5 [mock]=6 [script]=6 [sweep]=6 [local]=7
+  [util]=0 [document]=1 [http]=1 [shell]=1 [task]=2 [config]=2 [code]=2 [resources]=3 [sbatch]=3
+  [backend]=4 [server]=4 [backends/volc]=5 [backends/slurm]=5 [backends/local]=5 [flows]=5
+  [remote]=6 [sweep]=6
 )
 status=0
 complain() {
@@ -13,16 +14,23 @@ complain() {
   status=1
 }
 
+# Sets the variable that is named first to the layer of the path. Each back end is one of its own.
+set_to_layer() {
+  [[ $2 =~ ^(backends/)?[^/]+ ]]
+  printf -v "$1" %s "${BASH_REMATCH[0]}"
+}
+
+from='' to=''
 while IFS=: read -r file line include; do
-  from=${file%%/*}
+  set_to_layer from "$file"
   header=${include#*\"}
   header=${header%\"*}
-  to=${header%%/*}
+  set_to_layer to "$header"
   if [[ $from != "$to" ]] && ((${level[$to]:-99} >= ${level[$from]:--1})); then
     complain "$file:$line: $from may not include $header"
   fi
   # The server must be able to catch the client's mistakes, so it shares none of its logic.
-  if [[ $from == mock && $header =~ ^(volc|resources|backend|flows|task)/ &&
+  if [[ $from == server && $header =~ ^(resources|sbatch|task)/ &&
     ! $header =~ ^task/(launch_variables|framework)\. ]]; then
     complain "$file:$line: the built-in server may not include $header"
   fi

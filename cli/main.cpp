@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "cli/app.hpp"
+#include "cli/app/app.hpp"
 #include "util/digest.hpp"
 
 int main(int argc, char** argv) {

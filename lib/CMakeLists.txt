@@ -2,11 +2,13 @@ if(ML_TASK_SANITIZERS MATCHES fuzzer)
   add_compile_options(-O1) # slower to build, but the fuzzer tries several times as many inputs
 endif()
 
-# layer(NAME [USES layer...] [LIBRARIES target...]) makes the folder NAME the library ml_task::NAME.
+# layer(FOLDER [USES layer...] [LIBRARIES target...]) makes the folder, with those inside it, a
+# library. Its name is ml_task::NAME, where NAME is the last part of the folder's path.
 # .ci/check_layers.sh checks that a folder includes only from those beneath it.
-function(layer name)
+function(layer folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  get_filename_component(name ${folder} NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(TRANSFORM arg_USES PREPEND ml_task::)
   add_library(ml_task_${name} STATIC ${sources})
   add_library(ml_task::${name} ALIAS ml_task_${name})
@@ -21,15 +23,17 @@ set_source_files_properties(util/version.cpp PROPERTIES
 
 layer(document USES util LIBRARIES deps::libyaml)
 layer(http USES util LIBRARIES deps::curl)
-layer(task USES document)
-layer(config USES document)
+layer(shell USES util)
+layer(task USES document shell)
+layer(config USES document shell)
 layer(code USES util LIBRARIES deps::zlib deps::deflate)
 layer(resources USES task)
+layer(sbatch USES task)
 layer(backend USES resources code)
 layer(flows USES backend)
-layer(volc USES backend http)
-layer(slurm USES backend config)
+layer(backends/volc USES backend http)
+layer(backends/slurm USES backend config sbatch)
 layer(sweep USES flows LIBRARIES deps::pcre2)
-layer(script USES flows)
-layer(mock USES task http LIBRARIES deps::event)
-layer(local USES backend mock)
+layer(remote USES flows)
+layer(server USES task http LIBRARIES deps::event)
+layer(backends/local USES backend server)

@@ -1,7 +1,6 @@
 add_library(ml_task_fuzzed OBJECT fuzz/readers.cpp fuzz/main.cpp)
 target_include_directories(ml_task_fuzzed PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(ml_task_fuzzed PUBLIC ml_task::sweep ml_task::script ml_task::volc
-                      ml_task::slurm ml_task::mock)
+target_link_libraries(ml_task_fuzzed PUBLIC ml_task::cli)
 if(ML_TASK_SANITIZERS MATCHES fuzzer)
   add_executable(ml_task_fuzz)
   target_link_libraries(ml_task_fuzz PRIVATE ml_task_fuzzed -fsanitize=fuzzer)

@@ -10,6 +10,7 @@
 #include "document/edit.hpp"
 #include "document/parse.hpp"
 #include "document/render.hpp"
+#include "shell/quoting.hpp"
 #include "util/error.hpp"
 #include "util/file_lock.hpp"
 

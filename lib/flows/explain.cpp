@@ -11,6 +11,7 @@
 #include "resources/offers.hpp"
 #include "resources/outlook.hpp"
 #include "resources/sizing.hpp"
+#include "shell/quoting.hpp"
 
 namespace ml_task {
 namespace {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "flows/remote.hpp"
+#include "shell/quoting.hpp"
 
 namespace ml_task {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "code/tar_header.hpp"
 #include "flows/remote.hpp"
+#include "shell/quoting.hpp"
 
 namespace ml_task {
 namespace {

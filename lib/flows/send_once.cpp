@@ -7,6 +7,7 @@
 #include "flows/retry_chain.hpp"
 #include "flows/submit_record.hpp"
 #include "flows/task_search.hpp"
+#include "shell/quoting.hpp"
 #include "util/digest.hpp"
 #include "util/interrupt.hpp"
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "resources/offers.hpp"
+#include "shell/quoting.hpp"
 
 namespace ml_task {
 namespace {

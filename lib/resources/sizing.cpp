@@ -7,6 +7,7 @@
 
 #include "resources/offers.hpp"
 #include "resources/quota.hpp"
+#include "shell/quoting.hpp"
 
 namespace ml_task {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 
-#include "task/shell_script.hpp"
+#include "shell/shell_script.hpp"
 
 namespace ml_task {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "task/shell_literal.hpp"
-#include "task/shell_text.hpp"
+#include "shell/shell_literal.hpp"
+#include "shell/shell_text.hpp"
 
 namespace ml_task {
 namespace {

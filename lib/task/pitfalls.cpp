@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "shell/shell_text.hpp"
 #include "task/command_pitfalls.hpp"
-#include "task/shell_text.hpp"
 
 namespace ml_task {
 namespace {

@@ -157,16 +157,6 @@ std::optional<std::string> closest_match(std::string_view word, const Strings& c
   return best;
 }
 
-std::string shell_quote(std::string_view text) {
-  const auto is_plain = [](char letter) {
-    return is_word_character(letter) || contains("@%+=:,./-", {&letter, 1});
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) {
-    return std::string(text);
-  }
-  return "'" + replace_all(text, "'", R"('\'')") + "'";
-}
-
 bool is_identifier(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
          std::ranges::all_of(text, is_word_character);

@@ -29,9 +29,6 @@ std::string count_of(double count, std::string_view noun);
 /// The candidate that `word` is most likely a slip for, if any is close.
 std::optional<std::string> closest_match(std::string_view word, const Strings& candidates);
 
-/// `text` as one word of a POSIX shell command.
-std::string shell_quote(std::string_view text);
-
 /// Whether `text` matches [A-Za-z_][A-Za-z0-9_]*.
 bool is_identifier(std::string_view text);
 

@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "backends/volc/backend.hpp"
 #include "tests/support/mock_server.hpp"
 #include "util/interrupt.hpp"
-#include "volc/backend.hpp"
 
 namespace ml_task::test {
 

@@ -1,31 +1,31 @@
 #include "tests/fuzz/readers.hpp"
 
+#include "backends/volc/envelope.hpp"
+#include "backends/volc/wire_job.hpp"
+#include "backends/volc/wire_queue.hpp"
+#include "backends/volc/wire_task.hpp"
 #include "code/archive.hpp"
 #include "code/ignore_rules.hpp"
 #include "code/tar_header.hpp"
 #include "document/emit.hpp"
 #include "document/render.hpp"
 #include "http/signing.hpp"
-#include "mock/gateway.hpp"
-#include "mock/routes.hpp"
-#include "mock/scheduler.hpp"
-#include "mock/state_directory.hpp"
-#include "script/launch_json.hpp"
-#include "slurm/import.hpp"
+#include "remote/launch_json.hpp"
+#include "sbatch/import.hpp"
+#include "server/api/gateway.hpp"
+#include "server/api/routes.hpp"
+#include "server/scheduler/scheduler.hpp"
+#include "server/state_directory.hpp"
+#include "shell/shell_script.hpp"
 #include "sweep/metric.hpp"
 #include "sweep/rows.hpp"
 #include "task/fix.hpp"
-#include "task/shell_script.hpp"
 #include "task/task_file.hpp"
 #include "task/variable_lines.hpp"
 #include "task/writer.hpp"
 #include "util/digest.hpp"
 #include "util/error.hpp"
 #include "util/random.hpp"
-#include "volc/envelope.hpp"
-#include "volc/wire_job.hpp"
-#include "volc/wire_queue.hpp"
-#include "volc/wire_task.hpp"
 
 namespace ml_task::test {
 namespace {
@@ -89,11 +89,11 @@ void read_set(const std::string& bytes) {
 void read_batch_script(const std::string& bytes) {
   Diagnostics diagnostics;
   may_refuse([&] {
-    const SourcePtr script = slurm::mend_script(make_source("script", bytes), diagnostics);
-    const slurm::Directives directives = slurm::read_directives(script, diagnostics);
-    to_yaml(to_document(slurm::portable_task(script, directives, diagnostics)));
-    slurm::native_task(script, directives, diagnostics);
-    slurm::variables_read_by(script->text, {{"A", "b"}});
+    const SourcePtr script = sbatch::mend_script(make_source("script", bytes), diagnostics);
+    const sbatch::Directives directives = sbatch::read_directives(script, diagnostics);
+    to_yaml(to_document(sbatch::portable_task(script, directives, diagnostics)));
+    sbatch::native_task(script, directives, diagnostics);
+    sbatch::variables_read_by(script->text, {{"A", "b"}});
   });
   show(diagnostics);
 }
@@ -160,17 +160,17 @@ void read_reply(const std::string& bytes) {
 /// commands. `$id` stands for its newest job.
 void serve_requests(const std::string& bytes) {
   const ScratchFolder scratch;
-  static const mock::Scenario scenario = [&] {
+  static const server::Scenario scenario = [&] {
     replace_file(scratch.path / "scenario",
                  "Outcomes: [{StartAfter: 0, RunFor: 0, NumberedLines: 2}]");
-    return mock::load_scenario(scratch.path / "scenario");
+    return server::load_scenario(scratch.path / "scenario");
   }();
-  const mock::StateDirectory directory(scratch.path);
-  mock::Store store{Path()};
-  mock::Scheduler scheduler(scenario, store, directory, false);
-  mock::Platform platform{scenario, store, scheduler, directory};
+  const server::StateDirectory directory(scratch.path);
+  server::Store store{Path()};
+  server::Scheduler scheduler(scenario, store, directory, false);
+  server::Platform platform{scenario, store, scheduler, directory};
   const AccessKeys keys{"id", "secret"};
-  mock::Gateway gateway(platform, keys, std::nullopt);
+  server::Gateway gateway(platform, keys, std::nullopt);
   for (const std::string& line : split(bytes, '\n')) {
     Strings words = split(replace_all(line, "$id", store.job_of_newest_row()), ' ');
     words.resize(std::max<std::size_t>(words.size(), 4));
@@ -183,7 +183,7 @@ void serve_requests(const std::string& bytes) {
           {field.substr(0, field.find('=')), field.substr(field.find('=') + 1)});
     }
     request.headers.push_back({"x-tos-content-sha256", sha256_hex(request.body)});
-    http::sign(request, keys, {mock::server_region, words[0]}, now());
+    http::sign(request, keys, {server::server_region, words[0]}, now());
     const http::Response response = gateway.handle(request).response;
     require(response.status != 500, "a bad request is no fault of the server's: " + response.body);
     scheduler.tick();
@@ -192,7 +192,7 @@ void serve_requests(const std::string& bytes) {
 
 void read_small_files(const std::string& bytes) {
   may_refuse([&] { read_variable_lines(*make_source("file", bytes)); });
-  may_refuse([&] { script::with_configuration(bytes, {{"name", "n"}}); });
+  may_refuse([&] { remote::with_configuration(bytes, {{"name", "n"}}); });
   for (const char* const name : {"rows.csv", "rows.jsonl"}) {
     may_refuse([&] { sweep::parse_rows(name, bytes); });
   }

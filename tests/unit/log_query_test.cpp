@@ -1,4 +1,4 @@
-#include "volc/log_query.hpp"
+#include "backends/volc/log_query.hpp"
 
 #include <doctest/doctest.h>
 

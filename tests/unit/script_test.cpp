@@ -1,7 +1,7 @@
 #include "document/conform.hpp"
 #include "document/parse.hpp"
-#include "script/launch_json.hpp"
-#include "script/run_settings.hpp"
+#include "remote/launch_json.hpp"
+#include "remote/run_settings.hpp"
 #include "task/variable_lines.hpp"
 #include "tests/support/user.hpp"
 #include "util/error.hpp"
@@ -34,7 +34,7 @@ TEST_CASE("an env file reads as people write it") {
 
 TEST_CASE("an attach configuration is merged into launch.json and all else stays") {
   const auto merged = [](const std::string& text, int port) {
-    return script::with_configuration(text, script::attach_configuration(port, "/here", "/there"));
+    return remote::with_configuration(text, remote::attach_configuration(port, "/here", "/there"));
   };
   CHECK(Json::parse(merged("", 1))["configurations"][0]["connect"]["port"] == 1);
   const std::string start =
@@ -58,12 +58,12 @@ TEST_CASE("a saved run of version 1 is read whole") {
     EphemeralStorage: 6, TimeLimit: 7, Env: {A: "007"}, SecretEnv: [B], EnvFiles: [.env], Mounts: ["nas://n-1/f:/d:ro"],
     Expose: [8], Remove: true})"),
       diagnostics);
-  conform(document, script::run_keys(), diagnostics);
+  conform(document, remote::run_keys(), diagnostics);
   CHECK(diagnostics.sorted().empty());
-  const script::RunSettings settings = script::bind_run_settings(document);
+  const remote::RunSettings settings = remote::bind_run_settings(document);
   CHECK(settings.arguments == Strings{"", "x"});
   CHECK(settings.variables.at(0).value == "007");
-  CHECK((script::parse_mount(settings.mounts.at(0)) == Storage{.type = StorageType::Nas,
+  CHECK((remote::parse_mount(settings.mounts.at(0)) == Storage{.type = StorageType::Nas,
                                                                .mount_path = "/d",
                                                                .read_only = true,
                                                                .sub_path = "f",

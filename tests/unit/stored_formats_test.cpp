@@ -1,11 +1,11 @@
 // What a release has stored must open in every later one, so these values never change.
 
+#include "backends/volc/marker.hpp"
+#include "backends/volc/reserved_entry.hpp"
 #include "task/task_file.hpp"
 #include "tests/support/mock_server.hpp"
 #include "tests/support/release.hpp"
 #include "util/unicode.hpp"
-#include "volc/marker.hpp"
-#include "volc/reserved_entry.hpp"
 
 namespace ml_task::test {
 namespace {

@@ -1,3 +1,4 @@
+#include "shell/quoting.hpp"
 #include "tests/support/user.hpp"
 #include "util/time.hpp"
 #include "util/unicode.hpp"

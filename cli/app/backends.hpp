@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "backend/backend.hpp"
+#include "config/profile.hpp"
+#include "server/state_directory.hpp"
+
+namespace ml_task::cli {
+
+/// What is set here is used in place of the profile's.
+struct BackendOptions {
+  std::optional<bool> ignore_access_type;
+  bool use_host_paths = false;
+  std::optional<AccessKeys> keys;
+  std::optional<std::string> region;
+  std::optional<std::string> object_endpoint;
+  std::optional<Duration> timeout;
+  bool is_impatient = false;  ///< a failed request is not tried again
+  std::function<void(const std::string&)> trace;
+};
+
+/// The one place that knows which back ends there are. `environment` must outlive the result.
+std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
+                                      const BackendOptions& options);
+
+/// Tells the place where the profile's tasks go from every other. Stored records are filed under
+/// it.
+std::string scope_of(const Profile& profile, const Variables& environment);
+
+/// Where the local profile's server keeps its state.
+server::StateDirectory local_state(const Variables& environment);
+
+}  // namespace ml_task::cli

@@ -1,0 +1,67 @@
+#include "cli/app/context.hpp"
+
+#include "shell/quoting.hpp"
+#include "util/json.hpp"
+#include "util/names.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// The vendor's six words.
+constexpr auto log_level_names = std::to_array<Named<LogLevel>>({
+    {LogLevel::Error, "fatal"},
+    {LogLevel::Error, "error"},
+    {LogLevel::Warning, "warning"},
+    {LogLevel::Info, "notice"},
+    {LogLevel::Info, "info"},
+    {LogLevel::Debug, "debug"},
+});
+
+}  // namespace
+
+Context::Context(const Arguments& arguments, const Variables& environment, Terminal& terminal)
+    : environment_(environment), terminal_(terminal), profile_flag_(arguments.text("profile")) {
+  if (profile_flag_ == "") {
+    throw Error(ErrorKind::Invalid, "`--profile` is empty",
+                "name a profile, or leave the option out for the default one");
+  }
+  const std::string usual_format =
+      to_lower(find_variable(environment, "VOLC_DEFAULT_OUTPUT").value_or("text"));
+  Strings formats = arguments.command().more_formats;
+  formats.insert(formats.begin(), {"text", "json"});
+  format_ = arguments.choice("output", formats).value_or(usual_format);
+  terminal.set_level(*value_named(
+      log_level_names, arguments.choice("log-level", all_names(log_level_names)).value_or("info")));
+}
+
+const Profile& Context::profile() {
+  if (!profile_) {
+    Diagnostics warnings;
+    profile_ = load_profile(profile_flag_, environment_, warnings);
+    terminal_.show(warnings);
+  }
+  return *profile_;
+}
+
+Backend& Context::backend(BackendOptions options) {
+  if (!backend_) {
+    if (terminal_.shows(LogLevel::Debug)) {
+      options.trace = [this](const std::string& line) {
+        terminal_.progress("debug: " + line, Style::Dim);
+      };
+    }
+    backend_ = make_backend(profile(), environment_, options);
+  }
+  return *backend_;
+}
+
+std::string Context::command_line(const std::string& words) const {
+  return "ml_task " + words + (profile_flag_ ? " --profile " + shell_quote(*profile_flag_) : "");
+}
+
+void print_json(const Json& result) {
+  // GitHub's runner obeys `##[` anywhere in a line. To a JSON reader the escape is the same text.
+  Terminal::print(replace_all(to_compact_json(result), "##[", "##\\u005b") + '\n');
+}
+
+}  // namespace ml_task::cli

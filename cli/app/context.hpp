@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "backend/backend.hpp"
+#include "cli/app/arguments.hpp"
+#include "cli/app/backends.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "config/profile.hpp"
+#include "util/json_fwd.hpp"
+
+namespace ml_task::cli {
+
+/// What a command works with. The profile and the back end are made when first asked for.
+class Context {
+ public:
+  /// Applies the options that every command takes.
+  Context(const Arguments& arguments, const Variables& environment, Terminal& terminal);
+
+  [[nodiscard]] const Variables& environment() const { return environment_; }
+  [[nodiscard]] const Terminal& terminal() const { return terminal_; }
+  [[nodiscard]] bool wants_json() const { return format_ == "json"; }
+  [[nodiscard]] const std::string& format() const { return format_; }
+
+  const Profile& profile();
+  /// Only the first call's options count.
+  Backend& backend(BackendOptions options = {});
+
+  /// A command line that the user could run next, with this command's profile.
+  [[nodiscard]] std::string command_line(const std::string& words) const;
+
+ private:
+  const Variables& environment_;
+  Terminal& terminal_;
+  std::optional<std::string> profile_flag_;
+  std::string format_;
+  std::optional<Profile> profile_;
+  std::unique_ptr<Backend> backend_;
+};
+
+/// Prints a result compactly, on one line: scripts match it with patterns.
+void print_json(const Json& result);
+
+}  // namespace ml_task::cli

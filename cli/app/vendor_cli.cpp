@@ -1,0 +1,70 @@
+#include "cli/app/vendor_cli.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+
+#include "util/error.hpp"
+#include "util/process.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// Keeps two copies of ml_task from passing a command back and forth.
+constexpr const char* passed_variable = "ML_TASK_PASSED_ON";
+
+std::optional<Path> find_vendor_cli(const Variables& environment) {
+  if (const std::optional<std::string> named = find_variable(environment, "ML_TASK_VENDOR_CLI")) {
+    return *named;
+  }
+  Strings folders = split(find_variable(environment, "PATH").value_or(""), ':');
+  folders.push_back(find_variable(environment, "HOME").value_or("") + "/.volc/bin");
+  for (const char* const name : {"volc.vendor", "volc"}) {
+    for (const std::string& folder : folders) {
+      std::error_code ignored;
+      std::optional<Path> program = find_program(name, {{"PATH", folder}});
+      if (program && !std::filesystem::equivalent(*program, own_executable, ignored)) {
+        return program;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_called_volc() {
+  return std::string_view(program_invocation_short_name) == "volc";
+}
+
+void pass_to_vendor(const Strings& words, const std::string& command,
+                    const Variables& environment) {
+  if (command == "upgrade") {
+    throw Error(ErrorKind::Invalid,
+                "this `volc` is ml_task, and the vendor's `upgrade` would replace it",
+                "to upgrade ml_task, replace its binary");
+  }
+  const std::optional<Path> program = find_variable(environment, passed_variable) == command
+                                          ? std::nullopt
+                                          : find_vendor_cli(environment);
+  if (!program) {
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("this `volc` is ml_task, which has no `{}`, and the vendor's CLI was not found",
+                    command),
+        "keep the vendor's binary on your PATH as `volc.vendor`, or name it in ML_TASK_VENDOR_CLI; "
+        "`volc --help` lists our commands");
+  }
+  Strings arguments = words;
+  arguments.insert(arguments.begin(), "volc");
+  setenv(passed_variable, command.c_str(), 1);
+  std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_DFL);
+  execv(program->c_str(), null_terminated(arguments).data());
+  throw errno_error("run " + program->string());
+}
+
+}  // namespace ml_task::cli

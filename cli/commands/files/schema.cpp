@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include "cli/app/commands.hpp"
+#include "remote/run_settings.hpp"
+#include "server/simulation/scenario.hpp"
+#include "sweep/sweep_file.hpp"
+#include "task/task_keys.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+const Key& table_of(const std::string& kind, const Arguments& arguments) {
+  if (kind == "task") {
+    return task_keys();
+  }
+  if (kind == "sweep") {
+    return sweep::sweep_keys();
+  }
+  if (kind == "run") {
+    return remote::run_keys();
+  }
+  if (kind == "config") {
+    return config_keys();
+  }
+  if (kind == "scenario") {
+    return server::scenario_keys();
+  }
+  if (kind == "devbox" || kind == "service") {
+    return workload_keys(kind == "devbox" ? WorkloadKind::DevBox : WorkloadKind::Service);
+  }
+  throw arguments.usage_error(fmt::format("there is no schema for `{}`", kind));
+}
+
+ExitStatus run(const Arguments& arguments, Context& /*context*/) {
+  const Key& table =
+      table_of(arguments.operands().empty() ? "task" : arguments.operands().front(), arguments);
+  Terminal::print(arguments.flag("markdown") ? to_markdown(table) : to_json_schema(table));
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command schema_command() {
+  return {.name = "schema",
+          .summary = "Print the JSON Schema of a kind of file, for editors",
+          .operands = "[task|sweep|run|config|scenario|devbox|service]",
+          .most_operands = 1,
+          .options = {{{"markdown"}, "", "Print a table of the keys instead"}},
+          .examples = {"ml_task schema > task.schema.json", "ml_task schema config --markdown"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

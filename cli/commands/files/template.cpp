@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/app/commands.hpp"
+#include "cli/commands/files/ready_tasks.hpp"
+#include "cli/views/listing.hpp"
+#include "cli/views/saved_file.hpp"
+#include "cli/views/table.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+std::string template_text(bool is_example) {
+  const auto value = [&](const char* example) { return is_example ? example : "\"\""; };
+  return fmt::format(
+      R"(# `ml_task validate FILE` checks this file, and `ml_task schema --markdown` lists every key.
+TaskName: {}
+Description: ""
+# The shell text that each instance runs.
+Entrypoint: {}
+ImageUrl: {}
+
+# `dir/` uploads a folder's contents, and `dir` the folder itself.
+UserCodePath: ""
+RemoteMountCodePath: /root/code
+
+# - {{Name: LR, Value: 1e-4}}; for a secret, submit with --secret-env NAME.
+Envs: []
+# - {{Type: TosFuse, Bucket: my-data, MountPath: /data}}
+Storages: []
+
+# Empty: the profile's DefaultQueue, or the account's only queue.
+ResourceQueueName: ""
+# Custom, PyTorchDDP, MPI, TensorFlowPS or Ray.
+Framework: Custom
+TaskRoleSpecs:
+  - RoleName: worker
+    RoleReplicas: 1
+    # A named flavor. An account on the allowlist may instead write:
+    #   Flavor: custom
+    #   ResourceSpec: {{Family: ml.pni2, CPU: 13, Memory: 234, GPUNum: 1}}
+    Flavor: {}
+
+# The task is stopped after this long.
+ActiveDeadlineSeconds: 12h
+)",
+      value("hello"), value("echo hello from $MLP_ROLE $MLP_ROLE_INDEX"), value("python:3.10"),
+      value("ml.g3a.large"));
+}
+
+ExitStatus list(Context& context) {
+  Table table({"NAME", "FROM", "FOR"}, 2);
+  Json rows = Json::array();
+  for (const ReadyTask& task : ready_tasks(context.environment())) {
+    table.add_row({{task.name}, {task.is_users ? "you" : "ml_task"}, {task.summary()}});
+    rows.push_back({{"Name", task.name}, {"Summary", task.summary()}, {"IsYours", task.is_users}});
+  }
+  print_listing(table, rows, context);
+  return ExitStatus::Done;
+}
+
+std::string ready_text(const std::string& name, const Context& context) {
+  const std::vector<ReadyTask> tasks = ready_tasks(context.environment());
+  const auto found = std::ranges::find(tasks, name, &ReadyTask::name);
+  if (found == tasks.end()) {
+    throw Error(ErrorKind::Invalid, fmt::format("there is no template `{}`", name),
+                "`ml_task template --list` shows them");
+  }
+  return found->text;
+}
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  if (arguments.flag("list")) {
+    return list(context);
+  }
+  const std::string text =
+      arguments.operands().empty()
+          ? template_text(arguments.choice("example", {"true", "false"}) != "false")
+          : ready_text(arguments.operands().front(), context);
+  const std::optional<std::string> path = arguments.text("path");
+  if (path) {
+    save_keeping_earlier(*path, text, context.terminal());
+  }
+  if (context.wants_json()) {
+    print_json(path ? Json{{"File", *path}} : Json{{"Text", text}});
+  } else {
+    Terminal::print(path ? *path + '\n' : text);
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command template_command() {
+  return {.name = "template",
+          .summary = "Print a task file to start from",
+          .operands = "[NAME]",
+          .most_operands = 1,
+          .details = "Your own templates are the files `~/.config/ml_task/templates/NAME.yaml`.",
+          .options = {{{"list"}, "", "List the ready tasks, and your own"},
+                      {{"path"}, "FILE", "Write it to this file instead"},
+                      {{"example"}, "true|false", "`false` leaves the required values blank"}},
+          .examples = {"ml_task template --path task.yaml", "ml_task template gpu-training"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,47 @@
+#include "cli/app/commands.hpp"
+#include "cli/commands/scripts/script_job.hpp"
+#include "remote/script_task.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+constexpr const char* way_back = "logs -f";
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const RunRequest request = read_run_request(RunKind::Run, arguments, context);
+  const bool detaches = arguments.flag("detach");
+  if (detaches && request.settings.removes_record) {
+    throw arguments.usage_error("with `--detach`, nothing would be left to do `--rm`");
+  }
+  ScriptJob job(request, arguments, context);
+  if (!job.submit(remote::run_command(request.settings), !detaches)) {
+    return ExitStatus::Done;
+  }
+  if (detaches) {
+    job.detach(way_back);
+    return ExitStatus::Done;
+  }
+  ScriptReporter reporter(request.settings.exposed_ports, context);
+  return job.conclude(job.wait({.log = LogWish()}, way_back, reporter));
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Run a Python file as a task, with no task file",
+          .operands = "FILE.py [-- ARGS]",
+          .most_operands = any_number,
+          .details =
+              "It uploads the project, prints the script's output, and exits with the script's own "
+              "status.\n"
+              "Ctrl-C cancels the task; a lost terminal or connection leaves it running.",
+          .options = Options{{{"detach", "d"}, "", "Print the task's id, and do not wait"}} +
+                     run_options(RunKind::Run),
+          .examples = {"ml_task run train.py --gpus 1 -- --epochs 10",
+                       "ml_task run train.py --module torch.distributed.run --nodes 2 --gpus 8",
+                       "ml_task run train.py --gpus 1 --expose 6006 --env-file .env --save small"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,243 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/app/commands.hpp"
+#include "cli/app/parse_options.hpp"
+#include "cli/app/vendor_cli.hpp"
+#include "util/unicode.hpp"
+
+// The shells' scripts know nothing themselves: each asks the hidden command `complete`, and falls
+// back to file names if that offers nothing.
+
+namespace ml_task::cli {
+namespace {
+
+constexpr const char* bash_script = R"sh(_ml_task() {
+  local candidate
+  COMPREPLY=()
+  while IFS= read -r candidate; do
+    COMPREPLY+=("$(printf %q "${candidate%%$'\t'*}")")
+  done < <("$1" complete -- "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+}
+complete -o default -F _ml_task PROGRAM
+)sh";
+
+constexpr const char* zsh_script = R"sh(#compdef PROGRAM
+_ml_task() {
+  local -a candidates
+  candidates=(${(f)"$(${words[1]} complete -- "${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
+  candidates=("${(@)${(@)candidates//:/\\:}/$'\t'/:}")
+  if [[ -n $candidates[1] ]]; then _describe ml_task candidates; else _files; fi
+}
+if [[ $funcstack[1] == _PROGRAM ]]; then _ml_task; else compdef _ml_task PROGRAM; fi
+)sh";
+
+constexpr const char* fish_script = R"sh(function __ml_task_complete
+    set -l words (commandline -opc)
+    set -l current (commandline -ct)
+    $words[1] complete -- $words[2..] "$current" 2>/dev/null
+    or __fish_complete_path "$current"
+end
+complete -c PROGRAM -f -k -a '(__ml_task_complete)'
+)sh";
+
+struct Candidate {
+  std::string word;
+  std::string meaning;
+};
+using Candidates = std::vector<Candidate>;
+
+Candidates plain(const Strings& words) {
+  Candidates candidates;
+  for (const std::string& word : words) {
+    candidates.push_back({word});
+  }
+  return candidates;
+}
+
+/// A command line, up to the word that is being typed.
+class PartialLine {
+ public:
+  PartialLine(Strings words, const Variables& environment)
+      : words_(std::move(words)), environment_(environment) {
+    words_.resize(std::max<std::size_t>(words_.size(), 1));
+    // bash splits `--name=value` at the sign.
+    if (words_.back() == "=") {
+      words_.emplace_back();
+    }
+    std::erase(words_, "=");
+    for (std::size_t i = 0; i + 1 < words_.size(); ++i) {
+      read_word(words_[i]);
+    }
+  }
+
+  [[nodiscard]] const std::string& typed() const { return words_.back(); }
+
+  [[nodiscard]] Candidates candidates() const {
+    if (awaited_ != nullptr) {
+      return values_of(*awaited_);
+    }
+    if (typed().starts_with('-')) {
+      return option_names();
+    }
+    if (command_ == nullptr) {
+      return next_name_words();
+    }
+    if (command_->operands.starts_with("QUEUE") && !has_operand_) {
+      return queues(false);
+    }
+    if (command_->operands.starts_with("ID")) {
+      return recent_tasks();
+    }
+    return contains(command_->operands, "|")
+               ? plain(split(replace_all(replace_all(command_->operands, "[", ""), "]", ""), '|'))
+               : Candidates();
+  }
+
+ private:
+  void read_word(const std::string& word) {
+    if (const Option* const option = std::exchange(awaited_, nullptr)) {
+      profile_ = option->names.front() == "profile" ? word : profile_;
+    } else if (word.starts_with('-')) {
+      const Option* const named =
+          command_ == nullptr ? nullptr : find_option(command_->options, word);
+      awaited_ = named == nullptr ? find_option(global_options(), word) : named;
+      if (awaited_ != nullptr && (awaited_->value.empty() || contains(word, "="))) {
+        awaited_ = nullptr;
+      }
+    } else if (command_ == nullptr && word != "ml_task") {
+      command_ = find_command(name_ += word);
+      name_ += ' ';
+    } else {
+      has_operand_ = command_ != nullptr;
+    }
+  }
+
+  [[nodiscard]] Candidates next_name_words() const {
+    Candidates found;
+    std::set<std::string> seen;
+    for (const Command* const command : visible_commands()) {
+      const Strings rest =
+          split(command->name.substr(std::min(name_.size(), command->name.size())), ' ');
+      if (command->name.starts_with(name_) && seen.insert(rest.front()).second) {
+        found.push_back({rest.front(), rest.size() == 1 ? command->summary : ""});
+      }
+    }
+    return found;
+  }
+
+  [[nodiscard]] Candidates option_names() const {
+    Candidates found;
+    for (const Option& option :
+         (command_ == nullptr ? Options() : command_->options) + global_options()) {
+      if (!option.help.empty()) {
+        found.push_back({"--" + option.names.front(), option.help});
+      }
+    }
+    return found;
+  }
+
+  [[nodiscard]] Candidates values_of(const Option& option) const {
+    const std::string& name = option.names.front();
+    const std::map<std::string, Strings> choices{
+        {"output", {"text", "json"}},
+        {"log-level", {"error", "warning", "info", "debug"}},
+        {"status", all_names(status_names)},
+        {"framework", all_names(framework_names)},
+        {"access_type", all_names(access_type_names)}};
+    if (name == "profile") {
+      return plain(profile_names(environment_));
+    }
+    if (name == "id") {
+      return recent_tasks();
+    }
+    if (contains(name, "queue") && !contains(name, "timeout")) {
+      return queues(name.ends_with("_id"));
+    }
+    return plain(choices.contains(name)
+                     ? choices.at(name)
+                     : (contains(option.value, "|") ? split(option.value, '|') : Strings()));
+  }
+
+  [[nodiscard]] std::unique_ptr<Backend> backend() const {
+    Diagnostics ignored;
+    return make_backend(load_profile(profile_, environment_, ignored), environment_,
+                        {.timeout = std::chrono::seconds(2), .is_impatient = true});
+  }
+
+  [[nodiscard]] Candidates queues(bool by_id) const {
+    Candidates found;
+    for (const QueueFacts& queue : backend()->capacity().queues()) {
+      found.push_back(by_id ? Candidate{queue.id, queue.name} : Candidate{queue.label(), queue.id});
+    }
+    return found;
+  }
+
+  [[nodiscard]] Candidates recent_tasks() const {
+    constexpr std::size_t most = 30;
+    Candidates found;
+    for (const Job& job : backend()->jobs().list({.limit = most})) {
+      found.push_back({job.id, fmt::format("{} ({})", job.name, job.progress.status_word())});
+    }
+    return found;
+  }
+
+  Strings words_;
+  const Variables& environment_;
+  std::string name_;
+  const Command* command_ = nullptr;
+  bool has_operand_ = false;
+  const Option* awaited_ = nullptr;  ///< the option whose value comes next
+  std::optional<std::string> profile_;
+};
+
+ExitStatus complete(const Arguments& arguments, Context& context) {
+  const PartialLine line(arguments.operands(), context.environment());
+  std::string text;
+  for (const auto& [word, meaning] : line.candidates()) {
+    if (word.starts_with(line.typed())) {
+      const auto one_line = [](const std::string& part) {
+        return replace_all(printable(part), "\n", " ");
+      };
+      text += one_line(word) + (meaning.empty() ? "" : '\t' + one_line(meaning)) + '\n';
+    }
+  }
+  Terminal::print(text);
+  return text.empty() ? ExitStatus::Failure : ExitStatus::Done;
+}
+
+ExitStatus print_script(const Arguments& arguments, Context& /*context*/) {
+  const std::map<std::string, const char*> scripts{
+      {"bash", bash_script}, {"zsh", zsh_script}, {"fish", fish_script}};
+  const auto script = scripts.find(join(arguments.operands(), ""));
+  if (script == scripts.end()) {
+    throw arguments.usage_error("`completion` takes `bash`, `zsh` or `fish`");
+  }
+  Terminal::print(replace_all(script->second, "PROGRAM", is_called_volc() ? "volc" : "ml_task"));
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command completion_command() {
+  return {.name = "completion",
+          .summary = "Print a shell's completion script",
+          .operands = "bash|zsh|fish",
+          .most_operands = 1,
+          .details =
+              "It completes commands, options, profiles, queue names and recent task ids. To\n"
+              "load it, add one of these to your shell's start-up file:\n\n"
+              "  source <(ml_task completion bash)\n"
+              "  source <(ml_task completion zsh)\n"
+              "  ml_task completion fish | source",
+          .examples = {"ml_task completion bash"},
+          .run = print_script};
+}
+
+Command complete_command() {
+  return {.name = "complete", .most_operands = any_number, .run = complete};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,106 @@
+// Writes the manual pages from the commands, for the build.
+
+#include <fmt/core.h>
+
+#include "cli/app/arguments.hpp"
+#include "cli/app/commands.hpp"
+#include "util/files.hpp"
+#include "util/unicode.hpp"
+#include "util/user_files.hpp"
+#include "util/version.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// Text as one line of roff. What is between backticks becomes bold.
+std::string roff(std::string_view text) {
+  std::string line = "\\&";
+  for (bool is_bold = false; !text.empty(); text.remove_prefix(first_character(text).size)) {
+    const char32_t code = first_character(text).code;
+    if (code == '`') {
+      line += std::exchange(is_bold, !is_bold) ? "\\fR" : "\\fB";
+    } else if (code == '-' || code == '\\' || code == '\'') {
+      line += code == '\'' ? "\\(aq" : (code == '-' ? "\\-" : "\\e");
+    } else {
+      line += code > '~' ? fmt::format("\\[u{:04X}]", static_cast<unsigned>(code))
+                         : std::string(1, code == '\n' ? ' ' : text[0]);
+    }
+  }
+  return line + '\n';
+}
+
+std::string page_name(const Command& command) {
+  return "ml_task-" + replace_all(command.name, " ", "-");
+}
+
+std::string heading(const std::string& name, const std::string& summary, const std::string& usage) {
+  return fmt::format(".TH {} 1 \"\" \"ml_task {}\"\n.SH NAME\n{} \\- {}.SH SYNOPSIS\n{}",
+                     to_upper(name), program_version(), name, roff(summary), roff(usage));
+}
+
+std::string option_section(const Options& options) {
+  std::string text = ".SH OPTIONS\n";
+  for (const Option& option : options) {
+    Strings names;
+    for (const std::string& name : option.names) {
+      names.push_back(fmt::format("`{}`", with_dashes(name)));
+    }
+    if (!option.help.empty()) {
+      text += fmt::format(".TP\n{}{}", roff(trim(join(names, ", ") + ' ' + option.value)),
+                          roff(option.help + '.'));
+    }
+  }
+  return text;
+}
+
+std::string page_of(const Command& command) {
+  std::string text = heading(
+      page_name(command), command.summary,
+      std::string(trim(fmt::format("`ml_task {}` [OPTIONS] {}", command.name, command.operands))));
+  text += command.details.empty() ? "" : ".SH DESCRIPTION\n" + roff(command.details);
+  text += option_section(command.options + global_options()) + ".SH EXAMPLES\n.nf\n";
+  for (const std::string& example : command.examples) {
+    text += roff(example);
+  }
+  return text + ".fi\n.SH SEE ALSO\n.BR ml_task (1)\n";
+}
+
+std::string overview_page() {
+  std::string text =
+      heading("ml_task", "Check, submit and follow tasks on Volcengine, Slurm or this machine",
+              "`ml_task` COMMAND [OPTIONS]") +
+      ".SH COMMANDS\n";
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format(".SS {}\n", group.title);
+    for (const Command& command : group.commands) {
+      if (!command.summary.empty()) {
+        text += fmt::format(".TP\n.BR {} (1)\n{}", page_name(command), roff(command.summary + '.'));
+      }
+    }
+  }
+  return text + option_section(global_options()) + ".SH SEE ALSO\n" +
+         roff(
+             "The manual, in `share/doc/ml-task` of the installation. Its page `docs/scripts.md` "
+             "lists the exit statuses.");
+}
+
+ExitStatus run(const Arguments& arguments, Context& /*context*/) {
+  if (arguments.operands().empty()) {
+    throw arguments.usage_error("`manual` needs a folder");
+  }
+  const Path folder = arguments.operands().front();
+  make_user_directories(folder);
+  replace_file(folder / "ml_task.1", overview_page(), true);
+  for (const Command* const command : visible_commands()) {
+    replace_file(folder / (page_name(*command) + ".1"), page_of(*command), true);
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command manual_command() {
+  return {.name = "manual", .operands = "DIR", .most_operands = 1, .run = run};
+}
+
+}  // namespace ml_task::cli

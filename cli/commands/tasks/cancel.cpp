@@ -1,0 +1,99 @@
+#include "flows/cancel.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/server_clock.hpp"
+#include "cli/app/commands.hpp"
+#include "cli/options/job_filter.hpp"
+#include "cli/options/task_ids.hpp"
+#include "cli/views/each_task.hpp"
+#include "cli/views/job_text.hpp"
+#include "cli/views/reporter.hpp"
+#include "util/json.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// A task that waits for its retry is listed as ended, and is about to run again.
+std::vector<Job> matching_jobs(const Arguments& arguments, Context& context) {
+  constexpr std::chrono::hours longest_retry_interval{2};
+  Jobs& jobs = context.backend().jobs();
+  JobFilter filter = read_filter(arguments, false, !arguments.flag("all-users"), context);
+  std::vector<Job> found = jobs.list(filter);
+  if (!arguments.text("status")) {
+    filter.statuses = {Status::Failed, Status::Killed};
+    filter.changed_since = server_now() - longest_retry_interval;
+    std::ranges::copy_if(jobs.list(filter), std::back_inserter(found), [&](const Job& job) {
+      return job.latest_retry.empty() && std::ranges::count(found, job.id, &Job::id) == 0 &&
+             jobs.expected_retry(job.id);
+    });
+  }
+  return found;
+}
+
+/// Shows them, and on a terminal asks first.
+Strings chosen_by_filter(const Arguments& arguments, Context& context) {
+  const std::vector<Job> found = matching_jobs(arguments, context);
+  const Terminal& terminal = context.terminal();
+  if (found.empty()) {
+    terminal.note(arguments.flag("all-users")
+                      ? "no task matches"
+                      : "no task of yours matches; `--all-users` adds those of others");
+    return {};
+  }
+  Terminal::print_aside(job_table(found).render(terminal.message_palette()));
+  if (Terminal::is_interactive() && !arguments.flag("yes") && !arguments.flag("dry-run") &&
+      !Terminal::confirm(
+          fmt::format("Cancel {}?", count_of(static_cast<double>(found.size()), "task")))) {
+    throw Error(ErrorKind::Other, "nothing was cancelled");
+  }
+  Strings ids;
+  std::ranges::transform(found, std::back_inserter(ids), &Job::id);
+  return ids;
+}
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const bool is_by_filter = has_filter(arguments) || arguments.flag("all");
+  if (is_by_filter && (!arguments.operands().empty() || arguments.text("id"))) {
+    throw arguments.usage_error("`cancel` takes ids or a filter, but not both");
+  }
+  if (arguments.text("name") == "" || arguments.text("queue") == "" ||
+      arguments.text("status") == "") {
+    throw Error(ErrorKind::Invalid, "a filter is empty, and would match every task",
+                "in a script, check that its variable is set");
+  }
+  const Strings ids = is_by_filter ? chosen_by_filter(arguments, context) : task_ids(arguments);
+  if (arguments.flag("dry-run")) {
+    context.wants_json() ? print_json({{"DryRun", true}, {"Ids", ids}})
+                         : Terminal::print(printable(join(ids, "\n")) + (ids.empty() ? "" : "\n"));
+    return ExitStatus::Done;
+  }
+  Reporter reporter(context.terminal());
+  return report_each_task(ids, "cancel", cancel_tasks(ids, {}, context.backend().jobs(), reporter),
+                          context);
+}
+
+}  // namespace
+
+Command cancel_command() {
+  return {.name = "cancel",
+          .summary = "Stop tasks, and their retries",
+          .operands = "ID…",
+          .most_operands = any_number,
+          .details =
+              "Cancelling a task that has ended does no harm. A filter takes only your own\ntasks, "
+              "and on a terminal asks first.",
+          .options = Options{id_option({"i", "t"})} + filter_options() +
+                     Options{{{"all"}, "", "Every task of yours that has not ended"},
+                             {{"all-users"}, "", "Let a filter take other users' tasks too"},
+                             {{"yes", "y"}, "", "Do not ask"},
+                             {{"dry-run"}, "", "Print the ids, and cancel nothing"}},
+          .examples = {"ml_task cancel t-20250102030405-abcde",
+                       "ml_task cancel --name lr-sweep --status Queue"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

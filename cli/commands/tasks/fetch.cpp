@@ -1,0 +1,54 @@
+#include "flows/fetch.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/app/commands.hpp"
+#include "cli/options/task_ids.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
+  if (context.backend().access() == nullptr) {
+    throw Error(ErrorKind::Refused, "this back end keeps no output folder for a task",
+                "have the task write to one of its `Storages`");
+  }
+  const std::string folder =
+      arguments.text("to").value_or(replace_all(job.id, "/", "_") + "_output");
+  const Fetched fetched = fetch_output(job, folder, arguments.flag("overwrite"), context.backend(),
+                                       context.environment());
+  if (!job.progress.has_ended()) {
+    context.terminal().note("the task has not ended, so these files may be unfinished");
+  } else if (fetched.files == 0) {
+    context.terminal().warning(
+        "the task wrote nothing to $ML_TASK_OUTPUT_DIR, or into its copy of the code");
+  }
+  if (!fetched.set_aside.empty()) {
+    context.terminal().note("some files have the same path as others, and are under " +
+                            join(fetched.set_aside, ", "));
+  }
+  context.wants_json() ? print_json({{"Id", job.id}, {"Folder", folder}, {"Files", fetched.files}})
+                       : Terminal::print(folder + '\n');
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command fetch_command() {
+  return {.name = "fetch",
+          .summary = "Bring back the files that a task wrote",
+          .operands = "ID",
+          .most_operands = 1,
+          .details =
+              "For Slurm and `--profile local`. It takes what the task wrote to "
+              "$ML_TASK_OUTPUT_DIR or\ninto its copy of the code, and prints the folder's name.",
+          .options = {id_option({"t"}),
+                      {{"to"}, "DIR", "The folder to make; `ID_output` if absent"},
+                      {{"overwrite"}, "", "Replace files in a folder that exists"}},
+          .examples = {"ml_task fetch 4242 --to results"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include "cli/app/commands.hpp"
+#include "cli/options/task_ids.hpp"
+#include "cli/views/fields.hpp"
+#include "cli/views/job_text.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+std::string describe_job(const JobDetails& details, Context& context) {
+  const auto& [job, task, left_out] = details;
+  Table table({});
+  const auto number = [](const std::optional<std::int64_t>& value) {
+    return value ? std::to_string(*value) : "";
+  };
+  Strings roles;
+  for (const Role& role : job.roles) {
+    roles.push_back(fmt::format("{}: {}", role.name, role_text(role)));
+  }
+  table.add_field("Name:", job.name);
+  table.add_field("Id:", job.id);
+  table.add_field("State:", job.progress.status_word(), status_cell(job.progress).style);
+  table.add_field("Reason:", job.progress.reason);
+  table.add_field("ExitCode:", number(read_exit_code(job, context.backend().jobs())));
+  table.add_field("RetryOf:", job.retry_of);
+  table.add_field("LatestRetry:", job.latest_retry);
+  table.add_field("Description:", job.description);
+  table.add_field("Tags:", join(task.tags, ", "));
+  table.add_field("Queue:", job.queue_id + (job.preemptible ? " (preemptible)" : ""));
+  table.add_field("Priority:", number(job.priority));
+  table.add_field("RoleSpecs:", join(roles, "\n"));
+  table.add_field("Framework:", name_of(framework_names, task.framework));
+  table.add_field("Image:", task.image());
+  table.add_field("CreateTime:", time_text(job.created));
+  table.add_field("LaunchTime:", time_text(job.progress.launched));
+  table.add_field("FinishTime:", time_text(job.progress.finished));
+  table.add_field("RunTime:", run_time_text(job.progress));
+  table.add_field("EntrypointPath:", task.command());
+  return table.render(context.terminal().output_palette());
+}
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const FieldChoice fields(arguments, FieldChoice::Subject::Job);
+  if (fields.print_help_if_asked(context)) {
+    return ExitStatus::Done;
+  }
+  const Strings ids = task_ids(arguments);
+  if (fields.applies(context)) {
+    fields.print_jobs(ids, context);
+    return ExitStatus::Done;
+  }
+  Strings descriptions;
+  for (const JobDetails& details : context.backend().jobs().describe(ids)) {
+    descriptions.push_back(describe_job(details, context));
+  }
+  Terminal::print(join(descriptions, "\n"));
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command get_command() {
+  return {.name = "get",
+          .summary = "Show a task's status and settings",
+          .operands = "ID…",
+          .most_operands = any_number,
+          .options = Options{id_option({"i", "t"})} + format_options(),
+          .examples = {"ml_task get t-20250102030405-abcde",
+                       "ml_task get --id t-20250102030405-abcde -o json --format Status,ExitCode"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

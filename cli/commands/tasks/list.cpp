@@ -1,0 +1,65 @@
+#include "cli/app/commands.hpp"
+#include "cli/options/job_filter.hpp"
+#include "cli/views/fields.hpp"
+#include "cli/views/job_text.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// The vendor's manual says that `--name` matches ids too.
+std::vector<Job> find_jobs(const JobFilter& filter, Jobs& jobs) {
+  std::vector<Job> found = jobs.list(filter);
+  if (found.empty() && filter.name_part.starts_with("t-") && filter.offset == 0) {
+    try {
+      found = jobs.status({filter.name_part});
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::NotFound) {
+        throw;
+      }
+    }
+    std::erase_if(found, [&](const Job& job) { return !filter.accepts(job); });
+  }
+  return found;
+}
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const FieldChoice fields(arguments, FieldChoice::Subject::ListedJob);
+  if (fields.print_help_if_asked(context)) {
+    return ExitStatus::Done;
+  }
+  const std::optional<std::size_t> limit = arguments.count("limit");
+  const std::size_t offset = arguments.count("offset").value_or(0);
+  JobFilter filter = read_filter(arguments, arguments.flag("all"), arguments.flag("mine"), context);
+  filter.offset = offset;
+  filter.limit = limit == 0U ? std::nullopt : limit;
+  const std::vector<Job> jobs = find_jobs(filter, context.backend().jobs());
+  if (fields.applies(context)) {
+    fields.print_jobs(jobs, context);
+  } else if (!jobs.empty()) {
+    Terminal::print(
+        job_table(jobs).render(context.terminal().output_palette(), Terminal::output_width()));
+  } else {
+    context.terminal().note(arguments.flag("all") || arguments.text("status")
+                                ? "no task matches"
+                                : "no unfinished task matches; `--all` adds those that have ended");
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {.name = "list",
+          .summary = "List tasks, newest first",
+          .details = "Without `--all` or `--status`, it lists the tasks that have not ended.",
+          .options = Options{{{"all", "showAllTasks"}, "", "Include tasks that have ended"},
+                             {{"mine"}, "", "Only your own tasks"},
+                             {{"limit"}, "N", "At most this many; all if absent"},
+                             {{"offset"}, "N", "Skip this many"}} +
+                     filter_options() + format_options(),
+          .examples = {"ml_task list", "ml_task list --all --mine --queue gpu --since 2d",
+                       "ml_task list -s Failed -o json --format Id,Name,ExitCode"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

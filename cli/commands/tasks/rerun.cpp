@@ -1,0 +1,41 @@
+#include "cli/app/commands.hpp"
+#include "cli/commands/tasks/submission.hpp"
+#include "cli/options/task_ids.hpp"
+#include "cli/options/task_options.hpp"
+#include "document/emit.hpp"
+#include "task/writer.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const std::string id = only_task_id(arguments);
+  const Overrides overrides = read_overrides(arguments, context.environment());
+  const JobDetails details =
+      context.backend(read_backend_options(arguments)).jobs().describe({id}).front();
+  if (!details.left_out.empty()) {
+    context.terminal().warning("the new task will lack these settings of the old one: " +
+                               join(details.left_out, ", "));
+  }
+  // Its name is not the id, since scripts take the first id that they see for the new task's.
+  return submit_task(make_source("the earlier task", to_yaml(to_document(details.task))), overrides,
+                     read_submit_options(arguments, context), IdStyle::Vendors, arguments, context);
+}
+
+}  // namespace
+
+Command rerun_command() {
+  return {.name = "rerun",
+          .summary = "Submit an earlier task again, with the code that it had",
+          .operands = "ID",
+          .most_operands = 1,
+          .details =
+              "It takes the options of `submit`. Secrets have to be given again, "
+              "with\n`--secret-env NAME`.",
+          .options = Options{id_option({"t"})} + submission_options(),
+          .examples = {"ml_task rerun t-20250102030405-abcde --follow",
+                       "ml_task rerun t-20250102030405-abcde --set Priority=6 --env LR=1e-4"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include "cli/app/commands.hpp"
+#include "cli/commands/tasks/waiting.hpp"
+#include "cli/options/task_ids.hpp"
+#include "cli/views/fields.hpp"
+#include "util/json.hpp"
+#include "util/shown_text.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// The wait has succeeded, so a failure here must not hide how the task ended.
+Json exit_code_json(const Job& job, Jobs& jobs) {
+  try {
+    const std::optional<std::int64_t> code = read_exit_code(job, jobs);
+    return code ? Json(*code) : Json();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+ExitStatus run(const Arguments& arguments, Context& context) {
+  const Strings ids = task_ids(arguments);
+  const Waiting waiting(arguments);
+  Reporter reporter(context.terminal());
+  const std::vector<Job> ended = waiting.wait_for(ids, context, reporter);
+  const ExitStatus status = waiting.conclude(ended, context);
+  Json rows = Json::array();
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const Job& job = ended[i];
+    if (context.wants_json()) {
+      rows.push_back({{"Id", ids[i]},
+                      {"Status", job.progress.status_word()},
+                      {"ExitCode", exit_code_json(job, context.backend().jobs())},
+                      {"Reason", job.progress.reason},
+                      {"LastId", job.id}});
+    } else {
+      Terminal::print(printable_line(ids[i] + ' ' + job.progress.status_word()) + '\n');
+    }
+  }
+  if (context.wants_json()) {
+    print_json(rows);
+  }
+  return status;
+}
+
+}  // namespace
+
+Command wait_command() {
+  return {.name = "wait",
+          .summary = "Wait for tasks, and exit with their status",
+          .operands = "ID…",
+          .most_operands = any_number,
+          .details =
+              "It follows each task's retries to the last. The exit status is 0 if all\n"
+              "succeeded, 10 if any failed, 11 if any was killed, and 12 on a timeout.",
+          .options = Options{id_option({"i", "t"})} + waiting_options(),
+          .examples = {"ml_task wait t-20250102030405-abcde --timeout 2h",
+                       "ml_task wait t-20250102030405-abcde --queue-timeout 30m --cancel-on-exit"},
+          .run = run};
+}
+
+}  // namespace ml_task::cli

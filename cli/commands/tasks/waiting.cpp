@@ -1,0 +1,132 @@
+#include "cli/commands/tasks/waiting.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "flows/cancel.hpp"
+#include "shell/quoting.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// Of a wait for hundreds of tasks.
+constexpr std::size_t most_autopsies = 5;
+
+std::string quoted_ids(const Strings& ids) {
+  Strings words;
+  std::ranges::transform(ids, std::back_inserter(words), shell_quote);
+  return join(words, " ");
+}
+
+}  // namespace
+
+void cancel_all(const Strings& ids, Context& context, Reporter& reporter) {
+  const InterruptsHeld held;
+  const Strings left = cancel_unfinished(ids, context.backend().jobs(), reporter);
+  if (!left.empty()) {
+    context.terminal().error(Error(ErrorKind::Other,
+                                   fmt::format("{} could not be cancelled, and may still run",
+                                               count_of(static_cast<double>(left.size()), "task")),
+                                   context.command_line("cancel " + quoted_ids(left))));
+  }
+}
+
+void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
+                  const Terminal& terminal) {
+  std::string text = fmt::format("task {} {}{}", job.id,
+                                 job.progress.status == Status::Killed ? "was killed" : "failed",
+                                 job.progress.reason.empty() ? "" : ": " + job.progress.reason);
+  if (autopsy.instance) {
+    text += fmt::format("\n  instance {} has exit code {}", autopsy.instance->name.text(),
+                        *autopsy.instance->exit_code);
+  }
+  if (shows_lines && !autopsy.last_lines.empty()) {
+    text += fmt::format("\n  the last lines of {}:", autopsy.lines_from.text());
+    for (const LogLine& line : autopsy.last_lines) {
+      // A progress bar's last state is what a terminal would show.
+      const std::string_view shown =
+          std::string_view(line.text).substr(0, line.text.find_last_not_of('\r') + 1);
+      text += fmt::format("\n  | {}", shown.substr(shown.rfind('\r') + 1));
+    }
+  }
+  if (shows_lines && autopsy.is_log_partial) {
+    text += "\n  the log service gave only part of the log, so its last lines may be missing";
+  }
+  terminal.error(Error(ErrorKind::Other, text));
+}
+
+Options waiting_options() {
+  return {{{"timeout"}, "TIME", "Give up with status 12 after this long, as in `2h`"},
+          {{"queue-timeout"}, "TIME", "The same, if a task has not started after this long"},
+          {{"cancel-on-exit"},
+           "",
+           "Cancel the task if the wait ends before it does: on a timeout, a signal or an error"}};
+}
+
+Waiting::Waiting(const Arguments& arguments)
+    : watch{.timeout = arguments.duration("timeout"),
+            .queue_timeout = arguments.duration("queue-timeout")},
+      cancels_on_exit(arguments.flag("cancel-on-exit")) {
+  if (watch.timeout == Duration() || watch.queue_timeout == Duration()) {
+    throw Error(ErrorKind::Invalid, "a timeout of 0 could mean at once or never",
+                "give a longer one, or leave the option out for no limit");
+  }
+}
+
+std::optional<Duration> Waiting::shortest_timeout() const {
+  if (watch.timeout && watch.queue_timeout) {
+    return std::min(watch.timeout, watch.queue_timeout);
+  }
+  return watch.timeout ? watch.timeout : watch.queue_timeout;
+}
+
+std::vector<Job> Waiting::wait_for(const Strings& ids, Context& context, Reporter& reporter) const {
+  const auto leave = [&](bool is_quiet) {
+    if (cancels_on_exit) {
+      cancel_all(ids, context, reporter);
+    } else if (!is_quiet) {
+      context.terminal().warning(fmt::format(
+          "nothing was cancelled\n  to wait again: {}\n  to stop:       {}",
+          context.command_line((watch.log ? "logs -f --exit-status " : "wait ") + quoted_ids(ids)),
+          context.command_line("cancel " + quoted_ids(ids))));
+    }
+  };
+  try {
+    return ml_task::watch(ids, watch, context.backend(), reporter);
+  } catch (const OutputClosed&) {
+    leave(true);
+    throw;
+  } catch (const Error& error) {
+    // A mistyped id is no reason to stop the other tasks.
+    if (watch.are_new || error.kind() != ErrorKind::NotFound) {
+      leave(!watch.are_new && error.kind() != ErrorKind::TimedOut);
+    }
+    throw;
+  } catch (const std::exception&) {
+    leave(false);
+    throw;
+  }
+}
+
+ExitStatus Waiting::conclude(const std::vector<Job>& ended, Context& context) const {
+  ExitStatus status = ExitStatus::Done;
+  std::size_t failures = 0;
+  for (const Job& job : ended) {
+    if (job.progress.has_succeeded()) {
+      continue;
+    }
+    const Autopsy autopsy =
+        ++failures > most_autopsies ? Autopsy() : examine_failure(job, context.backend());
+    const bool has_shown_lines =
+        watch.log && std::ranges::count(watch.log->instances_of(job), autopsy.lines_from) > 0;
+    show_autopsy(job, autopsy, !has_shown_lines, context.terminal());
+    status = job.progress.status == Status::Killed && status != ExitStatus::TaskFailed
+                 ? ExitStatus::TaskKilled
+                 : ExitStatus::TaskFailed;
+  }
+  return status;
+}
+
+}  // namespace ml_task::cli

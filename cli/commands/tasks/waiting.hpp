@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cli/app/context.hpp"
+#include "cli/views/reporter.hpp"
+#include "flows/watch.hpp"
+
+// What `wait`, `submit --wait` and `logs -f` share.
+
+namespace ml_task::cli {
+
+/// Reports a failure, and never throws it. A task that has ended is left alone, so that one that is
+/// kept for debugging stays.
+void cancel_all(const Strings& ids, Context& context, Reporter& reporter);
+
+void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
+                  const Terminal& terminal);
+
+/// `--timeout`, `--queue-timeout` and `--cancel-on-exit`.
+Options waiting_options();
+
+/// What those options ask for.
+struct Waiting {
+  explicit Waiting(const Arguments& arguments);
+
+  /// Whether any of them is given.
+  [[nodiscard]] bool is_bounded() const {
+    return watch.timeout || watch.queue_timeout || cancels_on_exit;
+  }
+
+  /// Of the two; nothing if neither is given.
+  [[nodiscard]] std::optional<Duration> shortest_timeout() const;
+
+  /// Returns each task's last job. If the wait ends early, it first cancels the tasks, or says how
+  /// to get back to them.
+  std::vector<Job> wait_for(const Strings& ids, Context& context, Reporter& reporter) const;
+  /// Says why each job that did not succeed did not, and returns the status for them all.
+  ExitStatus conclude(const std::vector<Job>& ended, Context& context) const;
+
+  WatchOptions watch;
+  bool cancels_on_exit;
+};
+
+}  // namespace ml_task::cli

@@ -1,0 +1,181 @@
+#include "cli/options/task_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/options/code_options.hpp"
+#include "task/variable_lines.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// An option that stands for one key of the task file.
+struct KeyOption {
+  Strings names;
+  const char* value;
+  const char* key;
+};
+
+/// The vendor's. The queue's name comes after its id, which it beats.
+const std::vector<KeyOption>& key_options() {
+  static const std::vector<KeyOption> options{
+      {{"task_name", "n"}, "NAME", "TaskName"},
+      {{"description", "d"}, "TEXT", "Description"},
+      {{"entrypoint", "e", "entry"}, "COMMAND", "Entrypoint"},
+      {{"user_code_path", "cp"}, "PATH", "UserCodePath"},
+      {{"image", "i"}, "URL", "ImageUrl"},
+      {{"resource_queue_id", "q"}, "ID", "ResourceQueueID"},
+      {{"resource_queue_name", "queue_name", "queue"}, "NAME", "ResourceQueueName"},
+      {{"resource_group_id", "g"}, "ID", "ResourceGroupID"},
+      {{"framework", "f"}, "NAME", "Framework"},
+      {{"access_type"}, "TYPE", "AccessType"},
+      {{"access_users"}, "LIST", "AccessUsers"},
+      {{"priority"}, "N", "Priority"},
+      {{"preemptible"}, "", "Preemptible"},
+  };
+  return options;
+}
+
+}  // namespace
+
+EnvVar read_assignment(const char* option, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || !is_identifier(text.substr(0, equals))) {
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("`{}` takes NAME=VALUE, with letters, digits and `_` in the name", option),
+        "`--secret-env NAME` takes a value from your environment");
+  }
+  return {.name = text.substr(0, equals), .value = text.substr(equals + 1)};
+}
+
+EnvVar read_secret(const std::string& name, const Variables& environment) {
+  if (!is_identifier(name)) {
+    throw Error(ErrorKind::Invalid, "`--secret-env` takes only a variable's name",
+                "put the value in your environment, where other users cannot see it: NAME=… "
+                "ml_task submit --secret-env NAME");
+  }
+  const std::optional<std::string> value = find_variable(environment, name);
+  if (!value) {
+    throw Error(ErrorKind::Invalid,
+                fmt::format("`--secret-env {0}`: {0} is empty or not set", name),
+                fmt::format("export {} before you submit", name));
+  }
+  return {.name = name, .value = *value, .is_private = true};
+}
+
+Options override_options() {
+  Options options{
+      {{"set"},
+       "KEY=VALUE",
+       "Replace any setting, as in `TaskRoleSpecs[0].RoleReplicas=2` or `Tags={a,b}`; repeatable"},
+      {{"var"}, "NAME=VALUE", "Fill `${NAME}` wherever the task has it; repeatable"},
+      {{"env"}, "NAME=VALUE", "Set a variable of the task; repeatable"},
+      {{"secret-env"}, "NAME", "Set a private variable from your own environment; repeatable"},
+      {{"env-file"}, "FILE", "Set private variables from `NAME=value` lines; repeatable"},
+      {{"args", "a"}, "TEXT", "Replace `Args`; repeatable"},
+  };
+  for (const KeyOption& option : key_options()) {
+    options.push_back({option.names, option.value, fmt::format("Replace `{}`", option.key)});
+  }
+  return options;
+}
+
+Overrides read_overrides(const Arguments& arguments, const Variables& environment) {
+  Overrides overrides;
+  for (const std::string& assignment : arguments.all("set")) {
+    overrides.add_set(assignment);
+  }
+  for (const KeyOption& option : key_options()) {
+    // An empty value is how a wrapper leaves an option out, and the vendor's CLI ignores it.
+    if (const std::string value = arguments.text(option.names.front()).value_or("");
+        !value.empty()) {
+      overrides.add_flag(with_dashes(option.names.front()), option.key, value);
+    }
+  }
+  if (const std::string args = join(arguments.all("args"), " "); !args.empty()) {
+    overrides.add_flag("--args", "Args", args);
+  }
+  for (const std::string& assignment : arguments.all("env")) {
+    overrides.variables.push_back(read_assignment("--env", assignment));
+  }
+  for (const std::string& assignment : arguments.all("var")) {
+    const EnvVar variable = read_assignment("--var", assignment);
+    overrides.template_values[variable.name] = variable.value;
+  }
+  for (const std::string& file : arguments.all("env-file")) {
+    for (const EnvVar& secret : read_variable_lines(*read_source(file))) {
+      if (std::ranges::count(overrides.variables, secret.name, &EnvVar::name) == 0) {
+        overrides.secrets.push_back(secret);
+      }
+    }
+  }
+  for (const std::string& name : arguments.all("secret-env")) {
+    overrides.secrets.push_back(read_secret(name, environment));
+  }
+  return overrides;
+}
+
+Options resource_options() {
+  return {{{"gpus"}, "N", "Take the smallest size with at least this many GPUs for each instance"},
+          {{"cpu"}, "N", "The same, for cores"},
+          {{"memory"}, "SIZE", "The same, for memory in GiB or with a unit"},
+          {{"no-check"}, "", "Skip the checks of combinations, quota and the allowlist"},
+          {{"no-convert"}, "", "Send a named flavor as it is"}};
+}
+
+SubmitOptions read_check_options(const Arguments& arguments, const Profile& profile) {
+  return {.check = !arguments.setting("no-check").value_or(profile.no_check),
+          .convert = !arguments.setting("no-convert").value_or(profile.no_convert),
+          .default_queue = profile.default_queue};
+}
+
+SubmitOptions read_resource_options(const Arguments& arguments, const Profile& profile) {
+  const auto amount = [&](const std::string& option,
+                          std::optional<double> (*parse)(std::string_view)) {
+    const std::optional<std::string> text = arguments.text(option);
+    if (text && parse(*text).value_or(0) <= 0) {
+      throw arguments.usage_error(
+          fmt::format("`--{}` takes an amount above 0, not `{}`", option, *text));
+    }
+    return parse(text.value_or(""));
+  };
+  SubmitOptions options = read_check_options(arguments, profile);
+  options.size = {.gpus = arguments.count("gpus"),
+                  .cpu = amount("cpu", parse_number),
+                  .memory_gib = amount("memory", parse_gibibytes)};
+  return options;
+}
+
+Options check_options() {
+  return resource_options() +
+         Options{{{"ignore-access-type"},
+                  "",
+                  "Submit a `ResourceSpec` even though `AccessType: Private` cannot go with it"},
+                 {{"use-host-paths"},
+                  "",
+                  "With `--profile local`, let a mount path be this machine's own folder"}} +
+         code_options();
+}
+
+SnapshotOptions read_code_options(const Arguments& arguments, Context& context) {
+  SnapshotOptions options = read_snapshot_options(arguments, context);
+  for (const std::string& file : arguments.all("env-file")) {
+    options.env_files.emplace_back(file == "-" ? "/dev/stdin" : file);
+  }
+  return options;
+}
+
+SubmitOptions read_submit_options(const Arguments& arguments, Context& context) {
+  SubmitOptions options = read_resource_options(arguments, context.profile());
+  options.code = read_code_options(arguments, context);
+  return options;
+}
+
+BackendOptions read_backend_options(const Arguments& arguments) {
+  return {.ignore_access_type = arguments.setting("ignore-access-type"),
+          .use_host_paths = arguments.flag("use-host-paths")};
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,160 @@
+#include "cli/terminal/terminal.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "cli/terminal/held_output.hpp"
+#include "cli/terminal/terminal_mode.hpp"
+#include "document/render.hpp"
+#include "util/files.hpp"
+#include "util/interrupt.hpp"
+#include "util/shown_text.hpp"
+#include "util/text.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+Palette palette_for(int stream, const Variables& environment) {
+  return {.enabled = isatty(stream) != 0 && !find_variable(environment, "NO_COLOR") &&
+                     find_variable(environment, "TERM") != "dumb"};
+}
+
+/// False on failure, with errno set. Some CI runners hand out non-blocking pipes.
+bool write_fully(int stream, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t size = write(stream, text.data(), text.size());
+    if (size >= 0) {
+      text.remove_prefix(size);
+    } else if (errno == EAGAIN) {
+      pollfd room{.fd = stream, .events = POLLOUT};
+      poll(&room, 1, -1);
+    } else if (errno == EINTR && stream == STDOUT_FILENO) {
+      throw_if_interrupted();
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Terminal::Terminal(const Variables& environment)
+    : output_palette_(palette_for(STDOUT_FILENO, environment)),
+      message_palette_(palette_for(STDERR_FILENO, environment)),
+      can_redraw_(is_watched() && find_variable(environment, "TERM") != "dumb") {}
+
+std::pair<std::size_t, std::size_t> Terminal::message_size() {
+  winsize size{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
+    return {80, 24};
+  }
+  return {size.ws_col, size.ws_row};
+}
+
+std::optional<std::size_t> Terminal::output_width() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+             ? std::optional<std::size_t>(size.ws_col)
+             : std::nullopt;
+}
+
+bool Terminal::is_watched() {
+  return isatty(STDERR_FILENO) != 0;
+}
+
+bool Terminal::is_interactive() {
+  return isatty(STDIN_FILENO) != 0 && is_watched();
+}
+
+void Terminal::print(std::string_view result) {
+  pollfd output{.fd = STDOUT_FILENO};
+  const bool is_closed =
+      result.empty() && poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0;
+  if (!is_closed && write_fully(STDOUT_FILENO, result)) {
+    return;
+  }
+  OutputFailureHeld::keep_or_throw(
+      is_closed || errno == EPIPE
+          ? std::make_exception_ptr(OutputClosed())
+          : std::make_exception_ptr(errno_error("write to standard output")));
+}
+
+void Terminal::print_aside(std::string_view text) {
+  write_fully(STDERR_FILENO, text);
+}
+
+void Terminal::progress(std::string_view message, Style style) const {
+  if (shows(LogLevel::Info)) {
+    print_aside(message_palette_.paint(style, printable_message(message)) + '\n');
+  }
+}
+
+void Terminal::note(std::string_view message) const {
+  if (shows(LogLevel::Info)) {
+    this->message(Severity::Note, message);
+  }
+}
+
+void Terminal::warning(std::string_view message) const {
+  if (shows(LogLevel::Warning)) {
+    this->message(Severity::Warning, message);
+  }
+}
+
+void Terminal::error(const Error& error) const {
+  message(Severity::Error, error.what());
+  if (!error.hint().empty()) {
+    print_aside(fmt::format("  {} {}\n", message_palette_.paint(Style::Cyan, "help:"),
+                            replace_all(printable(error.hint()), "\n", "\n    ")));
+  }
+}
+
+void Terminal::show(const Diagnostics& diagnostics) const {
+  const Severity above_info = shows(LogLevel::Warning) ? Severity::Warning : Severity::Error;
+  const Severity least = shows(LogLevel::Info) ? Severity::Note : above_info;
+  // An excerpt is made safe in pieces, and a command may span two of them.
+  print_aside(without_ci_commands(render(diagnostics, message_palette_, least)));
+}
+
+std::optional<std::string> Terminal::ask(std::string_view question, bool hide_answer) {
+  constexpr int pipe_patience_ms = 1000;
+  constexpr std::size_t longest_answer = 4096;
+  std::optional<TerminalMode> hidden;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  if (isatty(STDIN_FILENO) != 0) {
+    if (hide_answer) {
+      hidden.emplace(TerminalMode::Kind::Hidden);
+    }
+    print_aside(question);
+  } else if (poll(&input, 1, pipe_patience_ms) <= 0) {
+    return std::nullopt;
+  }
+  std::string answer;
+  while (!answer.ends_with('\n') && answer.size() < longest_answer) {
+    const std::string byte = read_up_to(STDIN_FILENO, 1, "standard input");
+    if (byte.empty()) {
+      break;
+    }
+    answer += byte;
+  }
+  return answer.empty() ? std::nullopt : std::optional(std::string(trim(answer)));
+}
+
+bool Terminal::confirm(const std::string& question) {
+  const std::string answer =
+      is_interactive() ? to_lower(ask(question + " [y/N] ").value_or("")) : "";
+  return answer == "y" || answer == "yes";
+}
+
+void Terminal::message(Severity severity, std::string_view text) const {
+  print_aside(
+      fmt::format("{} {}\n", render_severity(severity, message_palette_), printable_message(text)));
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,258 @@
+#include "cli/views/fields.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/server_clock.hpp"
+#include "cli/views/json_values.hpp"
+#include "cli/views/table.hpp"
+#include "task/task_keys.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+/// What a field's value is read from.
+enum class Needs : std::uint8_t { Listing, Task, Instances };
+
+struct Subjects {
+  const Job& job;
+  const Task& task;
+  const Instance& instance;
+  std::optional<std::int64_t> exit_code;
+};
+
+struct Field {
+  Strings names;  ///< synonyms, each a field of its own in the output
+  const char* meaning;
+  Json (*value)(const Subjects&);
+  Needs needs = Needs::Listing;
+};
+
+Json time_json(const std::optional<Time>& time) {
+  return time ? format_rfc3339(*time) : "";
+}
+
+Json elapsed_seconds(const Subjects& of) {
+  const Time end = of.job.progress.finished.value_or(server_now());
+  return std::max<std::int64_t>((end - of.job.created.value_or(end)) / Seconds(1), 0);
+}
+
+Json instance_count(const Subjects& of) {
+  std::int64_t count = 0;
+  for (const Role& role : of.job.roles) {
+    count += role.replicas;
+  }
+  return count;
+}
+
+Json roles_json(const Subjects& of) {
+  Json roles = Json::array();
+  for (const Role& role : of.job.roles) {
+    const std::string flavor = role.flavor() == nullptr ? custom_flavor : role.flavor()->id;
+    Json resources{{"FlavorID", flavor}};
+    if (const ResourceSpec* const spec = role.spec()) {
+      resources.update({{"Family", spec->family},
+                        {"CPU", json_number(spec->cpu)},
+                        {"Memory", json_number(spec->memory_gib)},
+                        {"GPUNum", spec->gpus}});
+    }
+    roles.push_back({{"RoleName", role.name},
+                     {"RoleReplicas", role.replicas},
+                     {"ResourceSpecId", flavor},
+                     {"ResourceSpec", std::move(resources)},
+                     {"RoleRestartPolicy", "Never"},
+                     {"RoleRestartMaxRetryCount", 0}});
+  }
+  return roles;
+}
+
+// clang-format off
+const std::vector<Field>& job_fields() {
+  using S = const Subjects&;
+  static const std::vector<Field> fields{
+      {{"Id", "JobId"}, "the task's id", [](S of) -> Json { return of.job.id; }},
+      {{"Name", "JobName"}, "its name", [](S of) -> Json { return of.job.name; }},
+      {{"Status"}, "such as Queue, Running, Success, Failed or Killed", [](S of) -> Json { return of.job.progress.status_word(); }},
+      {{"Reason"}, "why it waits or has ended", [](S of) -> Json { return of.job.progress.reason; }},
+      {{"ExitCode"}, "of the first instance to fail; null while unknown", [](S of) { return number_or_null(of.exit_code); }, Needs::Instances},
+      {{"Description"}, "its description", [](S of) -> Json { return of.job.description; }},
+      {{"CreateTime", "Start"}, "when it was submitted", [](S of) { return time_json(of.job.created); }},
+      {{"LaunchTime"}, "when it began to run", [](S of) { return time_json(of.job.progress.launched); }},
+      {{"FinishTime", "End"}, "when it ended", [](S of) { return time_json(of.job.progress.finished); }},
+      {{"Elapsed"}, "seconds from its submit to its end, or to now", elapsed_seconds},
+      {{"Creator", "CreatorUserId"}, "who submitted it", [](S of) -> Json { return of.job.creator; }},
+      {{"ResourceQueueId", "Partition"}, "its queue", [](S of) -> Json { return of.job.queue_id; }},
+      {{"Preemptible"}, "whether it runs on idle resources", [](S of) -> Json { return of.job.preemptible; }},
+      {{"Priority"}, "null for the queue's default", [](S of) { return number_or_null(of.job.priority); }},
+      {{"NNode"}, "its number of instances", instance_count},
+      {{"TaskRoleSpecs"}, "its roles", roles_json},
+      {{"RetryOf"}, "the first task of its retry chain, if that is another", [](S of) -> Json { return of.job.retry_of; }},
+      {{"LatestRetry"}, "the newest task of that chain, if that is another", [](S of) -> Json { return of.job.latest_retry; }},
+      {{"Tags"}, "its tags", [](S of) -> Json { return of.task.tags; }, Needs::Task},
+      {{"EntrypointPath"}, "its command", [](S of) -> Json { return of.task.command(); }, Needs::Task},
+      {{"Framework"}, "its framework", [](S of) -> Json { return name_of(framework_names, of.task.framework); }, Needs::Task},
+      {{"Image"}, "its image", [](S of) -> Json { return of.task.image(); }, Needs::Task},
+  };
+  return fields;
+}
+
+const std::vector<Field>& instance_fields() {
+  using S = const Subjects&;
+  static const std::vector<Field> fields{
+      {{"Name"}, "such as worker_0", [](S of) -> Json { return of.instance.name.text(); }},
+      {{"PodName"}, "the same, with the task's id", [](S of) -> Json { return of.instance.pod_name; }},
+      {{"State"}, "in the words of a task's status", [](S of) -> Json { return of.instance.progress.status_word(); }},
+      {{"FlavorId"}, "its flavor, or custom", [](S of) -> Json { return of.instance.flavor; }},
+      {{"ExitCode"}, "null until it has ended", [](S of) { return number_or_null(of.instance.exit_code); }},
+      {{"LaunchTime"}, "when it began to run", [](S of) { return time_json(of.instance.progress.launched); }},
+      {{"FinishTime"}, "when it ended", [](S of) { return time_json(of.instance.progress.finished); }},
+      {{"DiagInfo"}, "why it waits or has ended", [](S of) -> Json { return of.instance.progress.reason; }},
+  };
+  return fields;
+}
+// clang-format on
+
+const std::vector<Field>& fields_of(FieldChoice::Subject subject) {
+  return subject == FieldChoice::Subject::Instance ? instance_fields() : job_fields();
+}
+
+/// The field's place in `fields`, and its name as spelled there.
+std::pair<std::size_t, std::string> find_field(const std::vector<Field>& fields,
+                                               std::string_view wanted) {
+  Strings known;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    for (const std::string& name : fields[i].names) {
+      if (equal_ignoring_case(name, wanted)) {
+        return {i, name};
+      }
+      known.push_back(name);
+    }
+  }
+  const std::optional<std::string> closest = closest_match(wanted, known);
+  throw Error(ErrorKind::Invalid, fmt::format("`--format` has no field `{}`", wanted),
+              (closest ? fmt::format("the closest is `{}`; ", *closest) : "") +
+                  "`--helpformat` lists them");
+}
+
+}  // namespace
+
+Options format_options() {
+  return {{{"format"}, "FIELDS", "Print only these, as in `Id,Status` or `Status=state`"},
+          {{"helpformat"}, "", "List the fields"}};
+}
+
+FieldChoice::FieldChoice(const Arguments& arguments, Subject subject)
+    : subject_(subject), wants_help_(arguments.flag("helpformat")) {
+  const std::vector<Field>& fields = fields_of(subject);
+  for (const std::string& item : split(arguments.text("format").value_or(""), ',')) {
+    if (const Strings parts = split(item, '='); !trim(item).empty()) {
+      const auto [field, name] = find_field(fields, trim(parts.front()));
+      chosen_.push_back({field, parts.size() > 1 ? std::string(trim(parts.back())) : name});
+    }
+  }
+  is_explicit_ = !chosen_.empty();
+  for (std::size_t i = 0; i < fields.size() && !is_explicit_; ++i) {
+    for (const std::string& name : fields[i].names) {
+      if (subject != Subject::ListedJob || fields[i].needs == Needs::Listing) {
+        chosen_.push_back({i, name});
+      }
+    }
+  }
+}
+
+bool FieldChoice::print_help_if_asked(const Context& context) const {
+  if (!wants_help_) {
+    return false;
+  }
+  Table table({"FIELD", "MEANING"});
+  Json rows = Json::array();
+  for (const Field& field : fields_of(subject_)) {
+    table.add_row({{join(field.names, ", ")}, {field.meaning}});
+    rows.push_back({{"Names", field.names}, {"Meaning", field.meaning}});
+  }
+  context.wants_json() ? print_json(rows)
+                       : Terminal::print(table.render(context.terminal().output_palette()));
+  return true;
+}
+
+void FieldChoice::print_jobs(const Strings& ids, Context& context) const {
+  if (needs_task()) {
+    print_details(context.backend().jobs().describe(ids), context);
+  } else {
+    print_jobs(context.backend().jobs().status(ids), context);
+  }
+}
+
+void FieldChoice::print_jobs(const std::vector<Job>& jobs, Context& context) const {
+  Strings ids;
+  std::vector<JobDetails> details;
+  for (const Job& job : jobs) {
+    ids.push_back(job.id);
+    details.push_back({job});
+  }
+  print_details(needs_task() ? context.backend().jobs().describe(ids) : details, context);
+}
+
+void FieldChoice::print_instances(const std::vector<Instance>& instances,
+                                  const Context& context) const {
+  Json rows = Json::array();
+  for (const Instance& instance : instances) {
+    Json& row = rows.emplace_back(Json::object());
+    for (const auto& [field, shown_as] : chosen_) {
+      row[shown_as] = instance_fields()[field].value({{}, {}, instance});
+    }
+  }
+  print_rows(rows, context);
+}
+
+bool FieldChoice::needs_task() const {
+  return std::ranges::any_of(
+      chosen_, [](const Chosen& one) { return job_fields()[one.field].needs == Needs::Task; });
+}
+
+void FieldChoice::print_details(const std::vector<JobDetails>& jobs, Context& context) const {
+  Json rows = Json::array();
+  for (const JobDetails& details : jobs) {
+    Json& row = rows.emplace_back(Json::object());
+    for (const auto& [index, shown_as] : chosen_) {
+      const Field& field = job_fields()[index];
+      row[shown_as] = field.value({details.job,
+                                   details.task,
+                                   {},
+                                   field.needs == Needs::Instances
+                                       ? read_exit_code(details.job, context.backend().jobs())
+                                       : std::nullopt});
+    }
+  }
+  print_rows(rows, context);
+}
+
+void FieldChoice::print_rows(const Json& rows, const Context& context) const {
+  if (context.wants_json()) {
+    print_json(rows);
+    return;
+  }
+  Strings headings;
+  for (const Chosen& one : chosen_) {
+    headings.push_back(one.shown_as);
+  }
+  Table table(headings);
+  for (const Json& row : rows) {
+    std::vector<Cell> cells;
+    for (const std::string& heading : headings) {
+      const Json& value = row[heading];
+      cells.push_back({value.is_string() ? value.get<std::string>() : to_compact_json(value)});
+    }
+    table.add_row(std::move(cells));
+  }
+  Terminal::print(table.render(context.terminal().output_palette()));
+}
+
+std::optional<std::int64_t> read_exit_code(const Job& job, Jobs& jobs) {
+  const bool instances_tell = job.progress.has_ended() && !job.progress.has_succeeded();
+  return exit_code_of(job, instances_tell ? jobs.instances(job.id) : std::vector<Instance>());
+}
+
+}  // namespace ml_task::cli

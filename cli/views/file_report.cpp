@@ -1,0 +1,84 @@
+#include "cli/views/file_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/emit.hpp"
+#include "task/writer.hpp"
+#include "util/json.hpp"
+#include "util/shown_text.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::cli {
+namespace {
+
+Position position_of(const Diagnostic& diagnostic) {
+  const Span& span = diagnostic.span;
+  return span.source && span.source->is_file ? span.position() : Position();
+}
+
+bool is_fixable(const Diagnostic& diagnostic) {
+  return !diagnostic.fix.empty();
+}
+
+}  // namespace
+
+Json report_json(const FileReport& report) {
+  Json diagnostics = Json::array();
+  for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
+    const Position position = position_of(diagnostic);
+    diagnostics.push_back({{"Severity", severity_name(diagnostic.severity)},
+                           {"Code", diagnostic.code},
+                           {"Message", diagnostic.message},
+                           {"Line", position.line},
+                           {"Column", position.column},
+                           {"Help", diagnostic.help},
+                           {"Fixable", is_fixable(diagnostic)}});
+  }
+  return {{"File", report.file},
+          {"Valid", !report.diagnostics.has_errors()},
+          {"Diagnostics", std::move(diagnostics)},
+          {"Task", report.task ? to_json(to_document(*report.task)) : Json()}};
+}
+
+/// Unescaped, a line break in a file's text could start another command. Within a command, the
+/// runner looks for no other.
+std::string report_annotations(const FileReport& report) {
+  const auto data = [](std::string_view text) {
+    return replace_all(replace_all(without_controls(text), "%", "%25"), "\n", "%0A");
+  };
+  const auto property = [&](std::string_view text) {
+    return replace_all(replace_all(data(text), ":", "%3A"), ",", "%2C");
+  };
+  std::string text;
+  for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
+    const Position position = position_of(diagnostic);
+    text += fmt::format(
+        "::{} file={},{}title={}::{}\n",
+        diagnostic.severity == Severity::Note ? "notice" : severity_name(diagnostic.severity),
+        property(report.file),
+        position.line == 0 ? "" : fmt::format("line={},col={},", position.line, position.column),
+        property(diagnostic.code),
+        data(diagnostic.message + (diagnostic.help.empty() ? "" : "\nhelp: " + diagnostic.help)));
+  }
+  return text;
+}
+
+std::string report_summary(const FileReport& report, Palette palette) {
+  Strings parts{report.diagnostics.has_errors()
+                    ? palette.paint(Style::Red, report.is_refused ? "refused" : "not valid")
+                    : palette.paint(Style::Green, "valid")};
+  for (const Severity severity : {Severity::Error, Severity::Warning}) {
+    if (const std::size_t count = report.diagnostics.count(severity); count > 0) {
+      parts.push_back(count_of(static_cast<double>(count), severity_name(severity)));
+    }
+  }
+  if (const auto fixable = std::ranges::count_if(report.diagnostics.sorted(), is_fixable);
+      fixable > 0) {
+    parts.push_back(fmt::format("{} that `--fix` can fix", fixable));
+  }
+  return fmt::format("{}: {}\n", printable_line(report.file), join(parts, ", "));
+}
+
+}  // namespace ml_task::cli

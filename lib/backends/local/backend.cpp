@@ -1,0 +1,87 @@
+#include "backends/local/backend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/runner/workplace.hpp"
+
+namespace ml_task::local {
+namespace {
+
+class LocalBackend final : public Backend, private Access, private Usage {
+ public:
+  LocalBackend(std::unique_ptr<Backend> server, server::StateDirectory directory,
+               Variables environment)
+      : server_(std::move(server)),
+        directory_(std::move(directory)),
+        environment_(std::move(environment)) {}
+
+  Jobs& jobs() override { return server_->jobs(); }
+  Logs& logs() override { return server_->logs(); }
+  Capacity& capacity() override { return server_->capacity(); }
+  CodeStore& code() override { return server_->code(); }
+  Account& account() override { return server_->account(); }
+  Workloads& workloads() override { return server_->workloads(); }
+  Access* access() override { return this; }
+  Usage* usage() override { return this; }
+
+ private:
+  Program beside(const Job& /*job*/, const InstanceName& /*instance*/,
+                 const std::string& script) override {
+    return bash(script);
+  }
+
+  Program at_files(const std::string& script) override { return bash(script); }
+
+  OutputPlaces output_places(const Job& job) override {
+    const Path output = directory_.output_folder(job.retry_of.empty() ? job.id : job.retry_of);
+    const Path job_folder = directory_.job_folder(job.id);
+    OutputPlaces places{
+        .output = output, .kept = output, .work = {{"work", server::work_folder(job_folder)}}};
+    for (const Role& role : job.roles) {
+      for (std::int64_t index = 0; index < role.replicas; ++index) {
+        const std::string instance = fmt::format("{}-{}", role.name, index);
+        places.work.push_back({instance, server::code_folder(job_folder, instance)});
+      }
+    }
+    return places;
+  }
+
+  std::vector<Consumption> consumption(const Job& job) override {
+    constexpr double kib_per_gib = 1024 * 1024;
+    std::vector<Consumption> uses = unsampled(job);
+    for (Consumption& use : uses) {
+      for (std::int64_t index = 0; index < use.instances && job.progress.has_ended(); ++index) {
+        const Strings words =
+            split(read_file(directory_.usage_file(job.id, fmt::format("{}-{}", use.role, index)))
+                      .value_or(""),
+                  ' ');
+        if (words.size() == 2) {
+          use.cpu_seconds = use.cpu_seconds.value_or(0) + parse_number(words[0]).value_or(0);
+          use.peak_memory_gib = std::max(use.peak_memory_gib.value_or(0),
+                                         parse_number(words[1]).value_or(0) / kib_per_gib);
+        }
+      }
+    }
+    return uses;
+  }
+
+  [[nodiscard]] Program bash(const std::string& script) const {
+    return {{find_program("bash", environment_).value_or("/bin/bash"), "-c", script}, environment_};
+  }
+
+  std::unique_ptr<Backend> server_;
+  server::StateDirectory directory_;
+  Variables environment_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(std::unique_ptr<Backend> server,
+                                      server::StateDirectory directory, Variables environment) {
+  return std::make_unique<LocalBackend>(std::move(server), std::move(directory),
+                                        std::move(environment));
+}
+
+}  // namespace ml_task::local

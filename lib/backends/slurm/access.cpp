@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include "backends/slurm/services.hpp"
+#include "backends/slurm/task_folder.hpp"
+#include "shell/quoting.hpp"
+
+namespace ml_task::slurm {
+namespace {
+
+class SlurmAccess final : public Access {
+ public:
+  explicit SlurmAccess(LoginNode& login) : login_(login) {}
+
+  /// A compute node's loopback can only be reached from within a step of the job.
+  Program beside(const Job& job, const InstanceName& instance, const std::string& script) override {
+    require_job_id(job.id);
+    std::size_t component = 0;
+    while (component + 1 < job.roles.size() && job.roles[component].name != instance.role) {
+      ++component;
+    }
+    return login_.program_for(fmt::format(
+        R"sh(read -r _ raw_id nodes < <(squeue -h -r -j {0} -o '%i %A %N' | grep -m1 '^{0}{1} ')
+node=$(scontrol show hostnames "$nodes" | sed -n {2}p)
+exec srun --jobid="$raw_id" --overlap --quiet --unbuffered --nodes=1 --ntasks=1 --nodelist="$node" bash -c {3})sh",
+        job.id, job.roles.size() > 1 ? fmt::format("+{}", component) : "", instance.index + 1,
+        shell_quote(script)));
+  }
+
+  Program at_files(const std::string& script) override { return login_.program_for(script); }
+
+  /// A batch script with no code and no `--chdir` starts in the task's folder itself.
+  OutputPlaces output_places(const Job& job) override {
+    require_job_id(job.id);
+    const std::string folder = "jobs/" + job.id;
+    return {.output = folder + "/output",
+            .kept = "kept/" + job.id,
+            .work = {{"code", folder + "/code"}, {"task", folder, own_files(job.roles)}}};
+  }
+
+ private:
+  LoginNode& login_;
+};
+
+}  // namespace
+
+std::unique_ptr<Access> make_access(LoginNode& login) {
+  return std::make_unique<SlurmAccess>(login);
+}
+
+}  // namespace ml_task::slurm

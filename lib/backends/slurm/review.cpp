@@ -1,0 +1,161 @@
+#include "backends/slurm/review.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "task/writer.hpp"
+
+namespace ml_task::slurm {
+namespace {
+
+constexpr std::int64_t most_instances = 1024;
+
+bool is_among(const std::string& word, const Strings& words) {
+  return std::ranges::count(words, word) > 0;
+}
+
+class Reviewer {
+ public:
+  Reviewer(const Task& task, const SlurmSite& site)
+      : task_(task),
+        site_(site),
+        has_container_(site.container != Container::None && !is_batch_script(task)) {}
+
+  Findings review() && {
+    review_keys();
+    review_files();
+    review_roles();
+    review_retries();
+    return std::move(findings_);
+  }
+
+ private:
+  void warn(std::string key, std::string message, std::string help = {}) {
+    findings_.push_back(
+        {Severity::Warning, "not-applied", std::move(key), std::move(message), std::move(help)});
+  }
+
+  void refuse(std::string key, std::string message, std::string help) {
+    findings_.push_back(
+        {Severity::Error, "unsupported", std::move(key), std::move(message), std::move(help)});
+  }
+
+  void review_keys() {
+    const Strings carried{"TaskName",
+                          "Description",
+                          "Entrypoint",
+                          "Args",
+                          "Tags",
+                          "UserCodePath",
+                          "RemoteMountCodePath",
+                          "Envs",
+                          "ImageUrl",
+                          "Image",
+                          "ResourceQueueID",
+                          "ResourceQueueName",
+                          "Framework",
+                          "TaskRoleSpecs",
+                          "ActiveDeadlineSeconds",
+                          "RetryOptions",
+                          "Storages",
+                          "EphemeralStorage"};
+    for (const Entry& entry : to_sparse_document(task_).entries) {
+      if (entry.key == "SharedMemory") {
+        warn(entry.key, "Slurm does not size `/dev/shm`, so `SharedMemory` has no effect",
+             "what the task keeps there counts towards its memory");
+      } else if (!is_among(entry.key, carried) &&
+                 !(entry.key == "AccessType" && task_.access_type != AccessType::Private)) {
+        warn(entry.key, fmt::format("Slurm has nothing like `{}`, so it has no effect", entry.key),
+             entry.key == "Priority" || entry.key == "Preemptible"
+                 ? "the site's QOS decides that: see `Qos` in the profile"
+                 : "");
+      }
+    }
+    if (!has_container_ && task_.image() != no_image) {
+      findings_.push_back(
+          {Severity::Note, "image-ignored", task_.image_url.empty() ? "Image" : "ImageUrl",
+           "the image is ignored: the task runs with the cluster's own programs",
+           "the profile's `Setup` can load them, and its `Container` can run the image"});
+    }
+    if (contains(task_.command(), std::string(1, '\0')) ||
+        std::ranges::any_of(task_.envs, [](const EnvVar& one) {
+          return contains(one.value, std::string(1, '\0'));
+        })) {
+      refuse("Entrypoint",
+             "the command or a variable holds a NUL character, which no program can be given",
+             "remove it");
+    }
+  }
+
+  void review_files() {
+    if (task_.code_path.starts_with("tos://")) {
+      refuse("UserCodePath", "code in a Volcengine bucket cannot be used on Slurm",
+             "give the local folder; `export --code` downloads it");
+    }
+    if (!has_container_ && !task_.code_path.empty() &&
+        contains(task_.command(),
+                 Path(task_.code_folder() + '/').lexically_normal().parent_path().native())) {
+      warn("RemoteMountCodePath",
+           fmt::format("without a container the code is not at `{}`, which the command names",
+                       task_.code_folder()),
+           "write `$ML_TASK_CODE_DIR`, which is right on every back end");
+    }
+    for (std::size_t i = 0; i < task_.storages.size(); ++i) {
+      const std::string& path = task_.storages[i].mount_path;
+      if (!has_container_ || !site_.paths.contains(path)) {
+        warn(item_key("Storages", i),
+             fmt::format(
+                 "Slurm mounts no storage, so `{}` is the cluster's own folder of that name", path),
+             has_container_ ? "`Paths` in the profile can put another folder there" : "");
+      }
+    }
+  }
+
+  void review_roles() {
+    std::int64_t instances = 0;
+    for (std::size_t i = 0; i < task_.roles.size(); ++i) {
+      instances += task_.roles[i].replicas;
+      if (task_.roles[i].gpu_rate.value_or(1) < 1) {
+        warn(item_key("TaskRoleSpecs", i, "GpuRate"),
+             "`GpuRate` has no effect on Slurm, so each instance takes whole cards");
+      }
+    }
+    if (instances > most_instances && !is_batch_script(task_)) {
+      refuse("TaskRoleSpecs",
+             fmt::format("the task has {} instances, and the limit on Slurm is {}", instances,
+                         most_instances),
+             "write a batch script, and submit it with `ml_task sbatch`");
+    }
+    if (task_.framework == Framework::Ray && instances > 1) {
+      refuse("Framework", "nothing on Slurm starts Ray on the workers",
+             "use `Framework: Custom`, and run `ray start` in the command");
+    }
+  }
+
+  void review_retries() {
+    if (task_.retry.enabled && is_batch_script(task_)) {
+      warn("RetryOptions", "a batch script is not retried, so `RetryOptions` has no effect",
+           "use `#SBATCH --requeue`");
+    }
+    for (const std::string& policy : task_.retry.enabled ? task_.retry.policies : Strings()) {
+      if (!is_among(policy, {"Failed", "InstanceReclaimed", "MachineFailure"})) {
+        warn("RetryOptions.PolicySets",
+             fmt::format("Slurm has nothing like `{}`, so it causes no retry", policy));
+      }
+    }
+  }
+
+  const Task& task_;
+  const SlurmSite& site_;
+  bool has_container_;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings review_task(const Task& task, const SlurmSite& site) {
+  return Reviewer(task, site).review();
+}
+
+}  // namespace ml_task::slurm

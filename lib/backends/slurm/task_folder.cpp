@@ -1,0 +1,165 @@
+#include "backends/slurm/task_folder.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/slurm/batch_script.hpp"
+#include "document/emit.hpp"
+#include "shell/quoting.hpp"
+#include "task/bind.hpp"
+#include "task/secrets.hpp"
+#include "task/writer.hpp"
+#include "util/digest.hpp"
+#include "util/json.hpp"
+
+namespace ml_task::slurm {
+namespace {
+
+constexpr std::int64_t record_version = 1;
+constexpr std::string_view code_scheme = "slurm://code/";
+
+/// Nothing if the line is damaged.
+std::optional<Record> read_record(const std::string& id, std::string_view line) {
+  const Json json = parse_json(line).value_or(Json());
+  const JsonView record(json);
+  if (record["Version"].integer() > record_version) {
+    throw Error(ErrorKind::Configuration,
+                fmt::format("job {} was submitted by a later ml_task", id), "upgrade ml_task");
+  }
+  if (!record["Version"].is_set()) {
+    return std::nullopt;
+  }
+  return Record{.task = bind_task(from_json(record["Task"].json())),
+                .key = {record["Key"].text(), record["TaskHash"].text()},
+                .user = record["User"].text(),
+                .created = from_unix_ms(record["Created"].integer().value_or(0))};
+}
+
+void read_event(std::string_view line, Record& record) {
+  Strings words = split(trim(line), ' ');
+  if (words.size() < 2) {
+    return;
+  }
+  const std::string kind = words[0];
+  const Time time{Seconds(parse_integer(words[1]).value_or(0) % 100'000'000'000)};
+  const Record::Event event{time, join({words.begin() + 2, words.end()}, " ")};
+  if (kind == "start" || kind == "retry") {
+    record.start = kind == "start" ? std::optional(event) : std::nullopt;
+    record.stopped.reset();
+  } else if (kind == "end" && (!record.end || record.end->detail.starts_with('0'))) {
+    record.end = event;
+  } else if (kind == "stopped" || kind == "cancelled") {
+    (kind == "stopped" ? record.stopped : record.cancelled) = event;
+  } else if (kind == "hopeless") {
+    record.is_stopped_early = true;
+  }
+}
+
+}  // namespace
+
+std::string archive_path(const std::string& hash) {
+  return fmt::format("code/{}.tar.gz", hash);
+}
+
+std::string code_location(const std::string& hash) {
+  return std::string(code_scheme) + hash;
+}
+
+std::optional<std::string> code_hash_at(const std::string& location) {
+  const bool is_ours =
+      location.starts_with(code_scheme) &&
+      location.find_first_not_of("0123456789abcdef", code_scheme.size()) == std::string::npos;
+  return is_ours ? std::optional(location.substr(code_scheme.size())) : std::nullopt;
+}
+
+std::string folder_prefix(const std::string& task_name) {
+  return fmt::format("tasks/{}-", sha256_hex(task_name).substr(0, 12));
+}
+
+std::string folder_of(const Plan& plan) {
+  return folder_prefix(plan.task.name) + plan.key.key_hash;
+}
+
+std::string make_folder(const Plan& plan) {
+  const std::string record =
+      to_compact_json({{"Version", record_version},
+                       {"Key", plan.key.key_hash},
+                       {"TaskHash", plan.key.task_hash},
+                       {"Task", to_json(to_sparse_document(without_secrets(plan.task)))}});
+  const std::string secrets = secrets_file(plan.task);
+  // printf is part of the shell, so no other user sees its arguments. The clock is the cluster's.
+  return fmt::format(
+      R"sh([[ -L {0}/id ]] || (
+  mkdir -p jobs {0}/{{logs,exits,output}} && cd {0} && printf %s {1} >job.sh && umask 077 && {2}
+  printf '{{"User":"%s","Created":%s,%s\n' "$(id -un)" "$(date +%s%3N)" {3} >record
+) || exit
+)sh",
+      folder_of(plan), shell_quote(plan.request),
+      secrets.empty() ? "" : fmt::format("printf %s {} >secrets &&", shell_quote(secrets)),
+      shell_quote(record.substr(1)));
+}
+
+Strings own_files(const std::vector<Role>& roles) {
+  Strings patterns{
+      "record",   "id",      "state",          "job.sh",           "secrets",
+      "hostfile", "command", "command.[0-9]*", "slurm.log",        "sbatch.log",
+      "exits",    "code",    "output",         "slurm-[0-9]*.out", "logs/worker_0.log"};
+  for (const Role& role : roles) {
+    patterns.push_back(fmt::format("logs/{}_[0-9]*.log", role.name));
+  }
+  return patterns;
+}
+
+Error no_such_job(const std::string& id) {
+  return {ErrorKind::NotFound, fmt::format("there is no task `{}`", id),
+          "`ml_task list --all` shows the tasks; check the profile too"};
+}
+
+void require_job_id(const std::string& id) {
+  const Strings parts = split(id, '_');
+  constexpr std::size_t longest = 9;
+  for (const std::string& part : parts) {
+    if (parts.size() > 2 || part.empty() || part.size() > longest ||
+        part.find_first_not_of("0123456789") != std::string::npos ||
+        parse_integer(parts.front()) == 0) {
+      throw no_such_job(id);
+    }
+  }
+}
+
+Folders parse_records(std::string_view printed) {
+  Folders folders;
+  for (const std::string& line : split(printed, '\n')) {
+    const std::size_t colon = line.find(':');
+    const Strings path = split(std::string_view(line).substr(0, colon), '/');
+    if (colon == std::string::npos || path.size() != 3) {
+      continue;
+    }
+    const std::string& id = path[1];
+    const std::string& file = path[2];
+    const std::string content = line.substr(colon + 1);
+    if (file == "unreadable" || file == "foreign") {
+      folders.records.erase(id);
+      folders.unreadable[id] = {content, file == "foreign"};
+      continue;
+    }
+    if (std::optional<Record> record = file == "record" ? read_record(id, content) : std::nullopt) {
+      folders.records[id] = std::move(*record);
+      folders.unreadable.erase(id);
+    } else if (folders.records.contains(id)) {
+      read_event(content, folders.records[id]);
+    } else {
+      folders.unreadable[id] = {fmt::format("jobs/{}/record is damaged or missing", id)};
+    }
+  }
+  return folders;
+}
+
+Error unreadable_record(const std::string& id, const Folders::Unreadable& folder) {
+  return {ErrorKind::Other,
+          fmt::format("task {} exists, but its record cannot be read\n  {}", id, folder.reason),
+          folder.is_another_users
+              ? "it is another user's task"
+              : fmt::format("its logs and files are in jobs/{} of the profile's `WorkDir`", id)};
+}
+
+}  // namespace ml_task::slurm

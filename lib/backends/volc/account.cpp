@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "backends/volc/api.hpp"
+#include "backends/volc/examination.hpp"
+#include "backends/volc/log_topic.hpp"
+#include "backends/volc/services.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+class VolcAccount final : public Account {
+ public:
+  VolcAccount(Api& api, const Settings& settings, Backend& backend)
+      : api_(api), settings_(settings), backend_(backend) {}
+
+  const Caller& caller() override {
+    if (refusal_) {
+      throw refusal_->to_error();
+    }
+    if (!caller_) {
+      const Reply reply = api_.call({.action = "GetCallerIdentity", .service = Service::Identity});
+      refusal_ = reply.failure && reply.failure->is_refusal() ? reply.failure : std::nullopt;
+      // A role's id is followed by its session's name, which differs from run to run.
+      const std::string id = reply.value()["IdentityId"].text();
+      const std::string steady_id = id.substr(0, id.find(':'));
+      caller_ = {.names = {id, steady_id, reply.value()["Trn"].text()},
+                 .id = reply.value()["AccountId"].text() + '/' + steady_id};
+    }
+    return *caller_;
+  }
+
+  std::string login() override {
+    if (settings_.rehearsal) {
+      return "";
+    }
+    const AccessKeys& keys = api_.connection().keys;
+    return SubmitKey::hash_of(keys.id + '\n' + keys.session_token);
+  }
+
+  std::vector<Bucket> buckets() override {
+    const Reply reply = api_.call(
+        {.action = "ListBuckets", .service = Service::Objects, .object = {.method = "GET"}});
+    std::vector<Bucket> found;
+    for (const JsonView bucket : reply.value()["Buckets"].items()) {
+      // The vendor's CLI puts code in a bucket that the platform makes.
+      if (const std::string name = bucket["Name"].text();
+          bucket["Location"].text() == api_.connection().region) {
+        found.push_back({name, name.starts_with("ml-platform-auto-created-required-") ||
+                                   name.starts_with("ml-task-")});
+      }
+    }
+    std::ranges::stable_sort(found, std::greater(), &Bucket::is_meant_for_code);
+    return found;
+  }
+
+  std::optional<std::string> find_log_topic() override { return volc::find_log_topic(api_, ""); }
+
+  std::vector<Checkup> examine(const std::string& default_queue) override {
+    return examine_setup(api_, settings_, backend_, default_queue);
+  }
+
+ private:
+  Api& api_;
+  const Settings& settings_;
+  Backend& backend_;
+  std::optional<Caller> caller_;
+  std::optional<Failure> refusal_;
+};
+
+}  // namespace
+
+std::unique_ptr<Account> make_account(Api& api, const Settings& settings, Backend& backend) {
+  return std::make_unique<VolcAccount>(api, settings, backend);
+}
+
+}  // namespace ml_task::volc

@@ -1,0 +1,206 @@
+#include <fmt/core.h>
+
+#include <future>
+
+#include "backends/volc/api.hpp"
+#include "backends/volc/code_location.hpp"
+#include "backends/volc/services.hpp"
+#include "util/digest.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+/// Just above the service's least. Two batches of parts are in memory at once.
+constexpr std::size_t part_size = std::size_t{6} << 20U;
+constexpr std::size_t parts_in_batch = 4;
+
+Call object_call(const char* action, const char* method, const CodeLocation& at,
+                 http::Fields query = {}) {
+  return {.action = action,
+          .service = Service::Objects,
+          .query = std::move(query),
+          .object = {.method = method, .bucket = at.bucket, .key = at.key()}};
+}
+
+void require(const Reply& reply, const CodeLocation& at) {
+  if (reply.failure && reply.failure->code == "NoSuchBucket") {
+    throw Error(ErrorKind::Configuration,
+                fmt::format("there is no bucket `{}` in this region\n  {}", at.bucket,
+                            reply.failure->describe()),
+                bucket_hint);
+  }
+  reply.require();
+}
+
+/// One object on its way up. While a batch of parts is being sent, on another thread, the next one
+/// is being filled. Until finish() has returned, the object does not exist.
+class Upload {
+ public:
+  Upload(Api& api, CodeLocation at) : api_(api), at_(std::move(at)) {}
+
+  void write(std::string_view bytes) {
+    checksum_ = crc64(bytes, checksum_);
+    while (!bytes.empty()) {
+      if (filling_.size() == parts_in_batch && filling_.back().size() == part_size) {
+        send_batch();
+      }
+      if (filling_.empty() || filling_.back().size() == part_size) {
+        filling_.emplace_back().reserve(part_size);
+      }
+      const std::string_view piece = bytes.substr(0, part_size - filling_.back().size());
+      filling_.back() += piece;
+      bytes.remove_prefix(piece.size());
+    }
+  }
+
+  void finish() {
+    if (!sending_.valid() && filling_.size() == 1) {
+      require(api_.call(carrying(object_call("PutObject", "PUT", at_), filling_.front())), at_);
+      return;
+    }
+    send_batch();
+    sending_.get();
+    Call complete = object_call("CompleteMultipartUpload", "POST", at_, {{"uploadId", id_}});
+    complete.body = {{"Parts", parts_}};
+    complete.object.checksum = std::to_string(checksum_);
+    const Reply reply = api_.call(std::move(complete));
+    // If the first reply was lost, the second attempt finds the upload gone and the object there.
+    if (!reply.failure || reply.failure->code != "NoSuchUpload" ||
+        api_.call(object_call("HeadObject", "HEAD", at_)).failure) {
+      require(reply, at_);
+    }
+  }
+
+  /// Parts that are left behind are billed for ever.
+  void abandon() {
+    if (sending_.valid()) {
+      sending_.wait();
+    }
+    if (!id_.empty()) {
+      const InterruptsHeld held;
+      api_.call(object_call("AbortMultipartUpload", "DELETE", at_, {{"uploadId", id_}}));
+    }
+  }
+
+ private:
+  static Call carrying(Call call, const std::string& bytes) {
+    call.object.bytes = bytes;
+    call.object.checksum = std::to_string(crc64(bytes));
+    return call;
+  }
+
+  void send_batch() {
+    if (sending_.valid()) {
+      sending_.get();
+    }
+    sending_ = std::async(std::launch::async,
+                          [this, batch = std::exchange(filling_, {})] { send_parts(batch); });
+  }
+
+  void send_parts(const Strings& batch) {
+    if (id_.empty()) {
+      const Reply reply =
+          api_.call(object_call("CreateMultipartUpload", "POST", at_, {{"uploads", ""}}));
+      require(reply, at_);
+      id_ = reply.value()["UploadId"].text();
+    }
+    std::vector<Call> calls;
+    for (const std::string& bytes : batch) {
+      const std::string number = std::to_string(parts_.size() + calls.size() + 1);
+      calls.push_back(carrying(
+          object_call("UploadPart", "PUT", at_, {{"partNumber", number}, {"uploadId", id_}}),
+          bytes));
+    }
+    for (const Reply& reply : api_.call_all(calls)) {
+      require(reply, at_);
+      parts_.push_back(
+          {{"PartNumber", parts_.size() + 1}, {"ETag", http::header_value(reply.headers, "ETag")}});
+    }
+  }
+
+  Api& api_;
+  CodeLocation at_;
+  std::string id_;
+  Json parts_ = Json::array();
+  std::uint64_t checksum_ = 0;
+  Strings filling_;
+  std::future<void> sending_;
+};
+
+class BucketStore final : public CodeStore {
+ public:
+  BucketStore(Api& api, const Settings& settings) : api_(api), settings_(settings) {}
+
+  [[nodiscard]] std::string locate(const std::string& hash) const override {
+    const std::string& bucket = settings_.code_bucket;
+    if (!is_bucket_name(bucket)) {
+      throw Error(ErrorKind::Configuration,
+                  bucket.empty() ? "the code needs a bucket to go in, and none is set"
+                                 : fmt::format("`{}` is not a bucket's name", bucket),
+                  bucket_hint);
+    }
+    return CodeLocation{bucket, hash}.url();
+  }
+
+  [[nodiscard]] bool is_location(const std::string& code_path) const override {
+    return code_path.starts_with("tos://");
+  }
+
+  [[nodiscard]] std::optional<std::string> hash_at(const std::string& location) const override {
+    const std::optional<CodeLocation> at = CodeLocation::parse(location);
+    return at ? std::optional(at->hash) : std::nullopt;
+  }
+
+  /// An account that may write but not list is denied what does not exist.
+  bool has(const std::string& location) override {
+    const Reply reply =
+        api_.call(object_call("HeadObject", "HEAD", CodeLocation::parse(location).value()));
+    if (reply.failure && (reply.failure->is_not_found() || reply.failure->is_denial())) {
+      return false;
+    }
+    reply.require();
+    return true;
+  }
+
+  void put(const std::string& location,
+           const std::function<void(const ByteSink&)>& produce) override {
+    Upload upload(api_, CodeLocation::parse(location).value());
+    try {
+      produce([&](std::string_view bytes) { upload.write(bytes); });
+      upload.finish();
+    } catch (...) {
+      upload.abandon();
+      throw;
+    }
+  }
+
+  void get(const std::string& location, const ByteSink& sink) override {
+    const CodeLocation at = CodeLocation::parse(location).value();
+    for (std::int64_t done = 0, total = 1; done < total;) {
+      Call call = object_call("GetObject", "GET", at);
+      call.object.headers = {{"Range", fmt::format("bytes={}-{}", done, done + part_size - 1)}};
+      const Reply reply = api_.call(std::move(call));
+      require(reply, at);
+      sink(reply.bytes);
+      done += std::ssize(reply.bytes);
+      total =
+          reply.bytes.empty()
+              ? 0
+              : parse_integer(split(http::header_value(reply.headers, "Content-Range"), '/').back())
+                    .value_or(0);
+    }
+  }
+
+ private:
+  Api& api_;
+  const Settings& settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<CodeStore> make_code_store(Api& api, const Settings& settings) {
+  return std::make_unique<BucketStore>(api, settings);
+}
+
+}  // namespace ml_task::volc

@@ -1,0 +1,128 @@
+#include "backends/volc/failure.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "util/text.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+constexpr int unauthorized = 401;
+constexpr int forbidden = 403;
+constexpr int too_many_requests = 429;
+constexpr int first_server_error = 500;
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+/// Goes by the code too, because an error can come with HTTP 200.
+bool is_server_fault(const Failure& failure) {
+  return failure.http_status >= first_server_error ||
+         contains_any(failure.code, {"Internal", "Unavailable", "FailToConnect", "Timeout",
+                                     "Checksum", "Digest", "SHA256Mismatch", partial_result_code});
+}
+
+std::optional<std::string> credentials_hint(const Failure& failure) {
+  if (failure.is_about_time()) {
+    return "this machine's clock is probably wrong; set it, then try again";
+  }
+  if (contains_any(failure.code, {"SecretToken", "SecurityToken", "ExpiredToken"})) {
+    return "the session token is wrong or has expired; get new temporary keys";
+  }
+  if (failure.http_status == unauthorized ||
+      contains_any(failure.code,
+                   {"AccessKey", "Signature", "InvalidCredential", "InvalidAuthorization"})) {
+    return "check the keys and the region with `ml_task configure`; VOLC_ACCESSKEY and "
+           "VOLC_SECRETKEY, if set, beat the saved keys";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool Failure::is_throttling() const {
+  return http_status == too_many_requests ||
+         contains_any(code, {"FlowLimitExceeded", "QPSLimit", "ExceedCountLimit"});
+}
+
+bool Failure::is_refusal() const {
+  return !code.empty() && !is_throttling() && !is_server_fault(*this);
+}
+
+bool Failure::may_have_acted() const {
+  return transport ? transport->maybe_sent : !is_throttling() && !is_refusal();
+}
+
+bool Failure::is_transient() const {
+  return transport ? transport->transient : !is_refusal();
+}
+
+bool Failure::is_about_time() const {
+  return code == "InvalidTimestamp" || code == "RequestTimeTooSkewed";
+}
+
+bool Failure::may_be_about_keys() const {
+  // The reply to a HEAD has no body, so an expired token looks like any other denial.
+  return is_refusal() && (credentials_hint(*this) || http_status == forbidden);
+}
+
+bool Failure::is_denial() const {
+  return is_refusal() && !credentials_hint(*this) &&
+         (http_status == forbidden ||
+          contains_any(code,
+                       {"AccessDenied", "LackPolicy", "Unauthorized", "InvalidActionOrVersion"}));
+}
+
+bool Failure::is_not_found() const {
+  return is_refusal() && contains_any(code, {"NotFound", "NotExist", "NoSuch"}) &&
+         code != "ServiceNotFound";
+}
+
+bool Failure::is_allowlist_refusal() const {
+  return is_refusal() && contains_any(to_lower(message), {"customized resource spec is not allowed",
+                                                          "不支持完全自定义的资源规格"});
+}
+
+std::string Failure::describe() const {
+  if (transport) {
+    return fmt::format("{} failed: {}", action, transport->cause);
+  }
+  return fmt::format("{} failed: {} ({}HTTP {}{})", action,
+                     replace_all(masked_message.value_or(message), "\n", " "),
+                     code.empty() ? "" : code + ", ", http_status,
+                     request_id.empty() ? "" : ", request id " + request_id);
+}
+
+Error Failure::to_error() const {
+  if (transport) {
+    return {ErrorKind::Unavailable, describe(), transport->hint};
+  }
+  if (is_throttling()) {
+    return {ErrorKind::Unavailable, describe(),
+            "the account is sending too many requests; wait, then try again"};
+  }
+  if (code.empty()) {
+    return {ErrorKind::Unavailable, describe(),
+            "check the endpoint, and any proxy on the way to it"};
+  }
+  if (!is_refusal()) {
+    return {ErrorKind::Unavailable, describe(),
+            "try again later; if it lasts, give Volcengine's support the request id"};
+  }
+  if (const std::optional<std::string> hint = credentials_hint(*this)) {
+    return {ErrorKind::Configuration, describe(), *hint};
+  }
+  if (is_denial()) {
+    return {ErrorKind::Configuration, describe(),
+            "ask the account's administrator for this permission"};
+  }
+  return {is_not_found() ? ErrorKind::NotFound : ErrorKind::Other, describe(),
+          "check the profile and the region; if they are right, give Volcengine's support the "
+          "request id"};
+}
+
+}  // namespace ml_task::volc

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "backend/jobs.hpp"
+#include "backends/volc/api.hpp"
+
+// Reads jobs from the platform in as few requests as its two actions allow. GetJob takes one id,
+// and ListJobs takes no ids and one state at a time.
+
+namespace ml_task::volc {
+
+/// The result of a call whose only argument is the id. Throws Error, of the kind NotFound if the
+/// platform has no such job.
+JsonView result_about(const std::string& id, const Reply& reply);
+
+/// Its methods do what those of Jobs with the same names promise.
+class JobReader {
+ public:
+  explicit JobReader(Api& api) : api_(api) {}
+
+  std::vector<JobOrError> status_of_each(const Strings& ids);
+  std::vector<Job> list(const JobFilter& filter);
+
+  /// Hands each job's whole record to `take`, in the order of `ids`. Throws Error on any failure.
+  void each_record(const Strings& ids, const std::function<void(JsonView)>& take);
+  /// From a record or a listing's item, with any secret that the platform quotes masked.
+  [[nodiscard]] Job job_in(JsonView wire) const;
+
+ private:
+  using Answers = std::map<std::string, JobOrError>;
+  /// Returns whether it wants more.
+  using Taker = std::function<bool(Job)>;
+
+  std::vector<Reply> get_records(const Strings& ids);
+  /// Asks for each of the jobs that has no answer yet.
+  void ask_one_by_one(Strings ids, Answers& answers);
+  void find_in_listing(const Strings& ids, Answers& answers);
+  void each_listed(Call call, const Taker& take);
+  void each_in_unknown_state(const Call& call, const Taker& take);
+  std::int64_t count_in_unknown_states(const Call& call);
+
+  Api& api_;
+  std::map<std::string, Time> created_;  ///< of the jobs that a listing has been aimed at
+};
+
+}  // namespace ml_task::volc

@@ -1,0 +1,158 @@
+#include "backends/volc/log_search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/server_clock.hpp"
+#include "backends/volc/log_topic.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+constexpr std::size_t most_spans = 12;
+constexpr int pages_before_fanning_out = 3;
+/// Just under a whole number, since a span's last page takes as long as a full one.
+constexpr double pages_per_span = 7.7;
+constexpr std::size_t most_rows_ahead = 16 * rows_per_page;
+/// The service ends a search's pages after this many rows, and may not say so.
+constexpr std::size_t max_paged_rows = 100'000;
+
+Time time_of(JsonView row) {
+  return from_unix_ms(row["__time__"].integer().value_or(0));
+}
+
+}  // namespace
+
+Duration unsettled_time(const Settings& settings) {
+  return std::max<Duration>(settings.log_lag, default_log_lag);
+}
+
+LogSearch::LogSearch(Api& api, SearchTerms terms)
+    : api_(api), terms_(std::move(terms)), spans_{{terms_.from, terms_.until}} {}
+
+std::vector<Row> LogSearch::next() {
+  if (spans_.front().rows.empty() && !spans_.front().is_finished) {
+    if (spans_.front().paged_rows >= max_paged_rows) {
+      throw PartialSearch(fmt::format("{} or more of its lines share one millisecond, and the log "
+                                      "service gives no more than that",
+                                      max_paged_rows),
+                          {});
+    }
+    fan_out();
+    fetch();
+  }
+  std::vector<Row> rows = std::exchange(spans_.front().rows, {});
+  if (spans_.front().is_finished) {
+    spans_.pop_front();
+  }
+  return rows;
+}
+
+/// The last page tells how dense the log is. Time in which rows may still arrive is not cut, so
+/// that they keep their order.
+void LogSearch::fan_out() {
+  const Span& last = spans_.back();
+  const Duration width =
+      std::chrono::ceil<Duration>((last.last_of_page - last.first_of_page) * pages_per_span);
+  if (spans_.size() > 1 || pages_ < pages_before_fanning_out || width <= Duration()) {
+    return;
+  }
+  const Time settled = std::min(terms_.until, server_now() - unsettled_time(api_.settings()));
+  std::deque<Span> spans;
+  Time from = last.last_of_page;
+  for (; spans.size() + 1 < std::min(most_spans, api_.settings().client.most_parallel) &&
+         from + width < settled;
+       from += width) {
+    spans.push_back({from, from + width});  // it is not published whether the end is included
+  }
+  if (!spans.empty()) {
+    spans.push_back({from, terms_.until});
+    spans_ = std::move(spans);
+  }
+}
+
+void LogSearch::fetch() {
+  std::vector<Span*> asked;
+  std::vector<Call> calls;
+  for (Span& span : spans_) {
+    // One page of the last span shows where the log goes on, and how densely.
+    const bool has_enough =
+        &span == &spans_.back() ? span.pages > 0 : span.rows.size() >= most_rows_ahead;
+    const bool can_go_on = !span.is_finished && span.paged_rows < max_paged_rows;
+    if (can_go_on && (&span == &spans_.front() || !has_enough)) {
+      asked.push_back(&span);
+      calls.push_back({.action = "SearchLogs",
+                       .body = {{"TopicId", terms_.topic},
+                                {"Query", terms_.query},
+                                {"StartTime", to_unix_ms(span.from)},
+                                {"EndTime", to_unix_ms(span.until)},
+                                {"Limit", rows_per_page},
+                                {"Sort", terms_.newest_first ? "desc" : "asc"},
+                                {"Context", span.context}},
+                       .service = Service::Logs});
+    }
+  }
+  const std::vector<Reply> replies = api_.call_all(calls);
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    const std::optional<Failure>& failure = replies[i].failure;
+    if (failure && i > 0) {
+      continue;  // a span that is read ahead is asked for again, at the latest in its turn
+    }
+    if (failure && failure->is_not_found()) {
+      throw Error(ErrorKind::Configuration, failure->describe(), topic_hint);
+    }
+    if (failure && failure->code == partial_result_code) {
+      throw PartialSearch(failure->describe(), rows_in(JsonView(replies[i].result)));
+    }
+    take_page(replies[i].value(), *asked[i]);
+    ++pages_;
+  }
+}
+
+std::vector<Row> LogSearch::rows_in(JsonView page) const {
+  std::vector<Row> rows;
+  for (const JsonView wire : page["Logs"].items()) {
+    if (!terms_.keep || terms_.keep(wire)) {
+      Row row{
+          .id = {.time = time_of(wire), .offset = wire["__package_offset__"].integer().value_or(0)},
+          .text = wire["__content__"].text()};
+      row.id.fingerprint = static_cast<std::int64_t>(std::hash<std::string>()(
+          wire["__source__"].text() + wire["__context_flow__"].text() + row.text));
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+void LogSearch::take_page(JsonView page, Span& span) const {
+  std::ranges::move(rows_in(page), std::back_inserter(span.rows));
+  const std::vector<JsonView> wires = page["Logs"].items();
+  if (!wires.empty()) {
+    span.first_of_page = time_of(wires.front());
+    span.last_of_page = time_of(wires.back());
+  }
+  const std::string context = page["Context"].text();
+  span.is_finished = page["ListOver"].flag() || context.empty() || context == span.context;
+  span.context = context;
+  span.paged_rows += wires.size();
+  ++span.pages;
+  if (span.paged_rows >= max_paged_rows) {
+    span.is_finished = false;
+    narrow(span);
+  }
+}
+
+void LogSearch::narrow(Span& span) const {
+  // It is not published whether a search includes its end, so that is put a little later.
+  const Time from = terms_.newest_first ? span.from : span.last_of_page;
+  const Time until = terms_.newest_first ? span.last_of_page + Duration(1) : span.until;
+  if (from > span.from || until < span.until) {
+    span.from = from;
+    span.until = until;
+    span.context.clear();
+    span.paged_rows = 0;
+  }
+}
+
+}  // namespace ml_task::volc

@@ -1,0 +1,69 @@
+#include "backends/volc/queue_cache.hpp"
+
+#include "backends/volc/wire_queue.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+constexpr std::int64_t cache_version = 1;
+constexpr std::chrono::minutes lifetime{1};
+
+/// Lines of "CORES MEMORY", each followed by any "CARD COUNT", with tabs between.
+void add_uses(std::string_view lines, Amounts& used) {
+  for (const std::string& line : split(lines, '\n')) {
+    const Strings fields = split(line, '\t');
+    for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
+      used.cpu += i == 0 ? parse_number(fields[0]).value_or(0) : 0;
+      (i == 0 ? used.memory_gib : used.gpus[fields[i]]) += parse_number(fields[i + 1]).value_or(0);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<QueueFacts> QueueCache::read() const {
+  const std::string text = file_.read();
+  const std::string_view first_line = std::string_view(text).substr(0, text.find('\n'));
+  const Json json = parse_json(first_line).value_or(Json());
+  const JsonView saved(json);
+  const std::vector<JsonView> replies = saved["Replies"].items();
+  QueueFacts facts{.id = saved["Id"].text(),
+                   .file_systems = saved["FileSystems"].texts(),
+                   .read_at = from_unix_ms(saved["ReadAt"].integer().value_or(0))};
+  if (saved["Version"].integer() != cache_version || replies.size() != 3 ||
+      std::chrono::abs(now() - facts.read_at) > lifetime) {
+    return std::nullopt;
+  }
+  read_queue_fields(replies[0], facts);
+  facts.offers = shapes_from_wire(replies[1]);
+  facts.flavors = shapes_from_wire(replies[2]);
+  if (saved["Allowlisted"].is_set()) {
+    facts.allowlist = saved["Allowlisted"].flag() ? Allowlist::Listed : Allowlist::NotListed;
+  }
+  if (facts.quota) {
+    add_uses(std::string_view(text).substr(first_line.size()), facts.quota->used);
+  }
+  return facts;
+}
+
+void QueueCache::write(const QueueFacts& facts, const Json& replies) const {
+  Json saved{{"Version", cache_version},
+             {"ReadAt", to_unix_ms(facts.read_at)},
+             {"Id", facts.id},
+             {"FileSystems", facts.file_systems},
+             {"Replies", replies}};
+  if (facts.allowlist != Allowlist::Unknown) {
+    saved["Allowlisted"] = facts.allowlist == Allowlist::Listed;
+  }
+  file_.replace(to_compact_json(saved) + '\n');
+}
+
+void QueueCache::add_use(const Amounts& demand) const {
+  Strings fields{format_number(demand.cpu), format_number(demand.memory_gib)};
+  for (const auto& [card, count] : demand.gpus) {
+    fields.insert(fields.end(), {card, format_number(count)});
+  }
+  file_.append(join(fields, "\t") + '\n');
+}
+
+}  // namespace ml_task::volc

@@ -1,0 +1,125 @@
+#include "backends/volc/reserved_entry.hpp"
+
+#include <algorithm>
+
+#include "backends/volc/code_location.hpp"
+#include "backends/volc/marker.hpp"
+#include "backends/volc/older_api.hpp"
+#include "backends/volc/wire_task.hpp"
+#include "document/emit.hpp"
+#include "task/bind.hpp"
+#include "task/task_keys.hpp"
+#include "task/writer.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+constexpr std::int64_t entry_version = 1;
+
+/// These always have a field, and may hold secrets, which the entry must not.
+bool may_be_kept(const std::string& key) {
+  return key != "Envs" && key != "ImageCredential";
+}
+
+/// What the API's own fields would give back.
+Node echo_of(Task task) {
+  const std::string hash(SubmitKey::hash_length, '0');
+  task.description = split_marker(add_marker(task.description, {hash, hash})).text;
+  if (uses_older_api(task)) {
+    task.services.clear();
+    task.tensorboard_storage.reset();
+  }
+  const Json request = task_to_wire(task, {});
+  return to_document(task_from_wire(JsonView(request)));
+}
+
+Json settings_to_keep(const Task& task) {
+  const Node wanted = to_document(task);
+  const Node echo = echo_of(task);
+  Json kept = Json::object();
+  for (const Key& key : task_keys().members) {
+    if (may_be_kept(key.name) && !same_content(wanted[key.name], echo[key.name])) {
+      kept[key.name] = to_json(wanted[key.name]);
+    }
+  }
+  return kept;
+}
+
+Node overlay(Node document, const Node& settings) {
+  for (const Entry& setting : settings.entries) {
+    std::erase_if(document.entries, [&](const Entry& entry) { return entry.key == setting.key; });
+    document.entries.push_back(setting);
+  }
+  return document;
+}
+
+/// Nothing if the entry is damaged, or of a later version.
+std::optional<Node> parse_entry(const std::string& value) {
+  const Json entry = parse_json(value).value_or(Json());
+  const JsonView settings = JsonView(entry)["Settings"];
+  if (JsonView(entry)["Version"].integer() != entry_version || !settings.json().is_object()) {
+    return std::nullopt;
+  }
+  return from_json(settings.json());
+}
+
+/// A job that was cloned in the console keeps the entry of its original. So where a field says
+/// something other than what the kept setting would have sent, the field is right.
+Task apply_entry(const Task& from_fields, Node settings) {
+  const Node fields = to_document(from_fields);
+  std::erase_if(settings.entries, [](const Entry& entry) { return !may_be_kept(entry.key); });
+  const Node echo = echo_of(bind_task(overlay(fields, settings)));
+  // What the newer API says of a framework that it lacks is anybody's guess.
+  const bool trusts_framework = has_older_framework(bind_task(settings));
+  std::erase_if(settings.entries, [&](const Entry& entry) {
+    return !(trusts_framework && entry.key == "Framework") &&
+           !same_content(echo[entry.key], fields[entry.key]);
+  });
+  return bind_task(overlay(fields, settings));
+}
+
+}  // namespace
+
+Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& key) {
+  task.entrypoint = task.command();
+  task.args.clear();
+  task = with_unpack_step(std::move(task));
+  if (const Json kept = settings_to_keep(task); !kept.empty()) {
+    // Kubernetes expands `$(NAME)` in a variable's value.
+    const std::string entry = to_compact_json({{"Version", entry_version}, {"Settings", kept}});
+    task.envs.push_back({.name = reserved_variable, .value = replace_all(entry, "$", "\\u0024")});
+  }
+  task.description = add_marker(task.description, key);
+  return uses_older_api(task) ? task_to_older_wire(task, queue) : task_to_wire(task, queue);
+}
+
+Task read_task(JsonView job, Strings& left_out) {
+  Task task = task_from_wire(job);
+  left_out = settings_left_out(job, task);
+  const MarkedDescription description = split_marker(task.description);
+  task.description = description.text;
+  // Our first release sent `EnableReserveResourceOnRetry` in this field.
+  if (description.key && task.retry.enabled &&
+      std::erase(left_out, "ResourceConfig.ResourceReservation") > 0) {
+    task.retry.reserve_resources = true;
+  }
+  const auto entry = std::ranges::find(task.envs, reserved_variable, &EnvVar::name);
+  if (entry == task.envs.end()) {
+    return without_unpack_step(std::move(task));
+  }
+  std::optional<Node> settings = parse_entry(entry->value);
+  task.envs.erase(entry);
+  if (!settings) {
+    left_out.push_back(std::string(reserved_variable) +
+                       ", which is damaged or from a newer ml_task");
+    return without_unpack_step(std::move(task));
+  }
+  for (const Entry& setting : settings->entries) {
+    if (task_keys().member(setting.key) == nullptr) {
+      left_out.push_back(setting.key);
+    }
+  }
+  return without_unpack_step(apply_entry(task, std::move(*settings)));
+}
+
+}  // namespace ml_task::volc

@@ -1,0 +1,150 @@
+#include "backends/volc/review.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/volc/code_location.hpp"
+#include "backends/volc/older_api.hpp"
+#include "backends/volc/wire_task.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+/// For a setting that only the older API carries, in a task that cannot use that.
+void refuse_unless_ignored(const std::string& key, const std::string& setting,
+                           std::string_view effect, bool ignore, Findings& findings) {
+  if (ignore) {
+    findings.push_back({Severity::Warning, "not-applied", key,
+                        fmt::format("`{}` is ignored, so {}", setting, effect)});
+    return;
+  }
+  findings.push_back(
+      {Severity::Error, "needs-named-flavor", key,
+       fmt::format("`{}` cannot be sent with a `ResourceSpec`; without it, {}", setting, effect),
+       "use a named `Flavor`; or, to submit it all the same, add `--ignore-access-type` (or "
+       "`IgnoreAccessType: true` in the profile, or ML_TASK_IGNORE_ACCESS_TYPE=1)"});
+}
+
+void review_flexible(const Task& task, const Settings& settings, Findings& findings) {
+  // Nobody else can see a task on this machine.
+  if (const std::string key = restricting_key(task); !key.empty() && !settings.rehearsal) {
+    refuse_unless_ignored(key, key == "AccessType" ? "AccessType: Private" : key,
+                          "others may be able to see the task", settings.ignore_access_type,
+                          findings);
+  }
+  if (has_older_framework(task)) {
+    refuse_unless_ignored("Framework", "Framework: " + name_of(framework_names, task.framework),
+                          "the task runs as `Custom`", settings.ignore_access_type, findings);
+  }
+}
+
+/// Settings that are kept for `get` and `export`, but that the platform never sees.
+class KeptSettings {
+ public:
+  KeptSettings(const Task& task, Findings& findings) : task_(task), findings_(findings) {}
+
+  void warn_for_either_api() {
+    warn(task_.shared_memory_gib.has_value(), "SharedMemory", "`SharedMemory`",
+         "`/dev/shm` keeps its usual size");
+    warn(task_.ephemeral_storage_gib.has_value(), "EphemeralStorage", "`EphemeralStorage`",
+         "the scratch disk keeps its usual size");
+    warn(task_.network != PrivateNetwork{}, "PrivateNetwork", "`PrivateNetwork`",
+         "the task will not join that network");
+    for (std::size_t i = 0; i < task_.roles.size(); ++i) {
+      warn(task_.roles[i].gpu_rate.value_or(1) < 1, item_key("TaskRoleSpecs", i, "GpuRate"),
+           "`GpuRate`", "each instance takes whole cards");
+    }
+  }
+
+  void warn_for_older_api() {
+    warn(!task_.services.empty(), "CustomServices", "`CustomServices` in such a task",
+         "its metrics are not collected");
+    warn(task_.tensorboard && task_.tensorboard_storage, "TensorBoardStorage",
+         "`TensorBoardStorage` in such a task", "the platform chooses where those logs go");
+  }
+
+  void warn_for_newer_api() {
+    if (!task_.tags.empty()) {
+      findings_.push_back(
+          {Severity::Note, "not-applied", "Tags",
+           "`Tags` are kept for `get` and `export`; the console will not show them"});
+    }
+    warn(task_.access_type == AccessType::Public, "AccessType", "`AccessType: Public`",
+         "the platform decides who sees the task");
+    warn(task_.cache_type == CacheType::Gpfs, "CacheType", "`CacheType: Gpfs`",
+         "the default cache is used");
+    warn(task_.framework == Framework::Horovod, "Framework", "`Framework: Horovod`",
+         "the task runs as `MPI`");
+    warn(task_.tensorboard && !task_.tensorboard_storage, "EnableTensorBoard",
+         "`EnableTensorBoard` without `TensorBoardStorage`", "TensorBoard stays off");
+    warn(task_.retry.enabled && task_.retry.reserve_resources,
+         "RetryOptions.EnableReserveResourceOnRetry", "`RetryOptions.EnableReserveResourceOnRetry`",
+         "a retry waits for its resources again", "not-applied-reservation");
+    warn(task_.services.size() > 1, item_key("CustomServices", 1), "a second of `CustomServices`",
+         "only the first is collected");
+    for (std::size_t i = 0; i < task_.diagnoses.size(); ++i) {
+      const Diagnosis& diagnosis = task_.diagnoses[i];
+      warn(diagnosis.enabled && !has_wire_form(diagnosis), item_key("DiagOptions", i, "Name"),
+           fmt::format("`{}` in `DiagOptions`", diagnosis.name), "that check does not run");
+    }
+  }
+
+ private:
+  void warn(bool applies, std::string key, std::string_view setting, std::string_view effect,
+            const char* code = "not-applied") {
+    if (applies) {
+      findings_.push_back(
+          {Severity::Warning, code, std::move(key),
+           fmt::format("the platform's API has no field for {}, so {}", setting, effect),
+           "`export` still returns it; remove it to be rid of this warning"});
+    }
+  }
+
+  const Task& task_;
+  Findings& findings_;
+};
+
+void review_code(const Task& task, const Settings& settings, Findings& findings) {
+  const bool is_vendors =
+      task.code_path.starts_with("tos://") && !CodeLocation::parse(task.code_path);
+  if (is_vendors && settings.rehearsal) {
+    findings.push_back({Severity::Error, "unsupported", "UserCodePath",
+                        "code that the vendor's tools uploaded cannot be used on this machine",
+                        "give the local folder instead"});
+  }
+  if (!is_vendors && !task.code_path.empty() && task.framework == Framework::Ray &&
+      task.roles.size() > 1) {
+    findings.push_back(
+        {Severity::Warning, "code-on-head-only", "UserCodePath",
+         "under Ray only the head unpacks the code",
+         fmt::format(
+             "have Ray pass it on to the workers, as with `ray job submit --working-dir {}`",
+             task.code_folder())});
+  }
+}
+
+}  // namespace
+
+Findings review_task(const Task& task, const Settings& settings) {
+  Findings findings;
+  KeptSettings kept(task, findings);
+  kept.warn_for_either_api();
+  if (uses_older_api(task)) {
+    kept.warn_for_older_api();
+  } else {
+    review_flexible(task, settings, findings);
+    kept.warn_for_newer_api();
+  }
+  review_code(task, settings, findings);
+  if (!settings.rehearsal && task.image() == no_image) {
+    findings.push_back({Severity::Error, "unsupported", "ImageUrl",
+                        "the platform runs every task in an image, and this one has none",
+                        "set `ImageUrl`, or add `--image URL`"});
+  } else if (settings.rehearsal && task.image() != no_image) {
+    findings.push_back({Severity::Note, "image-ignored",
+                        task.image_url.empty() ? "Image" : "ImageUrl",
+                        "the image is ignored: the task runs with this machine's programs"});
+  }
+  return findings;
+}
+
+}  // namespace ml_task::volc

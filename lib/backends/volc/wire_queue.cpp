@@ -1,0 +1,70 @@
+#include "backends/volc/wire_queue.hpp"
+
+namespace ml_task::volc {
+namespace {
+
+constexpr double mib_per_gib = 1024;
+
+Amounts amounts_from_wire(JsonView wire) {
+  Amounts amounts{.cpu = wire["Cpu"].number().value_or(0),
+                  .memory_gib = wire["MemoryGiB"].number().value_or(0)};
+  for (const JsonView gpus : wire["GpuCountInfos"].items()) {
+    amounts.gpus[gpus["GpuType"].text()] += gpus["Count"].number().value_or(0);
+  }
+  return amounts;
+}
+
+}  // namespace
+
+void read_queue_fields(JsonView wire, QueueFacts& facts) {
+  const std::string state = wire["Status"]["State"].text();
+  facts.name = wire["Name"].text();
+  facts.group_id = wire["ResourceGroupId"].text();
+  facts.zones = wire["ZoneIds"].texts();
+  facts.is_over_quota = wire["IsOverQuota"].flag();
+  for (const JsonView idle : wire["IdleWholeGpuMachines"].items()) {
+    facts.idle_machines.push_back({idle["GpuType"].text(),
+                                   idle["GpuCapacity"].integer().value_or(8),
+                                   idle["MachineCount"].integer().value_or(0)});
+  }
+  for (const JsonView fragments : wire["GpuFragmentRates"].items()) {
+    // It is not published whether this is a share or a percentage.
+    const double rate = fragments["Rate"].number().value_or(0);
+    facts.fragmentation[fragments["GpuType"].text()] = rate > 1 ? rate / 100 : rate;
+  }
+  facts.accepts_tasks = state != "Paused" && state != "Closing" && state != "Closed";
+  // A queue that is billed on demand may have no quota at all, which is not a quota of zero.
+  if (wire["QuotaCapability"].has_content()) {
+    facts.quota = {.total = amounts_from_wire(wire["QuotaCapability"]),
+                   .used = amounts_from_wire(wire["QuotaAllocated"])};
+  }
+}
+
+Shapes shapes_from_wire(JsonView listing) {
+  Shapes shapes;
+  for (const JsonView item : listing["Items"].items()) {
+    Shape shape{.id = item["Id"].text(),
+                .size = {.family = item["Family"].text(),
+                         .cpu = item["Cpu"].number().value_or(0),
+                         .memory_gib = item["MemoryMiB"].number().value_or(0) / mib_per_gib,
+                         .gpus = item["GpuCount"].integer().value_or(0)},
+                .gpu_type = item["GpuType"].text(),
+                .rdma_interfaces = item["RdmaEniCount"].integer().value_or(0)};
+    // Task files and exports have three decimals, so a converted flavor must not have more.
+    shape.size.cpu = parse_number(format_number(shape.size.cpu)).value_or(0);
+    shape.size.memory_gib = parse_number(format_number(shape.size.memory_gib)).value_or(0);
+    for (const JsonView zone : item["ZoneInfo"].items()) {
+      shape.zones.push_back(zone["ZoneId"].text());
+      if (shape.stock.empty() || shape.stock == "OutOfStock") {  // the best zone stands for all
+        shape.stock = zone["StockStatus"].text();
+        shape.price_per_hour = zone["PriceByHour"].number();
+      }
+    }
+    shape.price_per_hour =
+        item["PriceByHour"].is_set() ? item["PriceByHour"].number() : shape.price_per_hour;
+    shapes.push_back(std::move(shape));
+  }
+  return shapes;
+}
+
+}  // namespace ml_task::volc

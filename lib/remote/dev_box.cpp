@@ -1,0 +1,106 @@
+#include "remote/dev_box.hpp"
+
+#include <fmt/core.h>
+
+#include "code/archive.hpp"
+#include "flows/remote.hpp"
+#include "shell/quoting.hpp"
+#include "util/child.hpp"
+#include "util/digest.hpp"
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task::remote {
+namespace {
+
+/// The command comes as a line of input, since it holds secrets and arguments are public. Its
+/// output goes through a file, since what it leaves behind would keep the connection open.
+constexpr const char* run_from_input = R"sh(read -r command
+output=$(mktemp) || exit
+trap 'rm "$output"' EXIT
+set -m
+(eval "$(base64 -d <<<"$command")") </dev/null >"$output" 2>&1 &
+group=$!
+set +m
+exec 3<&0
+{ cat <&3; kill -- -$group; } >/dev/null 2>&1 &
+tail -n +1 -f -s 0.1 --pid=$group "$output"
+wait $group
+)sh";
+
+std::string code_folder(const std::string& name) {
+  return "~/ml_task/" + shell_quote(replace_all(name, "/", "_"));
+}
+
+Error ssh_failure(const std::string& action, const Child& ssh) {
+  return {ErrorKind::Unavailable, fmt::format("cannot {}\n  {}", action, trim(ssh.errors)),
+          "check that the box has your key; the profile's `SshOptions` go to ssh"};
+}
+
+}  // namespace
+
+DevBox::DevBox(const Workload& box, const Strings& ssh_options, const Variables& environment)
+    : ssh_{.environment = environment, .directory = ".", .keeps_terminal = true} {
+  if (box.status != "Running" || box.ssh_host.empty()) {
+    throw box.status == "Running"
+        ? Error(ErrorKind::Refused, fmt::format("dev box {} has no public address for ssh", box.id),
+                "switch on its public ssh access in the console")
+        : Error(ErrorKind::Refused, fmt::format("dev box {} is {}", box.id, box.status),
+                "start it with `ml_task devbox start`, and stop it when you are done");
+  }
+  const std::optional<Path> ssh = find_program("ssh", environment);
+  if (!ssh) {
+    throw Error(ErrorKind::Configuration, "`ssh` is not on the PATH, and a dev box needs it");
+  }
+  ssh_.arguments = ssh_options;  // first, since ssh takes the first value that it is given
+  ssh_.arguments.insert(ssh_.arguments.begin(), *ssh);
+  ssh_.arguments.insert(ssh_.arguments.end(),
+                        {"-T", "-oServerAliveInterval=15", "-oRemoteCommand=none", "-l", "root",
+                         "-p", box.ssh_port, "--", box.ssh_host});
+}
+
+Reach DevBox::reach() const {
+  return [ssh = ssh_](const std::string& script) {
+    Program program = ssh;
+    program.arguments.push_back(bash_command(script));
+    return program;
+  };
+}
+
+void DevBox::upload(const Snapshot& snapshot, const std::string& name) const {
+  Child ssh(reach()(fmt::format("mkdir -p {0} && tar -xzpof - -C {0}", code_folder(name))));
+  write_archive(
+      snapshot, archive_hash(snapshot),
+      [&](std::string_view bytes) {
+        while (!bytes.empty() && !ssh.is_done()) {
+          throw_if_interrupted();
+          ssh.pump(bytes);
+        }
+      },
+      [](std::uint64_t) {});
+  if (ssh.finish() != 0) {
+    throw ssh_failure("copy the code to the dev box", ssh);
+  }
+}
+
+int DevBox::run(const Task& task, const std::function<void(std::string_view)>& on_output) const {
+  std::string command = fmt::format("export ML_TASK_CODE_DIR={}\n", code_folder(task.name));
+  for (const EnvVar& variable : task.envs) {
+    command += fmt::format("export {}\n", shell_quote(variable.name + '=' + variable.value));
+  }
+  const std::string line = to_base64(command + task.command()) + '\n';
+  Child ssh(reach()(fmt::format("echo {}\n{}", start_mark, run_from_input)));
+  BannerFilter filter;
+  for (std::string_view unsent = line; !ssh.is_done();) {
+    throw_if_interrupted();
+    ssh.pump(unsent);
+    on_output(filter.take(std::exchange(ssh.output, "")));
+  }
+  const int status = ssh.finish();
+  if (!filter.has_started()) {
+    throw ssh_failure("start the script on the dev box", ssh);
+  }
+  return status;
+}
+
+}  // namespace ml_task::remote

@@ -1,0 +1,135 @@
+#include "remote/script_task.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "remote/node_programs.hpp"
+#include "shell/quoting.hpp"
+#include "task/checks.hpp"
+#include "util/files.hpp"
+#include "util/unicode.hpp"
+
+namespace ml_task::remote {
+namespace {
+
+constexpr const char* shell_heading = "# ml_task: a shell, version 1\n";
+
+std::string words(const Strings& texts) {
+  std::string line;
+  for (const std::string& text : texts) {
+    line += ' ' + shell_quote(text);
+  }
+  return line;
+}
+
+std::string on_node(const std::string& path) {
+  if (path.starts_with('/')) {
+    return shell_quote(path);
+  }
+  return "\"$ML_TASK_CODE_DIR\"" + (path.empty() || path == "." ? "" : '/' + shell_quote(path));
+}
+
+std::string interpreter(const RunSettings& settings) {
+  const std::string& path = settings.interpreter;
+  return path.starts_with("~/") ? "~/" + shell_quote(path.substr(2)) : shell_quote(path);
+}
+
+bool launches_torch(const RunSettings& settings) {
+  return settings.module == "torch.distributed.run" ||
+         settings.module == "torch.distributed.launch";
+}
+
+/// What follows the module's name. The user's own options come last, and so win.
+std::string arguments_of(const RunSettings& settings) {
+  const std::string rendezvous = fmt::format(
+      R"sh( --nnodes="$MLP_WORKER_NUM" --node_rank="$MLP_ROLE_INDEX" --nproc_per_node={} \
+  --master_addr="$MLP_WORKER_0_HOST" --master_port="$MLP_WORKER_0_PORT")sh",
+      std::max<std::int64_t>(settings.size.gpus.value_or(0), 1));
+  return (launches_torch(settings) ? rendezvous : "") + words(settings.module_arguments) +
+         (settings.file.empty() ? "" : ' ' + on_node(settings.file)) + words(settings.arguments);
+}
+
+/// The trap has results kept after a cancel too, and is no trap for the program.
+std::string in_code(const RunSettings& settings, const std::string& command) {
+  return fmt::format(
+      "cd {} || exit\nexport PYTHONUNBUFFERED=1\ntrap : TERM\n{}\ncode=$?\n{}exit $code\n",
+      on_node(settings.work_dir), command, programs::keep_results);
+}
+
+std::string name_for(const RunSettings& settings) {
+  std::string name = settings.file.empty() ? settings.module : Path(settings.file).stem().string();
+  name = first_characters(name.empty() ? "shell" : name, 100);
+  while (const std::optional<std::string> odd = odd_name_character(name)) {
+    name = replace_all(name, *odd, "-");
+  }
+  return name + format_local(now(), "-%m%d-%H%M%S");
+}
+
+}  // namespace
+
+std::string run_command(const RunSettings& settings) {
+  return in_code(settings, interpreter(settings) +
+                               (settings.module.empty() ? "" : words({"-m", settings.module})) +
+                               arguments_of(settings));
+}
+
+std::string debug_command(const RunSettings& settings, Duration grace) {
+  return in_code(
+      settings,
+      fmt::format("{} -Xfrozen_modules=off -c {} {}{}{}", interpreter(settings),
+                  shell_quote(programs::debugger), std::chrono::duration<double>(grace).count(),
+                  settings.module.empty() ? " file" : words({"module", settings.module}),
+                  arguments_of(settings)));
+}
+
+std::optional<Debuggee> parse_debugger_line(std::string_view line) {
+  constexpr std::string_view start = "ml_task: debugpy listens on port ";
+  constexpr std::string_view middle = " for ";
+  const std::size_t end = line.find(middle);
+  const std::optional<std::int64_t> port =
+      line.starts_with(start) && end != std::string_view::npos && end > start.size()
+          ? parse_integer(line.substr(start.size(), end - start.size()))
+          : std::nullopt;
+  return port ? std::optional(Debuggee{static_cast<int>(*port),
+                                       std::string(line.substr(end + middle.size()))})
+              : std::nullopt;
+}
+
+std::string shell_command(const RunSettings& settings, bool has_code) {
+  const std::string keeper =
+      fmt::format(R"("$python" -c {} "$MLP_TASK_ID")", shell_quote(programs::shell_keeper));
+  const std::string start = std::string(shell_heading) + programs::find_python;
+  if (has_code) {
+    return start + in_code(settings, keeper);
+  }
+  return fmt::format("{}cd {} || exit\n{}\n", start,
+                     settings.work_dir.starts_with('/') ? shell_quote(settings.work_dir)
+                                                        : "\"${ML_TASK_OUTPUT_DIR:-.}\"",
+                     keeper);
+}
+
+bool keeps_shell(const Task& task) {
+  return task.entrypoint.starts_with(shell_heading);
+}
+
+Task task_for(const RunSettings& settings, std::string command, std::string code_path) {
+  Task task{.name = settings.name.empty() ? name_for(settings) : settings.name,
+            .entrypoint = std::move(command),
+            .code_path = std::move(code_path),
+            .envs = settings.variables,
+            .image_url = settings.image,
+            .queue_name = settings.queue,
+            .framework = settings.nodes > 1 || launches_torch(settings) ? Framework::PyTorchDDP
+                                                                        : Framework::Custom,
+            .roles = {{"worker", settings.nodes, NamedFlavor{unsized_flavor}}},
+            .shared_memory_gib = settings.shared_memory_gib,
+            .ephemeral_storage_gib = settings.ephemeral_storage_gib};
+  if (settings.time_limit) {
+    task.deadline = std::chrono::ceil<Seconds>(*settings.time_limit);
+  }
+  std::ranges::transform(settings.mounts, std::back_inserter(task.storages), parse_mount);
+  return task;
+}
+
+}  // namespace ml_task::remote

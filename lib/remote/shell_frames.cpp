@@ -1,0 +1,53 @@
+#include "remote/shell_frames.hpp"
+
+#include <fmt/core.h>
+
+#include "flows/remote.hpp"
+#include "remote/node_programs.hpp"
+#include "shell/quoting.hpp"
+
+namespace ml_task::remote {
+namespace {
+
+constexpr std::size_t header_size = 3;
+
+/// It is patient, since the profile's `Setup` comes before the shell.
+std::string relay(const std::string& name) {
+  return fmt::format("exec \"$python\" -c {} {} 120 {}", shell_quote(programs::shell_relay),
+                     shell_quote(name), start_mark);
+}
+
+}  // namespace
+
+std::string Frame::encode() const {
+  return std::string{static_cast<char>(kind), static_cast<char>(data.size() >> 8U),
+                     static_cast<char>(data.size() & 0xFFU)} +
+         data;
+}
+
+std::optional<Frame> Frame::take(std::string& bytes) {
+  if (bytes.size() < header_size) {
+    return std::nullopt;
+  }
+  const std::size_t size = std::size_t{static_cast<unsigned char>(bytes[1])} << 8U |
+                           static_cast<unsigned char>(bytes[2]);
+  if (bytes.size() < header_size + size) {
+    return std::nullopt;
+  }
+  Frame frame{static_cast<Kind>(bytes[0]), bytes.substr(header_size, size)};
+  bytes.erase(0, header_size + size);
+  return frame;
+}
+
+std::string enter_shell_script(const std::string& id) {
+  return programs::find_python + relay(id);
+}
+
+/// A second keeper finds the socket taken, and ends at once.
+std::string start_and_enter_shell_script(const std::string& name) {
+  return fmt::format("{}setsid -f \"$python\" -c {} {} </dev/null >/dev/null 2>&1\n{}",
+                     programs::find_python, shell_quote(programs::shell_keeper), shell_quote(name),
+                     relay(name));
+}
+
+}  // namespace ml_task::remote

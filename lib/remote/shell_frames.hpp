@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace ml_task::remote {
+
+/// What passes between a kept shell and its client: a letter, a length in two bytes, and the data.
+/// A later release must still be able to enter a shell that this one started, so the socket's name
+/// has a version.
+struct Frame {
+  enum class Kind : char {
+    Data = 'd',
+    WindowSize = 'w',  ///< to the shell: "ROWS COLUMNS"
+    Exit = 'x',        ///< from it: its status, in digits
+    TakenOver = 't',   ///< from it: another client has come
+  };
+  static constexpr std::size_t most_data = 16384;
+
+  Kind kind = Kind::Data;
+  std::string data;
+
+  [[nodiscard]] std::string encode() const;
+  /// Removes the first frame from `bytes`, if it is whole.
+  static std::optional<Frame> take(std::string& bytes);
+};
+
+/// Bash that joins its streams to the shell of the task with that id, after `start_mark`.
+std::string enter_shell_script(const std::string& id);
+/// The same for a machine that has no task: it starts the shell if there is none.
+std::string start_and_enter_shell_script(const std::string& name);
+
+}  // namespace ml_task::remote

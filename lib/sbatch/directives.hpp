@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "document/diagnostic.hpp"
+
+namespace ml_task::sbatch {
+
+/// One option of an `#SBATCH` line. `hetjob` is an option too, and starts the next component.
+struct Directive {
+  std::string name;  ///< the long one, in full
+  std::optional<std::string> value;
+  Span span;
+
+  /// As an `#SBATCH` line that Slurm reads the same way, with its line feed.
+  [[nodiscard]] std::string line() const;
+};
+
+using Directives = std::vector<Directive>;
+
+/// Reads a script's directives as sbatch does, `#PBS` lines included. What sbatch would refuse is
+/// an error, and what it would silently take for something else is a warning.
+Directives read_directives(const SourcePtr& script, Diagnostics& diagnostics);
+
+/// One value of an `#SBATCH` line. Control characters become spaces.
+std::string quote_for_directive(std::string_view text);
+
+/// The one that counts; null if there is none.
+const Directive* last_named(const Directives& directives, std::string_view name);
+
+/// Where the comments at the top end, and with them the directives.
+std::size_t end_of_directives(std::string_view script);
+
+}  // namespace ml_task::sbatch

@@ -1,0 +1,154 @@
+#include "server/api/event_loop.hpp"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <event2/keyvalq_struct.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include "util/error.hpp"
+#include "util/names.hpp"
+
+namespace ml_task::server {
+namespace {
+
+constexpr ev_ssize_t largest_body = 64 << 20;
+constexpr ev_ssize_t largest_headers = 256 << 10;
+constexpr int no_signal = -1;
+
+constexpr auto method_names = std::to_array<Named<evhttp_cmd_type>>({
+    {EVHTTP_REQ_GET, "GET"},
+    {EVHTTP_REQ_POST, "POST"},
+    {EVHTTP_REQ_HEAD, "HEAD"},
+    {EVHTTP_REQ_PUT, "PUT"},
+    {EVHTTP_REQ_DELETE, "DELETE"},
+});
+
+http::Request read_request(evhttp_request* raw) {
+  const std::string_view target = evhttp_request_get_uri(raw);
+  const std::size_t mark = std::min(target.find('?'), target.size());
+  http::Request request{.method = name_of(method_names, evhttp_request_get_command(raw)),
+                        .path = http::percent_decode(target.substr(0, mark))};
+  for (const std::string& pair : split(target.substr(std::min(mark + 1, target.size())), '&')) {
+    if (const std::size_t equals = pair.find('='); !pair.empty()) {
+      request.query.push_back(
+          {http::percent_decode(pair.substr(0, equals)),
+           equals == std::string::npos ? "" : http::percent_decode(pair.substr(equals + 1))});
+    }
+  }
+  for (const evkeyval* header = evhttp_request_get_input_headers(raw)->tqh_first; header != nullptr;
+       header = header->next.tqe_next) {
+    request.headers.push_back({header->key, header->value});
+  }
+  evbuffer* const body = evhttp_request_get_input_buffer(raw);
+  request.body.resize(evbuffer_get_length(body));
+  evbuffer_remove(body, request.body.data(), request.body.size());
+  return request;
+}
+
+void deliver(evhttp_request* raw, const Answer& answer) {
+  const http::Response& response = answer.response;
+  // It has no connection if the client left during a delay.
+  if (evhttp_connection* const connection = evhttp_request_get_connection(raw);
+      connection != nullptr && answer.delivery != Delivery::Whole) {
+    const int socket = bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
+    if (answer.delivery == Delivery::Half) {
+      const std::string half =
+          fmt::format("HTTP/1.1 {} Cut\r\nContent-Length: {}\r\n\r\n{}", response.status,
+                      response.body.size(), response.body.substr(0, response.body.size() / 2));
+      send(socket, half.data(), half.size(), MSG_NOSIGNAL);
+    }
+    shutdown(socket, SHUT_RDWR);  // the reply below then fails, and libevent frees both
+  }
+  for (const http::Field& header : response.headers) {
+    evhttp_add_header(evhttp_request_get_output_headers(raw), header.name.c_str(),
+                      header.value.c_str());
+  }
+  if (evhttp_request_get_command(raw) != EVHTTP_REQ_HEAD) {
+    evbuffer_add(evhttp_request_get_output_buffer(raw), response.body.data(), response.body.size());
+  }
+  evhttp_send_reply(raw, response.status, nullptr, nullptr);
+}
+
+}  // namespace
+
+EventLoop::EventLoop(Listener listener, Handler handler)
+    : handler_(std::move(handler)),
+      base_(event_base_new(), event_base_free),
+      server_(base_ ? evhttp_new(base_.get()) : nullptr, evhttp_free) {
+  // libevent closes the descriptor that it is given.
+  if (!server_ ||
+      evhttp_accept_socket(server_.get(), fcntl(listener.socket.get(), F_DUPFD_CLOEXEC, 0)) != 0) {
+    throw errno_error("start the server");
+  }
+  evhttp_set_max_body_size(server_.get(), largest_body);
+  evhttp_set_max_headers_size(server_.get(), largest_headers);
+  evhttp_set_gencb(
+      server_.get(),
+      [](evhttp_request* request, void* loop) { static_cast<EventLoop*>(loop)->receive(request); },
+      this);
+}
+
+void EventLoop::after(Duration delay, std::function<void()> work) {
+  const timeval time{.tv_sec = delay.count() / 1000, .tv_usec = delay.count() % 1000 * 1000};
+  event_add(add_callback(no_signal, std::move(work)), &time);
+}
+
+void EventLoop::on_signal(int number, std::function<void()> work) {
+  event_add(add_callback(number, std::move(work)), nullptr);
+}
+
+void EventLoop::run() {
+  event_base_dispatch(base_.get());
+  if (failure_) {
+    std::rethrow_exception(failure_);
+  }
+}
+
+void EventLoop::stop() {
+  event_base_loopbreak(base_.get());
+}
+
+event* EventLoop::add_callback(int signal, std::function<void()> work) {
+  const auto fire = [](evutil_socket_t /*source*/, short /*events*/, void* data) {
+    const Callback& fired = *static_cast<Callback*>(data);
+    fired.loop->guarded(fired.work);
+    if (!fired.repeats) {
+      fired.loop->callbacks_.erase(fired.place);
+    }
+  };
+  const bool repeats = signal != no_signal;
+  callbacks_.push_front(
+      {.loop = this, .work = std::move(work), .repeats = repeats, .source = {nullptr, event_free}});
+  Callback& callback = callbacks_.front();
+  callback.place = callbacks_.begin();
+  callback.source.reset(
+      event_new(base_.get(), signal, repeats ? EV_SIGNAL | EV_PERSIST : 0, fire, &callback));
+  return callback.source.get();
+}
+
+/// An exception must not pass through libevent's C frames.
+void EventLoop::guarded(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    failure_ = std::current_exception();
+    stop();
+  }
+}
+
+void EventLoop::receive(evhttp_request* request) {
+  guarded([&] {
+    Answer answer = handler_(read_request(request));
+    if (const Duration delay = answer.delay; delay > Duration()) {
+      after(delay, [request, late = std::move(answer)] { deliver(request, late); });
+    } else {
+      deliver(request, answer);
+    }
+  });
+}
+
+}  // namespace ml_task::server

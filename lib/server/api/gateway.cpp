@@ -1,0 +1,145 @@
+#include "server/api/gateway.hpp"
+
+#include <fcntl.h>
+
+#include "http/signing.hpp"
+#include "server/api/authentication.hpp"
+#include "server/api/exchange.hpp"
+#include "server/api/routes.hpp"
+
+namespace ml_task::server {
+namespace {
+
+std::string session_token_of(const http::Request& request) {
+  return http::header_value(request.headers, "X-Security-Token") +
+         http::header_value(request.headers, "x-tos-security-token");
+}
+
+/// The keys are one user's. A session token makes the caller another, so that a test can have
+/// several. The token is that user's id, and after a slash whatever tells their sessions apart.
+std::string user_of(const http::Request& request) {
+  const std::string token = session_token_of(request);
+  return token.empty() ? usual_user : token.substr(0, token.find('/'));
+}
+
+bool is_for_objects(const http::Request& request) {
+  const std::optional<http::Authorization> claim =
+      http::parse_authorization(http::header_value(request.headers, "Authorization"));
+  return claim && claim->scope.service == http::object_service;
+}
+
+/// The error, with whatever the fault gives in place of its parts.
+ApiError as_worded_by(const Fault& fault, const ApiError& usual) {
+  return {static_cast<int>(fault.http_status.value_or(usual.status)),
+          fault.code.empty() ? usual.code : fault.code,
+          fault.message.empty() ? usual.what() : fault.message};
+}
+
+/// Throws the faults that keep the work from being done.
+void strike_before(const Fault& fault, http::Request& request) {
+  if (fault.kind == FaultKind::Corrupt && !request.body.empty()) {
+    request.body.back() ^= 1;
+  }
+  if (fault.kind == FaultKind::Throttle) {
+    throw as_worded_by(
+        fault, {429, "FlowLimitExceeded", "The request is beyond the current flow control limit."});
+  }
+  if (fault.kind == FaultKind::Deny) {
+    throw as_worded_by(fault,
+                       {403, "AccessDenied", "The user is not authorized to perform this action."});
+  }
+  if (fault.kind == FaultKind::ServerError || fault.kind == FaultKind::LoseRequest) {
+    throw as_worded_by(fault,
+                       {503, "ServiceUnavailableTemp", "The service is unavailable for now."});
+  }
+}
+
+/// Keeps the first half of a search's rows, and claims that the list is over.
+void leave_out_rows(const Fault& fault, http::Response& response) {
+  Json page = parse_json(response.body).value_or(Json());
+  if (!page.contains("Logs")) {
+    return;
+  }
+  Json& rows = page["Logs"];
+  rows.erase(rows.begin() + std::ssize(rows) / 2, rows.end());
+  page.update({{"ResultStatus", fault.code.empty() ? "incomplete" : fault.code},
+               {"Count", rows.size()},
+               {"ListOver", true},
+               {"Context", ""}});
+  response.body = to_compact_json(page);
+}
+
+void strike_after(const Fault& fault, const Exchange& exchange, Answer& answer) {
+  if (fault.kind == FaultKind::Throttle && fault.delay > Duration()) {
+    answer.response.headers.push_back(
+        {"Retry-After",
+         std::to_string(std::chrono::ceil<std::chrono::seconds>(fault.delay).count())});
+  } else if (fault.kind == FaultKind::PartialResult) {
+    leave_out_rows(fault, answer.response);
+  } else if (fault.kind == FaultKind::LateError) {
+    answer.response =
+        exchange.failure({504, "InternalServiceTimeout", "The service took too long."});
+  } else if (fault.kind == FaultKind::Garbage) {
+    answer.response = {.status = 200, .body = "<html>not the platform</html>"};
+  } else if (fault.kind == FaultKind::CutReply) {
+    answer.delivery = Delivery::Half;
+  } else if (fault.kind == FaultKind::LoseRequest || fault.kind == FaultKind::LoseReply) {
+    answer.delivery = Delivery::None;
+  }
+}
+
+}  // namespace
+
+Gateway::Gateway(Platform& platform, AccessKeys keys, const std::optional<Path>& trace_file)
+    : platform_(platform),
+      keys_(std::move(keys)),
+      faults_(platform.scenario),
+      trace_(trace_file ? open_file(*trace_file, O_WRONLY | O_CREAT | O_APPEND) : Descriptor()) {}
+
+Answer Gateway::handle(http::Request request) {
+  const std::unique_ptr<Exchange> exchange =
+      is_for_objects(request) ? make_object_exchange(request) : make_action_exchange(request);
+  Answer answer;
+  Strike strike;
+  std::optional<Json> parameters;
+  try {
+    authenticate(request, keys_, exchange->service());
+    require_fresh_token(session_token_of(request));
+    parameters = exchange->parameters();
+    strike = faults_.draw(JsonView(*parameters)["DryRun"].flag() ? "DryRun" : exchange->action());
+    if (strike.fault != nullptr) {
+      strike_before(*strike.fault, request);
+    }
+    answer.response = exchange->perform(platform_, user_of(request));
+  } catch (const ApiError& error) {
+    answer.response = exchange->failure(error);
+  } catch (const std::exception& error) {
+    answer.response = exchange->failure({500, "InternalError", error.what()});
+  }
+  if (trace_.is_open() && parameters) {
+    const Json line{{"Action", exchange->action()},
+                    {"Request", *parameters},
+                    {"Status", answer.response.status},
+                    {"Reply", parse_json(answer.response.body).value_or(Json::object())}};
+    write_all(trace_.get(), to_compact_json(line) + '\n', "the trace");
+  }
+  answer.delay = strike.delay;
+  if (strike.fault != nullptr) {
+    strike_after(*strike.fault, *exchange, answer);
+  }
+  answer.response.headers.push_back({"Date", format_http_date(now() + answer.delay)});
+  return answer;
+}
+
+void Gateway::require_fresh_token(const std::string& token) {
+  const std::optional<Duration> lifetime = platform_.scenario.token_lifetime;
+  if (token.empty() || !lifetime) {
+    return;
+  }
+  const Time first_used = tokens_.try_emplace(token, now()).first->second;
+  if (now() - first_used > *lifetime) {
+    throw ApiError(401, "InvalidSecretToken", "The session token has expired.");
+  }
+}
+
+}  // namespace ml_task::server

@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "server/api/api_error.hpp"
+#include "server/api/log_search.hpp"
+#include "server/api/routes.hpp"
+#include "server/state_directory.hpp"
+
+namespace ml_task::server {
+namespace {
+
+constexpr std::int64_t default_limit = 100;
+constexpr std::int64_t max_limit = 1000;
+/// An account has topics of its own too, among which a client must find the platform's.
+constexpr const char* other_topic = "web-access-logs";
+
+/// The pod name's tag is our invention: the platform's own tags for a role are unpublished.
+Json row_view(const LogRow& row) {
+  const std::string pod = fmt::format("{}-{}-{}", row.job_id, row.role, row.index);
+  return {{"__time__", to_unix_ms(row.time)},
+          {"__content__", row.text},
+          {"__source__", pod},
+          {"__package_offset__", std::to_string(row.serial)},
+          {"__tag__mlp_customtask__", row.job_id},
+          {"__tag__role_index__", std::to_string(row.index)},
+          {"__tag__pod_name__", pod}};
+}
+
+/// A search for any job's rows gets those of one.
+std::string with_one_job(const std::string& query, Store& store) {
+  const std::string id = query == "__tag__mlp_customtask__:*" ? store.job_of_newest_row() : "";
+  return id.empty() ? query : replace_all(query, "*", id);
+}
+
+/// Where a search's next page starts. The client gets it as `Context`.
+struct Bookmark {
+  LogPlace last_row;
+  std::int64_t rows_so_far = 0;
+
+  static std::optional<Bookmark> parse(const std::string& context) {
+    const Strings parts = split(context, ':');
+    if (parts.size() != 3) {
+      return std::nullopt;
+    }
+    return Bookmark{{parse_integer(parts[0]).value_or(0), parse_integer(parts[1]).value_or(0)},
+                    parse_integer(parts[2]).value_or(0)};
+  }
+
+  [[nodiscard]] std::string text() const {
+    return fmt::format("{}:{}:{}", last_row.time_ms, last_row.serial, rows_so_far);
+  }
+};
+
+LogSpan span_of(JsonView request, const LogSearch& search, const Scenario& scenario) {
+  std::int64_t end = request["EndTime"].integer().value_or(0);
+  if (scenario.log_lag > Duration()) {
+    end = std::min(end, to_unix_ms(now() - scenario.log_lag));
+  }
+  LogSpan span{.job_id = search.job_id(),
+               .after = {request["StartTime"].integer().value_or(0), 0},
+               .before = {end, std::numeric_limits<std::int64_t>::max()},
+               .newest_first = request["Sort"].text() != "asc"};
+  if (span.job_id.empty()) {
+    throw ApiError(
+        400, "InvalidArgument",
+        "The built-in server searches one job at a time: add __tag__mlp_customtask__:ID.");
+  }
+  if (const std::optional<Bookmark> bookmark = Bookmark::parse(request["Context"].text())) {
+    LogPlace& start = span.newest_first ? span.before : span.after;
+    start = bookmark->last_row;
+  }
+  return span;
+}
+
+Json search_logs(Platform& platform, const Call& call) {
+  if (call.body["TopicId"].text() == other_topic) {
+    throw ApiError(400, "InvalidArgument", "The topic has no index for the query's keys.");
+  }
+  if (call.body["TopicId"].text() != server_log_topic || !platform.scenario.has_history_logs) {
+    throw ApiError(404, "TopicNotExists", "The log topic does not exist.");
+  }
+  const std::int64_t limit = call.body["Limit"].integer().value_or(default_limit);
+  if (limit < 1 || limit > max_limit || !call.body["StartTime"].integer() ||
+      !call.body["EndTime"].integer()) {
+    throw ApiError(400, "InvalidArgument",
+                   "StartTime and EndTime are required, and Limit is 1 to 1000.");
+  }
+  const LogSearch search =
+      LogSearch::parse(with_one_job(call.body["Query"].text(), platform.store));
+  Json rows = Json::array();
+  Bookmark bookmark = Bookmark::parse(call.body["Context"].text()).value_or(Bookmark());
+  bool is_over = true;
+  platform.store.read_log(span_of(call.body, search, platform.scenario), [&](const LogRow& row) {
+    if (!search.matches(row)) {
+      return true;
+    }
+    if (bookmark.rows_so_far == platform.scenario.log_paging_limit) {
+      return false;
+    }
+    is_over = std::ssize(rows) < limit;
+    if (is_over) {
+      rows.push_back(row_view(row));
+      bookmark.last_row = {to_unix_ms(row.time), row.serial};
+      ++bookmark.rows_so_far;
+    }
+    return is_over;
+  });
+  return {{"ResultStatus", "complete"},
+          {"Count", rows.size()},
+          {"ListOver", is_over},
+          {"Context", is_over ? "" : bookmark.text()},
+          {"Logs", std::move(rows)}};
+}
+
+Json describe_topics(Platform& platform, const Call& /*call*/) {
+  Json topics = Json::array({{{"TopicId", other_topic}, {"TopicName", "web"}}});
+  if (platform.scenario.has_history_logs) {
+    topics.push_back({{"TopicId", server_log_topic}, {"TopicName", "ml_platform_customtask"}});
+  }
+  return {{"Total", topics.size()}, {"Topics", std::move(topics)}};
+}
+
+}  // namespace
+
+const Actions& log_actions() {
+  static const Actions actions{{"SearchLogs", search_logs}, {"DescribeTopics", describe_topics}};
+  return actions;
+}
+
+}  // namespace ml_task::server

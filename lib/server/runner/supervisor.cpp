@@ -1,0 +1,243 @@
+#include "server/runner/supervisor.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "server/runner/instance_folder.hpp"
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Duration check_interval{50};
+/// From the command's end to SIGTERM for what it left running, so that a `tee` can finish.
+constexpr Duration linger{300};
+/// From SIGTERM to SIGKILL.
+constexpr Duration grace{3000};
+constexpr std::size_t longest_line = std::size_t{1} << 20U;
+constexpr int cannot_run = 127;
+
+/// Turns output into the records of the log file.
+class LogWriter {
+ public:
+  explicit LogWriter(const Path& path) : file_(open_file(path, O_WRONLY | O_CREAT | O_APPEND)) {}
+
+  void add(std::string_view output) {
+    stamp_ = std::max(stamp_, now());  // the order of the lines must survive a change of the clock
+    for (std::size_t end = 0; (end = output.find('\n')) != std::string_view::npos;
+         output.remove_prefix(end + 1)) {
+      line_ += output.substr(0, end);
+      end_line();
+    }
+    line_ += output;
+    if (line_.size() >= longest_line) {
+      end_line();
+    }
+  }
+
+  void close() {
+    if (!line_.empty()) {
+      end_line();
+    }
+  }
+
+  /// False while the disk is full. Nothing is lost: the rest goes out with a later call.
+  bool flush() {
+    const ssize_t written =
+        unwritten_.empty() ? 0 : write(file_.get(), unwritten_.data(), unwritten_.size());
+    unwritten_.erase(0, std::max<ssize_t>(written, 0));
+    return unwritten_.empty();
+  }
+
+ private:
+  void end_line() {
+    unwritten_.append(std::to_string(to_unix_ms(stamp_))).append(" ").append(line_).append("\n");
+    line_.clear();
+  }
+
+  Descriptor file_;
+  Time stamp_;
+  std::string line_;
+  std::string unwritten_;
+};
+
+Descriptor watch_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) {
+    sigaddset(&signals, number);
+  }
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  return Descriptor(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+class Supervisor {
+ public:
+  explicit Supervisor(const Path& folder)
+      : folder_(folder), assignment_(folder_.read_assignment()), log_(folder_.log_file()) {}
+
+  void run() {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    open_file(folder_.started_file(), O_WRONLY | O_CREAT | O_EXCL);
+    start();
+    while (reap_children()) {
+      enforce_end();
+      wait_for_news();
+    }
+    while (read_output()) {
+    }
+    log_.close();
+    exit_.time = now();
+    while (!try_to_report() && is_wanted()) {
+      pause_for(check_interval);
+    }
+  }
+
+ private:
+  void start() {
+    for (const std::string& notice : assignment_.notices) {
+      log_.add(fmt::format("ml_task: {}\n", notice));
+    }
+    Pipe pipe = make_pipe();
+    output_ = std::move(pipe.reader);
+    fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+    assignment_.program.descriptors = {-1, pipe.writer.get(), pipe.writer.get()};
+    try {
+      command_ = start_process(assignment_.program);
+    } catch (const Error& error) {
+      log_.add(fmt::format("ml_task: {}\n", error.what()));
+      exit_.code = cannot_run;
+    }
+  }
+
+  /// Whether any are left.
+  bool reap_children() {
+    int status = 0;
+    pid_t child = 0;
+    while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
+      if (child == command_) {
+        exit_.code = shell_status(status);
+        end_at(Clock::now() + linger, Cause::None);
+      }
+    }
+    return child == 0;
+  }
+
+  /// Only the first reason counts.
+  void end_at(Clock::time_point time, Cause cause) {
+    if (!end_) {
+      end_ = time;
+      exit_.cause = cause;
+    }
+  }
+
+  /// A task whose state directory has been deleted could never be found or stopped again.
+  [[nodiscard]] bool is_wanted() const { return path_exists(folder_.started_file()); }
+
+  void enforce_end() {
+    const Clock::time_point time = Clock::now();
+    if (time < next_check_) {
+      return;
+    }
+    next_check_ = time + check_interval;
+    if (path_exists(folder_.stop_file()) || !is_wanted()) {
+      end_at(time, Cause::Stopped);
+    } else if (assignment_.deadline > Duration() && time >= started_ + assignment_.deadline) {
+      end_at(time, Cause::Deadline);
+    }
+    if (end_ && time >= *end_ + grace) {
+      signal_all(SIGKILL);
+    } else if (end_ && time >= *end_ && !std::exchange(has_asked_, true)) {
+      signal_all(SIGTERM);
+    }
+  }
+
+  static void signal_all(int number) {
+    for (const pid_t process : descendants_of(getpid())) {
+      kill(process, number);
+    }
+  }
+
+  void wait_for_news() {
+    // While the log cannot be written the output stays unread, which pauses the command.
+    std::array<pollfd, 2> sources{{{.fd = signals_.get(), .events = POLLIN},
+                                   {.fd = log_.flush() ? output_.get() : -1, .events = POLLIN}}};
+    poll(sources.data(), sources.size(), check_interval.count());
+    if (sources[1].revents != 0) {
+      read_output();
+    }
+    for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
+      if (signal.ssi_signo != SIGCHLD) {
+        end_at(Clock::now(), Cause::MachineFailure);
+      }
+    }
+  }
+
+  /// Whether there was any.
+  bool read_output() {
+    std::array<char, 65536> block{};
+    const ssize_t size = read(output_.get(), block.data(), block.size());
+    if (size > 0) {
+      log_.add({block.data(), static_cast<std::size_t>(size)});
+    } else if (size == 0) {
+      output_ = {};
+    }
+    return size > 0;
+  }
+
+  void write_usage() const {
+    if (rusage used{}; !assignment_.usage_file.empty() && getrusage(RUSAGE_CHILDREN, &used) == 0) {
+      const double seconds =
+          static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+          static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+      write_all(open_file(assignment_.usage_file, O_WRONLY | O_CREAT | O_TRUNC).get(),
+                fmt::format("{:.3f} {}", seconds, used.ru_maxrss), "the usage file");
+    }
+  }
+
+  bool try_to_report() {
+    try {
+      if (log_.flush()) {
+        write_usage();
+        folder_.write_exit(exit_);
+        return true;
+      }
+    } catch (const Error&) {
+      return false;
+    }
+    return false;
+  }
+
+  InstanceFolder folder_;
+  Assignment assignment_;
+  LogWriter log_;
+  Descriptor signals_ = watch_signals();
+  Descriptor output_;
+  pid_t command_ = 0;
+  Exit exit_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point next_check_;
+  std::optional<Clock::time_point> end_;
+  bool has_asked_ = false;
+};
+
+}  // namespace
+
+void supervise(const Path& instance_folder) {
+  Supervisor(instance_folder).run();
+}
+
+}  // namespace ml_task::server

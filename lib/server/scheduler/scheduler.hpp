@@ -1,0 +1,63 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+
+#include "server/runner/runner.hpp"
+#include "server/scheduler/store.hpp"
+
+namespace ml_task::server {
+
+/// Takes jobs through their lives: quota and priority, start, verdict, holding and retry. Each step
+/// is stored before it shows, and one that fails is tried again at the next tick.
+class Scheduler {
+ public:
+  /// With `execute`, new jobs are real processes. Older ones stay what they were.
+  Scheduler(const Scenario& scenario, Store& store, const StateDirectory& directory, bool execute);
+
+  /// Throws ApiError if the job could not be run.
+  void check(const JobSpec& spec);
+  /// Returns the new job's id.
+  std::string create(JobSpec spec);
+  /// Ends the job, its holding or its pending retry.
+  void stop(const std::string& id, const std::string& reason);
+  /// For a job that is not live.
+  void remove(const std::string& id);
+
+  [[nodiscard]] const std::vector<WorkloadRecord>& workloads() const { return workloads_; }
+  /// One that is waiting starts as soon as there is quota for it.
+  void save_workload(const WorkloadRecord& workload);
+  void remove_workload(const std::string& id);
+
+  /// Moves every job on as far as it can go now. Throws the first failure, after trying them all.
+  void tick();
+
+  [[nodiscard]] bool has_live_jobs() const { return !live_.empty(); }
+  /// Whether any job is waiting, running or about to be retried.
+  [[nodiscard]] bool is_busy() const;
+  [[nodiscard]] Totals allocated(const Queue& queue) const;
+  [[nodiscard]] double idle_machines(const Queue& queue, const std::string& gpu_type) const;
+
+ private:
+  Runner& runner_of(const JobRecord& job) { return job.executes ? *executor_ : *simulator_; }
+  [[nodiscard]] JobRecord new_job(std::shared_ptr<const JobSpec> spec) const;
+  void commit(JobRecord& job, JobRecord changed, const std::vector<LogRow>& rows = {});
+  void start_waiting_workloads();
+  void admit_waiting_jobs();
+  [[nodiscard]] bool has_room(const Queue& queue, const JobRecord& job) const;
+  void admit(JobRecord& job);
+  void advance(JobRecord& job);
+  void retry(JobRecord& job);
+
+  const Scenario& scenario_;
+  Store& store_;
+  const StateDirectory& directory_;
+  bool execute_;
+  std::unique_ptr<Runner> simulator_;
+  std::unique_ptr<Runner> executor_;
+  std::vector<WorkloadRecord> workloads_;
+  std::list<JobRecord> live_;  ///< in the order of creation
+};
+
+}  // namespace ml_task::server

@@ -1,0 +1,216 @@
+#include "server/simulation/scenario.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/conform.hpp"
+#include "document/parse.hpp"
+#include "document/render.hpp"
+#include "util/names.hpp"
+
+namespace ml_task::server {
+namespace {
+
+constexpr auto cause_names = std::to_array<Named<Cause>>({
+    {Cause::OutOfMemory, "OutOfMemory"},
+    {Cause::Reclaimed, "Reclaimed"},
+    {Cause::MachineFailure, "MachineFailure"},
+});
+
+constexpr auto fault_names = std::to_array<Named<FaultKind>>({
+    {FaultKind::Delay, "Delay"},
+    {FaultKind::Throttle, "Throttle"},
+    {FaultKind::Deny, "Deny"},
+    {FaultKind::ServerError, "ServerError"},
+    {FaultKind::LoseRequest, "LoseRequest"},
+    {FaultKind::Corrupt, "Corrupt"},
+    {FaultKind::PartialResult, "PartialResult"},
+    {FaultKind::LateError, "LateError"},
+    {FaultKind::LoseReply, "LoseReply"},
+    {FaultKind::CutReply, "CutReply"},
+    {FaultKind::Garbage, "Garbage"},
+});
+
+Node read_document(const SourcePtr& source) {
+  Diagnostics diagnostics;
+  Node document = parse_yaml(source, diagnostics).value_or(Node{});
+  conform(document, scenario_keys(), diagnostics);
+  diagnostics.promote_warnings();
+  throw_if_errors(diagnostics, ErrorKind::Invalid, *source);
+  return document;
+}
+
+std::string text_or(const Node& node, const std::string& fallback) {
+  return node.is_empty() ? fallback : node.text;
+}
+
+Totals bind_totals(const Node& node) {
+  Totals totals{.cpu = node["CPU"].number().value_or(0),
+                .memory_gib = node["Memory"].number().value_or(0)};
+  for (const Entry& entry : node["GPUs"].entries) {
+    totals.gpus[entry.key] = entry.value.number().value_or(0);
+  }
+  return totals;
+}
+
+Size bind_size(const Node& node, const std::vector<Size>& flavors) {
+  Size size{.family = node["Family"].text,
+            .cpu = node["CPU"].number().value_or(0),
+            .memory_gib = node["Memory"].number().value_or(0),
+            .gpus = node["GPUNum"].integer().value_or(0),
+            .gpu_type = node["GpuType"].text,
+            .rdma_interfaces = node["Rdma"].integer().value_or(0)};
+  // Illustrative, like the rest.
+  size.price_per_hour = node["Price"].number().value_or(size.cpu / 4 + size.memory_gib / 32 +
+                                                        12.0 * static_cast<double>(size.gpus));
+  size.id = text_or(node["Id"],
+                    fmt::format("{}.{}c{}g{}x", size.family, size.cpu, size.memory_gib, size.gpus));
+  const auto relative = std::ranges::find(flavors, size.family, &Size::family);
+  if (size.gpu_type.empty() && relative != flavors.end()) {
+    size.gpu_type = relative->gpu_type;
+  }
+  return size;
+}
+
+Queue bind_queue(const Node& node, const Node& default_queues, const std::vector<Size>& flavors) {
+  Queue queue{.id = node["Id"].text,
+              .name = text_or(node["Name"], node["Id"].text),
+              .zone = text_or(node["Zone"], "cn-beijing-b"),
+              .state = text_or(node["State"], "Running"),
+              .used = bind_totals(node["Used"]),
+              .stalls_flavors = node["StallsFlavors"].flag()};
+  for (const Entry& idle : node["IdleMachines"].entries) {
+    queue.idle_machines[idle.key] = idle.value.number().value_or(0);
+  }
+  if (!node["Quota"].is_empty()) {
+    queue.quota = bind_totals(node["Quota"]);
+  }
+  const auto add_offers = [&](const Node& from) {
+    for (const Node& item : from["Offers"].items) {
+      Size offer = bind_size(item, flavors);
+      if (std::ranges::count(queue.offers, offer.id, &Size::id) == 0) {
+        queue.offers.push_back(std::move(offer));
+      }
+    }
+  };
+  if (node.find("Offers") != nullptr) {
+    add_offers(node);
+  } else {
+    std::ranges::for_each(default_queues.items, add_offers);
+  }
+  return queue;
+}
+
+Outcome bind_outcome(const Node& node) {
+  const Outcome usual;
+  Outcome outcome{.name_part = node["Name"].text,
+                  .command_part = node["Command"].text,
+                  .tries = node["Tries"].integer(),
+                  .start_after = node["StartAfter"].duration().value_or(usual.start_after),
+                  .run_for = node["RunFor"].duration().value_or(usual.run_for),
+                  .forever = node["Forever"].flag(),
+                  .exit_code = node["ExitCode"].integer().value_or(0),
+                  .cause = value_named(cause_names, node["Cause"].text).value_or(Cause::None),
+                  .numbered_lines = node["NumberedLines"].integer().value_or(0),
+                  .late_every = node["LateEvery"].integer().value_or(0)};
+  for (const Node& line : node["Log"].items) {
+    outcome.log.push_back(line.text);
+  }
+  return outcome;
+}
+
+Fault bind_fault(const Node& node) {
+  return {.action = node["Action"].text,
+          .kind = value_named(fault_names, node["Kind"].text).value_or(FaultKind::Delay),
+          .after = node["After"].integer().value_or(0),
+          .times = node["Times"].integer(),
+          .spared_per_second = node["PerSecond"].integer().value_or(0),
+          .rate = node["Rate"].number().value_or(1),
+          .delay = node["Delay"].duration().value_or(Duration()),
+          .http_status = node["Status"].integer(),
+          .code = node["Code"].text,
+          .message = node["Message"].text};
+}
+
+template <typename Item>
+const Item* find_by_id(const std::vector<Item>& items, const std::string& id) {
+  const auto found = std::ranges::find(items, id, &Item::id);
+  return found == items.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+Totals& Totals::operator+=(const Totals& more) {
+  cpu += more.cpu;
+  memory_gib += more.memory_gib;
+  for (const auto& [type, count] : more.gpus) {
+    gpus[type] += count;
+  }
+  return *this;
+}
+
+bool Totals::fits_in(const Totals& limit) const {
+  constexpr double rounding = 1e-6;
+  return cpu <= limit.cpu + rounding && memory_gib <= limit.memory_gib + rounding &&
+         std::ranges::all_of(gpus, [&](const auto& claim) {
+           const auto allowed = limit.gpus.find(claim.first);
+           return claim.second <= (allowed == limit.gpus.end() ? 0 : allowed->second);
+         });
+}
+
+const Queue* Scenario::find_queue(const std::string& id) const {
+  return find_by_id(queues, id);
+}
+
+const Size* Scenario::find_flavor(const std::string& id) const {
+  return find_by_id(flavors, id);
+}
+
+Scenario load_scenario(const std::optional<Path>& file) {
+  const Node defaults =
+      read_document(make_source("the default scenario", std::string(default_scenario_text())));
+  const Node given = file ? read_document(read_source(*file)) : Node();
+  const auto setting = [&](const char* key) -> const Node& {
+    return given.find(key) == nullptr ? defaults[key] : given[key];
+  };
+  Scenario scenario{
+      .allowlisted = setting("Allowlisted").flag(),
+      .enforce_offers = setting("EnforceOffers").flag(),
+      .retries_are_certain = setting("RetriesAreCertain").flag(),
+      .file_systems = setting("FileSystems").texts(),
+      .buckets =
+          given.find("Buckets") == nullptr ? std::nullopt : std::optional(given["Buckets"].texts()),
+      .has_history_logs = setting("HistoryLogs").flag(),
+      .seed = setting("Seed").integer().value_or(0),
+      .listing_lag = setting("ListingLag").duration().value_or(Duration()),
+      .log_lag = setting("LogLag").duration().value_or(Duration()),
+      .log_paging_limit = setting("LogPagingLimit").integer(),
+      .clock_offset = std::chrono::seconds(setting("ClockOffset").integer().value_or(0)),
+      .token_lifetime = setting("TokenLifetime").duration()};
+  for (const Entry& state : setting("RenamedStates").entries) {
+    scenario.renamed_states[state.key] = state.value.text;
+  }
+  for (const Node& item : setting("Flavors").items) {
+    scenario.flavors.push_back(bind_size(item, scenario.flavors));
+  }
+  for (const Node& item : setting("Queues").items) {
+    scenario.queues.push_back(bind_queue(item, defaults["Queues"], scenario.flavors));
+  }
+  for (const Node& item : setting("Tasks").items) {
+    const auto queue = std::ranges::find(scenario.queues, item["Queue"].text, &Queue::name);
+    scenario.tasks.push_back(
+        {item["Name"].text, queue == scenario.queues.end() ? item["Queue"].text : queue->id,
+         item["Flavor"].text, text_or(item["User"], usual_user),
+         item["Replicas"].integer().value_or(1), item["Priority"].integer().value_or(0)});
+  }
+  // A task that matches none of the file's outcomes goes as it would by default.
+  for (const Node* const document : {&given, &defaults}) {
+    std::ranges::transform((*document)["Outcomes"].items, std::back_inserter(scenario.outcomes),
+                           bind_outcome);
+  }
+  std::ranges::transform(setting("Faults").items, std::back_inserter(scenario.faults), bind_fault);
+  return scenario;
+}
+
+}  // namespace ml_task::server
