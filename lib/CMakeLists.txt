@@ -18,6 +18,7 @@ endfunction()
 
 layer(util LIBRARIES deps::crypto deps::lzma deps::sqlite)
 target_link_libraries(ml_task_util PUBLIC deps::fmt deps::json)
+set_source_files_properties(util/fmt_runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(util/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS ML_TASK_VERSION="${PROJECT_VERSION}")
 

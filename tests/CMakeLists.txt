@@ -11,6 +11,7 @@ add_executable(ml_task_tests ${sources})
 add_dependencies(ml_task_tests ml_task)
 target_compile_options(ml_task_tests PRIVATE -O0) # they spend their time waiting, not computing
 target_compile_definitions(ml_task_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS
   "ML_TASK_BINARY=\"$<TARGET_FILE:ml_task>\";ML_TASK_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 target_link_libraries(ml_task_tests PRIVATE ml_task_fuzzed deps::doctest deps::ssl Threads::Threads)

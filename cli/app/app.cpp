@@ -82,7 +82,7 @@ bool changes_while_printing(const Arguments& arguments) {
 
 /// A command that changes several things does all of them, whatever becomes of its output. Its own
 /// failure then says more than the output's.
-ExitStatus run_command(const Arguments& arguments, Context& context) {
+ExitStatus run_to_the_end(const Arguments& arguments, Context& context) {
   if (!changes_while_printing(arguments)) {
     return arguments.command().run(arguments, context);
   }
@@ -118,7 +118,7 @@ ExitStatus dispatch(const Strings& words, const Variables& environment, Terminal
   }
   Context context(arguments, environment, terminal);
   catch_interrupts();
-  const ExitStatus status = run_command(arguments, context);
+  const ExitStatus status = run_to_the_end(arguments, context);
   throw_if_interrupted();  // an interrupt is never success
   return status;
 }

@@ -21,4 +21,15 @@ std::string batch_quote_path(std::string_view path) {
   return path.starts_with("~/") ? "~/" + batch_quote(path.substr(2)) : batch_quote(path);
 }
 
+std::string with_backslashes(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (special.find(letter) != std::string_view::npos) {
+      escaped += '\\';
+    }
+    escaped += letter;
+  }
+  return escaped;
+}
+
 }  // namespace ml_task

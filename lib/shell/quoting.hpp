@@ -15,4 +15,7 @@ std::string batch_quote(std::string_view text);
 /// As batch_quote(), but a leading `~/` stands for the home folder.
 std::string batch_quote_path(std::string_view path);
 
+/// Puts a backslash before each character of `text` that is among `special`.
+std::string with_backslashes(std::string_view text, std::string_view special);
+
 }  // namespace ml_task

@@ -3,21 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "shell/quoting.hpp"
+
 namespace ml_task::shell {
 namespace {
 
-using enum Syntax;
-
 bool is_among(char letter, std::string_view letters) {
   return letters.find(letter) != std::string_view::npos;
-}
-
-std::string escaped(std::string_view value, std::string_view special) {
-  std::string text;
-  for (const char letter : value) {
-    text.append(is_among(letter, special) ? "\\" : "").push_back(letter);
-  }
-  return text;
 }
 
 std::string in_single_quotes(std::string_view value) {
@@ -26,44 +18,46 @@ std::string in_single_quotes(std::string_view value) {
 
 /// The characters before which a backslash is dropped, in a place that is like double quotes.
 std::string_view escapable_in(Syntax syntax) {
-  if (syntax == QuotedDefault) {
+  if (syntax == Syntax::QuotedDefault) {
     return "\\$`\"}";
   }
-  return syntax == Double || syntax == NestedDouble ? "\\$`\"" : "\\$`";
+  return syntax == Syntax::Double || syntax == Syntax::NestedDouble ? "\\$`\"" : "\\$`";
 }
 
 std::string_view escapable_in(Wrapper::Kind backticks) {
-  return escapable_in(backticks == Wrapper::Kind::QuotedBackticks ? Double : HereDocument);
+  return escapable_in(backticks == Wrapper::Kind::QuotedBackticks ? Syntax::Double
+                                                                  : Syntax::HereDocument);
 }
 
 /// bash's parser acts on `'` and `<(` there, though they are text in the end.
 std::string in_quoted_default(std::string_view value) {
-  const std::string text = replace_all(escaped(value, escapable_in(QuotedDefault)), "'", R"("'")");
+  const std::string text =
+      replace_all(with_backslashes(value, escapable_in(Syntax::QuotedDefault)), "'", R"("'")");
   return replace_all(text, "(", R"x("(")x");
 }
 
 std::string quoted_for(std::string_view value, const Place& place) {
   switch (place.syntax) {
-    case Single:
+    case Syntax::Single:
       return in_single_quotes(value);
-    case Escaped:
-      return escaped(value, "\\'");
-    case Double:
-    case NestedDouble:
-    case HereDocument:
-      return escaped(value, escapable_in(place.syntax));
-    case QuotedDefault:
+    case Syntax::Escaped:
+      return with_backslashes(value, "\\'");
+    case Syntax::Double:
+    case Syntax::NestedDouble:
+    case Syntax::HereDocument:
+      return with_backslashes(value, escapable_in(place.syntax));
+    case Syntax::QuotedDefault:
       return in_quoted_default(value);
-    case Comment:
+    case Syntax::Comment:
       return replace_all(value, "\n", " ");
-    case LiteralHereDocument:
+    case Syntax::LiteralHereDocument:
       return std::string(value);
-    case Expression:
-    case Bare:
-    case Pattern:
+    case Syntax::Expression:
+    case Syntax::Bare:
+    case Syntax::Pattern:
       break;
   }
-  if (place.syntax == Expression && place.use == Use::Arithmetic) {
+  if (place.syntax == Syntax::Expression && place.use == Use::Arithmetic) {
     return std::string(value);
   }
   return '\'' + in_single_quotes(value) + '\'';
@@ -87,13 +81,14 @@ class LiteralReader {
 
   /// Returns the syntax in force at the end through `syntax`.
   std::optional<std::string> read_quotes(Syntax& syntax, const Place& place) && {
-    const Syntax unquoted = syntax == Single || syntax == Escaped ? Bare : syntax;
+    const Syntax unquoted =
+        syntax == Syntax::Single || syntax == Syntax::Escaped ? Syntax::Bare : syntax;
     while (!rest_.empty()) {
       const bool is_quoted = syntax != unquoted;
       if (rest_.starts_with('\'')) {
-        syntax = is_quoted ? unquoted : Single;
+        syntax = is_quoted ? unquoted : Syntax::Single;
         rest_.remove_prefix(1);
-      } else if (syntax == Single) {
+      } else if (syntax == Syntax::Single) {
         keep(0);
       } else if (!(is_quoted ? read_in_escaped_quotes() : read_unquoted(syntax, place))) {
         return std::nullopt;
@@ -110,7 +105,7 @@ class LiteralReader {
       if (rest_.starts_with(R"("'")") || rest_.starts_with(R"x("(")x")) {
         keep(1);
         rest_.remove_prefix(1);
-      } else if (!read_escaped_letter("$`\"}'", escapable_in(QuotedDefault))) {
+      } else if (!read_escaped_letter("$`\"}'", escapable_in(Syntax::QuotedDefault))) {
         return std::nullopt;
       }
     }
@@ -151,7 +146,8 @@ class LiteralReader {
       keep(1);
       return true;
     }
-    const bool is_active = syntax == Bare ? is_active_in_word() : is_active_in_pattern(place.use);
+    const bool is_active =
+        syntax == Syntax::Bare ? is_active_in_word() : is_active_in_pattern(place.use);
     keep(0);
     return !is_active;
   }
@@ -185,26 +181,26 @@ std::optional<std::string> read_unwrapped(const std::string& text, const Place& 
                                           std::string_view following) {
   LiteralReader reader(text, following.empty() ? '\n' : following.front());
   switch (place.syntax) {
-    case Double:
-      return std::move(reader).read_escapes("$`\"", escapable_in(Double));
-    case NestedDouble:
-      return std::move(reader).read_escapes("$`\"\\", escapable_in(Double));
-    case HereDocument:
-      return std::move(reader).read_escapes("$`", escapable_in(HereDocument));
-    case QuotedDefault:
+    case Syntax::Double:
+      return std::move(reader).read_escapes("$`\"", escapable_in(Syntax::Double));
+    case Syntax::NestedDouble:
+      return std::move(reader).read_escapes("$`\"\\", escapable_in(Syntax::Double));
+    case Syntax::HereDocument:
+      return std::move(reader).read_escapes("$`", escapable_in(Syntax::HereDocument));
+    case Syntax::QuotedDefault:
       return std::move(reader).read_quoted_default();
-    case Comment:
+    case Syntax::Comment:
       return contains(text, "\n") ? std::nullopt : std::optional(text);
-    case LiteralHereDocument:
+    case Syntax::LiteralHereDocument:
       return text;
-    case Expression:
-    case Single:
-    case Escaped:
-    case Bare:
-    case Pattern:
+    case Syntax::Expression:
+    case Syntax::Single:
+    case Syntax::Escaped:
+    case Syntax::Bare:
+    case Syntax::Pattern:
       break;
   }
-  if (place.syntax == Expression && place.use == Use::Arithmetic) {
+  if (place.syntax == Syntax::Expression && place.use == Use::Arithmetic) {
     return text;
   }
   if (place.neighbour == Neighbour::Redirection && parse_integer(text)) {
@@ -215,8 +211,8 @@ std::optional<std::string> read_unwrapped(const std::string& text, const Place& 
   // `$'…'` may go on as `'…'`, if the rest of it reads the same either way.
   const std::size_t end = following.find_first_of("'\\$");
   const bool is_rest_plain = end != std::string_view::npos && following[end] == '\'';
-  const bool reads_on_alike =
-      syntax == place.syntax || (place.syntax == Escaped && syntax == Single && is_rest_plain);
+  const bool reads_on_alike = syntax == place.syntax || (place.syntax == Syntax::Escaped &&
+                                                         syntax == Syntax::Single && is_rest_plain);
   return reads_on_alike ? value : std::nullopt;
 }
 
@@ -226,7 +222,7 @@ std::string write_literal(std::string_view value, const Place& place) {
   std::string text = quoted_for(value, place);
   for (const Wrapper& wrapper : place.wrappers | std::views::reverse) {
     if (wrapper.is_backticks()) {
-      text = escaped(text, "\\`");
+      text = with_backslashes(text, "\\`");
     }
   }
   return text;

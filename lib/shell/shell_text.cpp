@@ -104,14 +104,6 @@ class Scanner {
   std::optional<HereDocument> pending_;
 };
 
-std::string escaped(std::string_view value, std::string_view special) {
-  std::string text;
-  for (const char letter : value) {
-    text.append(special.find(letter) == std::string_view::npos ? "" : "\\").push_back(letter);
-  }
-  return text;
-}
-
 }  // namespace
 
 std::vector<Quoting> quoting_of(std::string_view command) {
@@ -123,11 +115,11 @@ std::string as_literal(std::string_view value, Quoting quoting) {
     case Quoting::Single:
       return replace_all(value, "'", R"('\'')");
     case Quoting::Double:
-      return escaped(value, "\\$`\"");
+      return with_backslashes(value, "\\$`\"");
     case Quoting::Comment:
       return replace_all(value, "\n", " ");
     case Quoting::HereDocument:
-      return escaped(value, "\\$`");
+      return with_backslashes(value, "\\$`");
     case Quoting::LiteralHereDocument:
       return std::string(value);
     case Quoting::None:

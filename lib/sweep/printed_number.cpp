@@ -11,7 +11,6 @@ namespace {
 
 using Remark = PrintedNumber::Remark;
 
-constexpr std::string_view digits = "0123456789";
 /// No number, with the tensor around it, is longer.
 constexpr std::size_t max_size = 400;
 
@@ -30,13 +29,13 @@ std::size_t count_leading(std::string_view text, std::string_view letters) {
 /// Returns the size of `1,234,567` or `1_234` at the start of `text`, and otherwise 0.
 std::size_t grouped_size(std::string_view text) {
   const std::size_t sign = text.starts_with('-') ? 1 : 0;
-  const std::size_t first_group = count_leading(text.substr(sign), digits);
+  const std::size_t first_group = count_leading(text.substr(sign), decimal_digits);
   if (first_group == 0 || first_group > 3 || text[sign] == '0') {
     return 0;
   }
   std::size_t size = sign + first_group;
   while (starts_with_any(text.substr(size), ",_") &&
-         count_leading(text.substr(size + 1), digits) == 3) {
+         count_leading(text.substr(size + 1), decimal_digits) == 3) {
     size += 4;
   }
   return size > sign + first_group ? size : 0;
@@ -65,7 +64,7 @@ PrintedNumber read_plain(std::string_view text, bool is_in_list) {
   if (is_in_list) {
     const std::string_view next = rest.substr(count_leading(rest, ", "));
     number.remark = starts_with_any(next, "-0123456789") ? Remark::FirstOfSeveral : Remark::None;
-  } else if (is_whole && rest.starts_with(',') && starts_with_any(rest.substr(1), digits)) {
+  } else if (is_whole && rest.starts_with(',') && starts_with_any(rest.substr(1), decimal_digits)) {
     number = {.remark = Remark::OddComma, .end = size};
   } else if (starts_with_any(rest, "kKMB") && !starts_with_word(rest.substr(1))) {
     number.remark = Remark::HasUnit;

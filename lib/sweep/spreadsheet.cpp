@@ -8,22 +8,23 @@
 #include <optional>
 
 #include "sweep/value_list.hpp"
+#include "util/text.hpp"
 
 namespace ml_task::sweep {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
 constexpr const char* keep_it = "; if it is meant, use JSON Lines";
 
 /// `words` has a `|` before and after each word.
-bool is_among(const std::string& word, std::string_view words) {
+bool is_in_list(const std::string& word, std::string_view words) {
   return !contains(word, "|") && contains(words, '|' + word + '|');
 }
 
 bool is_formula_error(const std::string& cell) {
   const bool is_too_narrow = cell.size() > 3 && cell.find_first_not_of('#') == std::string::npos;
   return is_too_narrow || (cell.starts_with("Err:5") && parse_integer(cell.substr(4))) ||
-         is_among(cell, "|#DIV/0!|#N/A|#NAME?|#NULL!|#NUM!|#REF!|#VALUE!|#SPILL!|#CALC!|#ERROR!|");
+         is_in_list(cell,
+                    "|#DIV/0!|#N/A|#NAME?|#NULL!|#NUM!|#REF!|#VALUE!|#SPILL!|#CALC!|#ERROR!|");
 }
 
 /// Whether it has the form of `1,200` or `-12,345.6`.
@@ -83,7 +84,8 @@ std::optional<Oddity> check_cell(const std::string& name, const std::string& cel
   }
   if (has_grouped_digits(cell) && !column.has_lists) {
     // `128,256` may well be a list, but `1,200` and `10,000` are not.
-    const bool is_number = contains(cell, ",0") || cell.find(',') == cell.find_first_of(digits) + 1;
+    const bool is_number =
+        contains(cell, ",0") || cell.find(',') == cell.find_first_of(decimal_digits) + 1;
     return oddity(
         is_number, "which looks like a number with a comma in it",
         std::string("write the number without commas, with a point before any decimals") + keep_it);
@@ -98,7 +100,7 @@ std::optional<Oddity> check_cell(const std::string& name, const std::string& cel
                   std::string("fill in every cell, merged ones too") + keep_it};
   }
   // A word such as `auto` or `None` is a usual value among numbers, and so is a list.
-  const bool is_word = is_identifier(cell) && !is_among(to_lower(cell), "|na|nan|");
+  const bool is_word = is_identifier(cell) && !is_in_list(to_lower(cell), "|na|nan|");
   const bool is_alone = column.numbers > 1 && column.numbers + 1 == row_count;
   if (is_alone && !parse_number(cell) && !is_word && !column.has_lists) {
     return oddity(false, "and in every other row it is a number",
@@ -129,8 +131,8 @@ Contrast contrast_of(const Point& row, const Columns& columns, std::size_t row_c
     }
     const std::string label = to_lower(replace_all(replace_all(cell, ":", ""), "：", ""));
     contrast.is_called_total |=
-        is_among(label, "|total|totals|grand total|subtotal|合计|总计|小计|总和|汇总|");
-    contrast.is_called_summary |= is_among(label, "|sum|average|avg|mean|求和|平均|平均值|");
+        is_in_list(label, "|total|totals|grand total|subtotal|合计|总计|小计|总和|汇总|");
+    contrast.is_called_summary |= is_in_list(label, "|sum|average|avg|mean|求和|平均|平均值|");
     contrast.has_lone_blank |= cell.empty() && column.blanks == 1 && row_count > 1;
     contrast.breaks_a_column |=
         contrast.has_lone_blank || (column.numbers > 0 && column.numbers + 1 == row_count);

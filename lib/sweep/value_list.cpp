@@ -6,11 +6,10 @@
 #include <array>
 
 #include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace ml_task::sweep {
 namespace {
-
-constexpr std::string_view digits = "0123456789";
 
 struct Value {
   std::string text;
@@ -75,7 +74,7 @@ bool looks_like_range(const std::string& text) {
   return text.starts_with("range(") ||
          (contains(dotted, "..") &&
           dotted.find_first_not_of("0123456789.+-e:={}[]() stepby") == std::string::npos &&
-          dotted.find_first_of(digits) != std::string::npos) ||
+          dotted.find_first_of(decimal_digits) != std::string::npos) ||
          text == "..." || text == "…";
 }
 
@@ -97,7 +96,8 @@ bool looks_like_several(const std::string& text) {
 /// Whether the two values are the halves of a number such as `1,000`.
 bool is_split_number(const std::string& left, const std::string& right) {
   return left.size() <= 3 && !left.starts_with('0') && right.size() == 3 &&
-         right.starts_with('0') && (left + right).find_first_not_of(digits) == std::string::npos;
+         right.starts_with('0') &&
+         (left + right).find_first_not_of(decimal_digits) == std::string::npos;
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ namespace ml_task {
 
 using Strings = std::vector<std::string>;
 
+inline constexpr std::string_view decimal_digits = "0123456789";
+
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);

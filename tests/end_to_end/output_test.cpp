@@ -8,8 +8,8 @@
 namespace ml_task::test {
 namespace {
 
-struct LocalUser : User {
-  LocalUser() { environment["ML_TASK_PROFILE"] = "local"; }
+struct OwnMachine : User {
+  OwnMachine() { environment["ML_TASK_PROFILE"] = "local"; }
 };
 
 /// Each file as `path=content`, and each link as `path->target`.
@@ -99,7 +99,7 @@ void check_cancelled(User& user) {
 }  // namespace
 
 TEST_CASE("local: files in the copy of the code are fetched and kept") {
-  LocalUser user;
+  OwnMachine user;
   check_files_in_code(user);
   check_nothing_written(user);
   check_cancelled(user);
@@ -114,7 +114,7 @@ TEST_CASE("slurm: files in the copy of the code are fetched and kept") {
 }
 
 TEST_CASE("local: the files of a task without code and of a batch script are fetched and kept") {
-  LocalUser user;
+  OwnMachine user;
   check_fetched_and_kept(user, user.submit(task_running("echo 1 >model"), {"--wait"}).task_id(),
                          "model=1");
   user.write("job.sh", "#!/bin/bash\n#SBATCH -p cpu\necho 2 >model\n");
@@ -122,7 +122,7 @@ TEST_CASE("local: the files of a task without code and of a batch script are fet
 }
 
 TEST_CASE("local: no instance or try overwrites another's file") {
-  LocalUser user;
+  OwnMachine user;
   user.write("project/a.py", "");
   const std::string ranks =
       user.submit(task_running("echo $MLP_ROLE_INDEX | tee log rank$MLP_ROLE_INDEX; echo x >same",
@@ -141,7 +141,7 @@ TEST_CASE("local: no instance or try overwrites another's file") {
 }
 
 TEST_CASE("run --rm says where the script's files are kept") {
-  LocalUser user;
+  OwnMachine user;
   user.write("project/train.py", R"py(import os
 open("model", "w").write("code")
 open(os.environ["ML_TASK_OUTPUT_DIR"] + "/model", "w").write("output"))py");
@@ -171,7 +171,7 @@ TEST_CASE("slurm: a batch script's files are fetched and kept") {
 }
 
 TEST_CASE("a task is not deleted if its files cannot be kept") {
-  LocalUser user;
+  OwnMachine user;
   const std::string id =
       user.submit(task_running(
                       R"(echo 1 >model; rmdir "$ML_TASK_OUTPUT_DIR"; : >"$ML_TASK_OUTPUT_DIR")"),

@@ -12,7 +12,7 @@ namespace ml_task::test {
 namespace {
 
 /// One field of each row of a JSON array.
-Json column(const Result& result, const std::string& field) {
+Json values_of(const Result& result, const std::string& field) {
   Json values = Json::array();
   for (const Json& row : result.json()) {
     values.push_back(row.at(field));
@@ -48,7 +48,8 @@ TEST_CASE("90c89d2: the config and the keys file are enough to submit") {
 TEST_CASE("90c89d2: a scenario gives the same queue") {
   User user;
   const MockServer server(user, *read_file(released("scenario.yaml")));
-  CHECK(column(user.run({"queue", "list", "-o", "json"}), "Name") == Json{"cpu", "gpu", "mixed"});
+  CHECK(values_of(user.run({"queue", "list", "-o", "json"}), "Name") ==
+        Json{"cpu", "gpu", "mixed"});
   CHECK_EXIT(user.run({"queue", "options", "gpu", "--save", "today.json"}), 0);
   const Json today = Json::parse(user.read("today.json"));
   const Json then = Json::parse(*read_file(released("project/gpu-queue.json")));
@@ -102,7 +103,7 @@ TEST_CASE("90c89d2: the local server's state has its tasks and output and sweeps
   CHECK(user.run({"usage", id, "-o", "json"}).json()[0]["PeakMemory"].is_number());
   CHECK_EXIT(user.run({"fetch", id, "--to", "fetched"}), 0);
   CHECK(user.read("fetched/model.txt") == "weights\n");
-  CHECK(column(user.run({"sweep", "list", "-o", "json"}), "Best") == Json{"here-lr-1"});
+  CHECK(values_of(user.run({"sweep", "list", "-o", "json"}), "Best") == Json{"here-lr-1"});
   CHECK(user.task_ids().size() == 2);
 
   std::filesystem::remove_all(user.home() / "code");
@@ -137,8 +138,9 @@ TEST_CASE("slurm: 90c89d2: a WorkDir has its tasks and keys and sweeps") {
   records.move_record_of_key("fit", "build-42");
 
   const Result listed = user.run({"list", "--all", "-o", "json", "--format", "Name,Status"});
-  CHECK(column(listed, "Name") == Json{"array-lr-2", "array-lr-1", "cancelled", "broken", "fit"});
-  CHECK(column(listed, "Status") == Json{"Success", "Success", "Killed", "Failed", "Success"});
+  CHECK(values_of(listed, "Name") ==
+        Json{"array-lr-2", "array-lr-1", "cancelled", "broken", "fit"});
+  CHECK(values_of(listed, "Status") == Json{"Success", "Success", "Killed", "Failed", "Success"});
   CHECK(user.field("9000002", "ExitCode") == 3);
   CHECK(user.run({"logs", "9000002"}).out == "oops\n");
   CHECK_EXIT(user.shell("ml_task export --code 9000001; diff -r code 9000001_code >&2"), 0);
@@ -152,7 +154,7 @@ TEST_CASE("slurm: 90c89d2: a WorkDir has its tasks and keys and sweeps") {
   const Result sweep = user.shell(
       "ml_task sweep run -c trial.yaml --queue short --name array --param lr=1..3 -o json");
   CHECK_EXIT(sweep, 0);
-  CHECK(column(sweep, "Metric") == Json{0.25, 0.25, 0.25});
+  CHECK(values_of(sweep, "Metric") == Json{0.25, 0.25, 0.25});
   CHECK(user.jobs_in_slurm() == 1);
 }
 

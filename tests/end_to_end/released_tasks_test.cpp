@@ -51,7 +51,7 @@ class Veteran : public User {
   std::optional<MockServer> server_;
 };
 
-Task task_in(const std::string& text) {
+Task readable_task_in(const std::string& text) {
   const TaskFile file(make_source("task.yaml", text));
   REQUIRE(file.is_readable());
   return file.task();
@@ -83,10 +83,10 @@ TEST_CASE("90c89d2: the server's state opens with its keys and tasks and logs") 
 
 TEST_CASE("90c89d2: a task's marker and ML_TASK_SETTINGS give back every key") {
   Veteran user(Home::Other);
-  const Task task = task_in(user.type("export t-20261226155441-vc4y0 --stdout").out);
+  const Task task = readable_task_in(user.type("export t-20261226155441-vc4y0 --stdout").out);
   CHECK(task.description == "all of them");
   CHECK(task.tags == Strings{"first", "第二"});
-  CHECK((task == task_in(*read_file(released("every_key_exported.yaml")))));
+  CHECK((task == readable_task_in(*read_file(released("every_key_exported.yaml")))));
 }
 
 TEST_CASE("90c89d2: a code archive unpacks and the same code has the same name") {
@@ -95,7 +95,7 @@ TEST_CASE("90c89d2: a code archive unpacks and the same code has the same name")
   const std::string location =
       "tos://ml-task-code/ml_task/code/v1/"
       "bb4aa64be15aa7d1ac39dcc632a7a99aa9be35944a5767093a46e9102af964d7/code.tar.gz";
-  const Task task = task_in(user.type("export --stdout " + id).out);
+  const Task task = readable_task_in(user.type("export --stdout " + id).out);
   CHECK(task.entrypoint == "python3 train.py");
   CHECK(task.code_path == location);
   CHECK(task.storages.empty());

@@ -5,7 +5,7 @@
 namespace ml_task::test {
 namespace {
 
-std::string column(const Json& rows, const char* field) {
+std::string column_text(const Json& rows, const char* field) {
   Strings cells;
   for (const Json& row : rows) {
     cells.push_back(JsonView(row)[field].text());
@@ -30,8 +30,8 @@ TEST_CASE("results rank trials so that NaN and missing values and failures never
   const auto results = [&](const Strings& options) {
     return user.run(Strings{"sweep", "results", "s", "-o", "json"} + options).json();
   };
-  CHECK(column(results({}), "Trial") == "s-a-plain s-a-json s-a-failed s-a-nan s-a-none");
-  CHECK(column(results({}), "MetricText") == "0.75 0.5 1 NaN ");
+  CHECK(column_text(results({}), "Trial") == "s-a-plain s-a-json s-a-failed s-a-nan s-a-none");
+  CHECK(column_text(results({}), "MetricText") == "0.75 0.5 1 NaN ");
   CHECK(results({})[3]["Metric"].is_null());
   CHECK(results({"--goal", "min"})[0]["Metric"] == 0.5);
   CHECK(results({"--use", "best"})[0]["Metric"] == 0.99);

@@ -3,7 +3,7 @@
 namespace ml_task::test {
 namespace {
 
-Json report_on(const std::string& text, const Strings& options = {}) {
+Json report_on_input(const std::string& text, const Strings& options = {}) {
   User user;
   return user.run(Strings{"validate", "-", "-o", "json"} + options, text).json().at(0);
 }
@@ -11,7 +11,7 @@ Json report_on(const std::string& text, const Strings& options = {}) {
 /// "code@line" for each diagnostic.
 std::string findings_in(const std::string& text) {
   Strings found;
-  const Json report = report_on(text);
+  const Json report = report_on_input(text);
   for (const Json& diagnostic : report["Diagnostics"]) {
     found.push_back(diagnostic["Code"].get<std::string>() + '@' + diagnostic["Line"].dump());
   }
@@ -53,7 +53,7 @@ TEST_CASE("a misspelt key is a warning and with --strict an error") {
 }
 
 TEST_CASE("a key given twice is an error that names both lines") {
-  const Json report = report_on(task_running("true", "TaskName: again"));
+  const Json report = report_on_input(task_running("true", "TaskName: again"));
   CHECK(report["Valid"] == false);
   CHECK(report["Diagnostics"][0]["Message"] == "`TaskName` is given twice, on lines 1 and 7");
 }
@@ -68,7 +68,7 @@ TEST_CASE("validate checks every file even after one that cannot be read") {
 }
 
 TEST_CASE("values keep their spelling and units are understood") {
-  const Json task = report_on(
+  const Json task = report_on_input(
       task_file("{CPU: '2', Memory: 512Mi}", "cpu",
                 "Envs: [{Name: A, Value: 007}, {Name: B, Value: no}, {Name: C, Value: 1.10}]\n"
                 "ActiveDeadlineSeconds: 36h\nPreemptible: False"))["Task"];
@@ -85,9 +85,9 @@ TEST_CASE("text that a YAML library would silently lose is an error") {
        {task + "---\nPriority: 6\n", task + "Description: \"never closed\nPriority: 6\n",
         "  Description: x\n" + task}) {
     INFO(text);
-    CHECK(report_on(text)["Valid"] == false);
+    CHECK(report_on_input(text)["Valid"] == false);
   }
-  CHECK(report_on("---\n" + task + "---\n")["Valid"] == true);
+  CHECK(report_on_input("---\n" + task + "---\n")["Valid"] == true);
 }
 
 TEST_CASE("validate never shows a secret") {

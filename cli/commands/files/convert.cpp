@@ -118,7 +118,7 @@ std::string coloured(const std::string& diff, Palette palette) {
   return text;
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_convert(const Arguments& arguments, Context& context) {
   if (arguments.operands().empty() || (arguments.flag("write") && arguments.flag("check"))) {
     throw arguments.usage_error(arguments.operands().empty()
                                     ? "`convert` needs a task file"
@@ -173,7 +173,7 @@ Command convert_command() {
                   SavedFacts::option()},
       .examples = {"ml_task convert task.yaml", "ml_task convert --write jobs/*.yaml",
                    "ml_task convert --check --queue-facts gpu-queue.json jobs/*.yaml"},
-      .run = run};
+      .run = run_convert};
 }
 
 }  // namespace ml_task::cli

@@ -31,7 +31,7 @@ const Key& table_of(const std::string& kind, const Arguments& arguments) {
   throw arguments.usage_error(fmt::format("there is no schema for `{}`", kind));
 }
 
-ExitStatus run(const Arguments& arguments, Context& /*context*/) {
+ExitStatus run_schema(const Arguments& arguments, Context& /*context*/) {
   const Key& table =
       table_of(arguments.operands().empty() ? "task" : arguments.operands().front(), arguments);
   Terminal::print(arguments.flag("markdown") ? to_markdown(table) : to_json_schema(table));
@@ -47,7 +47,7 @@ Command schema_command() {
           .most_operands = 1,
           .options = {{{"markdown"}, "", "Print a table of the keys instead"}},
           .examples = {"ml_task schema > task.schema.json", "ml_task schema config --markdown"},
-          .run = run};
+          .run = run_schema};
 }
 
 }  // namespace ml_task::cli

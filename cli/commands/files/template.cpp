@@ -50,7 +50,7 @@ ActiveDeadlineSeconds: 12h
       value("ml.g3a.large"));
 }
 
-ExitStatus list(Context& context) {
+ExitStatus list_templates(Context& context) {
   Table table({"NAME", "FROM", "FOR"}, 2);
   Json rows = Json::array();
   for (const ReadyTask& task : ready_tasks(context.environment())) {
@@ -71,9 +71,9 @@ std::string ready_text(const std::string& name, const Context& context) {
   return found->text;
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_template(const Arguments& arguments, Context& context) {
   if (arguments.flag("list")) {
-    return list(context);
+    return list_templates(context);
   }
   const std::string text =
       arguments.operands().empty()
@@ -103,7 +103,7 @@ Command template_command() {
                       {{"path"}, "FILE", "Write it to this file instead"},
                       {{"example"}, "true|false", "`false` leaves the required values blank"}},
           .examples = {"ml_task template --path task.yaml", "ml_task template gpu-training"},
-          .run = run};
+          .run = run_template};
 }
 
 }  // namespace ml_task::cli

@@ -145,7 +145,7 @@ void fix_file(const std::string& path, const Terminal& terminal) {
   }
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_validate(const Arguments& arguments, Context& context) {
   Strings paths = arguments.all("conf");
   paths.insert(paths.end(), arguments.operands().begin(), arguments.operands().end());
   if (paths.empty()) {
@@ -210,7 +210,7 @@ Command validate_command() {
       .more_formats = {"github"},
       .examples = {"ml_task validate task.yaml", "ml_task validate --strict jobs/*.yaml",
                    "ml_task validate --online task.yaml --queue gpu"},
-      .run = run};
+      .run = run_validate};
 }
 
 }  // namespace ml_task::cli

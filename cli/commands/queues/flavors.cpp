@@ -18,7 +18,7 @@ std::optional<Shapes> platform_flavors(Context& context) {
   }
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_flavors(const Arguments& arguments, Context& context) {
   const std::optional<Shapes> listed =
       arguments.flag("offline") ? std::nullopt : platform_flavors(context);
   const Shapes& all = listed ? *listed : known_flavors();
@@ -52,7 +52,7 @@ Command flavors_command() {
               shape_filter_options() +
               Options{{{"offline"}, "", "Use ml_task's own short table, as it does without keys"}},
           .examples = {"ml_task flavors --gpus 8", "ml_task flavors ml.pni2.3xlarge --offline"},
-          .run = run};
+          .run = run_flavors};
 }
 
 }  // namespace ml_task::cli

@@ -45,7 +45,7 @@ void add_queue_rows(const QueueFacts& queue, Table& table) {
   }
 }
 
-ExitStatus list(const Arguments& /*arguments*/, Context& context) {
+ExitStatus list_queues(const Arguments& /*arguments*/, Context& context) {
   Table table({"NAME", "ID", "FREE CPU", "FREE GPUS"}, 0);
   Json rows = Json::array();
   for (const QueueFacts& queue : context.backend().capacity().queues()) {
@@ -178,7 +178,7 @@ Command queue_list_command() {
   return {.name = "queue list",
           .summary = "List the queues, with what is free in each",
           .examples = {"ml_task queue list"},
-          .run = list};
+          .run = list_queues};
 }
 
 Command queue_show_command() {

@@ -121,7 +121,7 @@ ExitStatus replace(const std::vector<Job>& jobs, Json& replaced, Context& contex
   return status;
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_queue_audit(const Arguments& arguments, Context& context) {
   const QueueFacts queue = read_queue_operand(arguments, Detail::Allowlist, context);
   if (!queue.offers || !queue.flavors) {
     throw Error(ErrorKind::Configuration, "the queue's sizes cannot be read",
@@ -171,7 +171,7 @@ Command queue_audit_command() {
                   {{"all-users"}, "", "Replace other users' too"},
                   {{"yes", "y"}, "", "Do not ask"}},
       .examples = {"ml_task queue audit mixed jobs/*.yaml", "ml_task queue audit gpu --resubmit"},
-      .run = run};
+      .run = run_queue_audit};
 }
 
 }  // namespace ml_task::cli

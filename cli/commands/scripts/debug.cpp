@@ -118,7 +118,7 @@ ExitStatus debug_on_dev_box(const RunRequest& request, const std::string& comman
   }));
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_debug(const Arguments& arguments, Context& context) {
   if (!arguments.text("devbox")) {
     context.backend(read_backend_options(arguments));
     require_access("`debug`", dev_box_hint, context);
@@ -163,7 +163,7 @@ Command debug_command() {
               run_options(RunKind::Debug),
           .examples = {"ml_task debug train.py --gpus 1 --vscode -- --epochs 1",
                        "ml_task debug train.py --devbox di-20250102030405-abcde"},
-          .run = run};
+          .run = run_debug};
 }
 
 }  // namespace ml_task::cli

@@ -25,7 +25,7 @@ bool has_ended(const std::string& id, Jobs& jobs) {
   }
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_forward(const Arguments& arguments, Context& context) {
   const Strings& operands = arguments.operands();
   if (operands.size() != (arguments.text("id") ? 1 : 2)) {
     throw arguments.usage_error("`forward` needs a task's id and a port");
@@ -74,7 +74,7 @@ Command forward_command() {
                    "NAME",
                    "The instance, such as `worker_1`; the first if absent"}},
       .examples = {"ml_task forward 4242 6006", "ml_task forward 4242 8888 --port 8888"},
-      .run = run};
+      .run = run_forward};
 }
 
 }  // namespace ml_task::cli

@@ -5,9 +5,9 @@
 namespace ml_task::cli {
 namespace {
 
-constexpr const char* way_back = "logs -f";
+constexpr const char* follow_command = "logs -f";
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_script(const Arguments& arguments, Context& context) {
   const RunRequest request = read_run_request(RunKind::Run, arguments, context);
   const bool detaches = arguments.flag("detach");
   if (detaches && request.settings.removes_record) {
@@ -18,11 +18,11 @@ ExitStatus run(const Arguments& arguments, Context& context) {
     return ExitStatus::Done;
   }
   if (detaches) {
-    job.detach(way_back);
+    job.detach(follow_command);
     return ExitStatus::Done;
   }
   ScriptReporter reporter(request.settings.exposed_ports, context);
-  return job.conclude(job.wait({.log = LogWish()}, way_back, reporter));
+  return job.conclude(job.wait({.log = LogWish()}, follow_command, reporter));
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ Command run_command() {
           .examples = {"ml_task run train.py --gpus 1 -- --epochs 10",
                        "ml_task run train.py --module torch.distributed.run --nodes 2 --gpus 8",
                        "ml_task run train.py --gpus 1 --expose 6006 --env-file .env --save small"},
-          .run = run};
+          .run = run_script};
 }
 
 }  // namespace ml_task::cli

@@ -98,7 +98,7 @@ ExitStatus enter_again(const Arguments& arguments, Context& context) {
   return enter(job, nothing, context);
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_shell(const Arguments& arguments, Context& context) {
   if (!arguments.text("devbox")) {
     context.backend(read_backend_options(arguments));
     require_access("`shell`", dev_box_hint, context);
@@ -149,7 +149,7 @@ Command shell_command() {
                          dev_box_option()} +
                  run_options(RunKind::Shell),
       .examples = {"ml_task shell --gpus 1 --time-limit 4h", "ml_task shell 4242"},
-      .run = run};
+      .run = run_shell};
 }
 
 }  // namespace ml_task::cli

@@ -91,7 +91,7 @@ std::string settle(const Need& need, const std::string& current,
   return value;
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_configure(const Arguments& arguments, Context& context) {
   if (!arguments.operands().empty() && arguments.operands().front() != "set") {
     throw arguments.usage_error(
         fmt::format("unexpected argument `{}`", arguments.operands().front()));
@@ -174,7 +174,7 @@ Command configure_command() {
       .examples =
           {"ml_task configure",
            "ml_task configure --profile shanghai --ak \"$AK\" --sk \"$SK\" --region cn-shanghai"},
-      .run = run};
+      .run = run_configure};
 }
 
 }  // namespace ml_task::cli

@@ -27,7 +27,7 @@ std::string describe(const Checkup& checkup, Palette palette) {
                                        replace_all(printable(checkup.fix), "\n", '\n' + indent)));
 }
 
-ExitStatus run(const Arguments& /*arguments*/, Context& context) {
+ExitStatus run_doctor(const Arguments& /*arguments*/, Context& context) {
   const std::vector<Checkup> checkups =
       context.backend({.is_impatient = true}).account().examine(context.profile().default_queue);
   Json rows = Json::array();
@@ -57,7 +57,7 @@ Command doctor_command() {
               "log topic, and changes nothing. The exit status is 5 if the endpoint cannot be\n"
               "reached, and 4 for any other failure.",
           .examples = {"ml_task doctor", "ml_task doctor --profile prod -o json"},
-          .run = run};
+          .run = run_doctor};
 }
 
 }  // namespace ml_task::cli

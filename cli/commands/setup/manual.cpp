@@ -33,7 +33,8 @@ std::string page_name(const Command& command) {
   return "ml_task-" + replace_all(command.name, " ", "-");
 }
 
-std::string heading(const std::string& name, const std::string& summary, const std::string& usage) {
+std::string page_heading(const std::string& name, const std::string& summary,
+                         const std::string& usage) {
   return fmt::format(".TH {} 1 \"\" \"ml_task {}\"\n.SH NAME\n{} \\- {}.SH SYNOPSIS\n{}",
                      to_upper(name), program_version(), name, roff(summary), roff(usage));
 }
@@ -54,7 +55,7 @@ std::string option_section(const Options& options) {
 }
 
 std::string page_of(const Command& command) {
-  std::string text = heading(
+  std::string text = page_heading(
       page_name(command), command.summary,
       std::string(trim(fmt::format("`ml_task {}` [OPTIONS] {}", command.name, command.operands))));
   text += command.details.empty() ? "" : ".SH DESCRIPTION\n" + roff(command.details);
@@ -67,8 +68,8 @@ std::string page_of(const Command& command) {
 
 std::string overview_page() {
   std::string text =
-      heading("ml_task", "Check, submit and follow tasks on Volcengine, Slurm or this machine",
-              "`ml_task` COMMAND [OPTIONS]") +
+      page_heading("ml_task", "Check, submit and follow tasks on Volcengine, Slurm or this machine",
+                   "`ml_task` COMMAND [OPTIONS]") +
       ".SH COMMANDS\n";
   for (const CommandGroup& group : command_groups()) {
     text += fmt::format(".SS {}\n", group.title);
@@ -84,7 +85,7 @@ std::string overview_page() {
              "lists the exit statuses.");
 }
 
-ExitStatus run(const Arguments& arguments, Context& /*context*/) {
+ExitStatus run_manual(const Arguments& arguments, Context& /*context*/) {
   if (arguments.operands().empty()) {
     throw arguments.usage_error("`manual` needs a folder");
   }
@@ -100,7 +101,7 @@ ExitStatus run(const Arguments& arguments, Context& /*context*/) {
 }  // namespace
 
 Command manual_command() {
-  return {.name = "manual", .operands = "DIR", .most_operands = 1, .run = run};
+  return {.name = "manual", .operands = "DIR", .most_operands = 1, .run = run_manual};
 }
 
 }  // namespace ml_task::cli

@@ -10,7 +10,7 @@
 namespace ml_task::cli {
 namespace {
 
-ExitStatus run(const Arguments& /*arguments*/, Context& context) {
+ExitStatus run_version(const Arguments& /*arguments*/, Context& context) {
   if (context.wants_json()) {
     print_json({{"Version", program_version()},
                 {"Build", program_build()},
@@ -29,7 +29,7 @@ Command version_command() {
   return {.name = "version",
           .summary = "Print the version",
           .examples = {"ml_task version", "ml_task version -o json"},
-          .run = run};
+          .run = run_version};
 }
 
 }  // namespace ml_task::cli

@@ -18,7 +18,7 @@ namespace {
 
 using sweep::Sweep;
 
-const std::string& name_in(const Arguments& arguments) {
+const std::string& sweep_name_in(const Arguments& arguments) {
   if (arguments.operands().empty()) {
     throw arguments.usage_error(
         fmt::format("`{}` needs the sweep's name", arguments.command().name));
@@ -38,7 +38,7 @@ void require_trials(const Sweep& sweep, const Context& context) {
 class KnownSweep {
  public:
   KnownSweep(const Arguments& arguments, Context& context)
-      : sweep_(name_in(arguments)),
+      : sweep_(sweep_name_in(arguments)),
         finder_(journal_finder(context)),
         place_(finder_.find(sweep_.name())),
         journal_(place_.folder, sweep_) {
@@ -117,13 +117,13 @@ Json tally_json(const Sweep& sweep, bool has_controller) {
           {"Best", sweep.best() == nullptr ? Json() : Json(sweep.best()->name)}};
 }
 
-void print_table(const Sweep& sweep, const std::vector<const sweep::Trial*>& trials,
-                 const Context& context) {
+void print_trials(const Sweep& sweep, const std::vector<const sweep::Trial*>& trials,
+                  const Context& context) {
   Terminal::print(trial_table(sweep, trials)
                       .render(context.terminal().output_palette(), Terminal::output_width()));
 }
 
-ExitStatus status(const Arguments& arguments, Context& context) {
+ExitStatus show_sweep_status(const Arguments& arguments, Context& context) {
   const auto [sweep, has_controller] = read_sweep(arguments, context);
   if (context.wants_json()) {
     print_json(tally_json(sweep, has_controller));
@@ -135,7 +135,7 @@ ExitStatus status(const Arguments& arguments, Context& context) {
     return trial->attempt.phase != sweep::Phase::Live && !trial->has_failed();
   });
   if (!trials.empty()) {
-    print_table(sweep, trials, context);
+    print_trials(sweep, trials, context);
   }
   Terminal::print(summary_text(sweep));
   if (!has_controller && sweep.tally().pending > 0) {
@@ -158,7 +158,7 @@ void print_best(const Sweep& sweep, Context& context) {
   context.wants_json() ? print_json(to_json(task)) : Terminal::print(to_yaml(task));
 }
 
-ExitStatus results(const Arguments& arguments, Context& context) {
+ExitStatus show_sweep_results(const Arguments& arguments, Context& context) {
   const Sweep sweep = read_sweep(arguments, context).sweep;
   if (const std::optional<std::string> path = arguments.text("html")) {
     replace_file(*path, sweep::results_page(sweep), true);
@@ -171,7 +171,7 @@ ExitStatus results(const Arguments& arguments, Context& context) {
   } else if (context.format() == "csv") {
     Terminal::print(sweep::results_csv(sweep));
   } else {
-    print_table(sweep, sweep.ranking(), context);
+    print_trials(sweep, sweep.ranking(), context);
   }
   if (const sweep::Tally tally = sweep.tally(); tally.pending + tally.live > 0) {
     context.terminal().note("the sweep is not over; " + progress_text(sweep));
@@ -216,7 +216,7 @@ void cancel_trials(KnownSweep& known, Context& context) {
   tracker.poll();
 }
 
-ExitStatus cancel(const Arguments& arguments, Context& context) {
+ExitStatus run_sweep_cancel(const Arguments& arguments, Context& context) {
   KnownSweep known(arguments, context);
   const bool has_controller = known.journal().is_locked();
   const std::optional<Error> untold = tell_controller(known.journal());
@@ -241,7 +241,7 @@ ExitStatus cancel(const Arguments& arguments, Context& context) {
   return ExitStatus::Done;
 }
 
-ExitStatus list(const Arguments& /*arguments*/, Context& context) {
+ExitStatus list_sweeps(const Arguments& /*arguments*/, Context& context) {
   Table table({"NAME", "CONTROLLER", "AS LAST SEEN"}, 2);
   Json rows = Json::array();
   for (const auto& [name, folder] : journal_finder(context).list()) {
@@ -264,7 +264,7 @@ Command sweep_status_command() {
           .most_operands = 1,
           .options = metric_options(),
           .examples = {"ml_task sweep status lr"},
-          .run = status};
+          .run = show_sweep_status};
 }
 
 Command sweep_results_command() {
@@ -281,7 +281,7 @@ Command sweep_results_command() {
       .examples = {"ml_task sweep results lr --html lr.html",
                    "ml_task sweep results lr --metric val_loss --use best -o csv",
                    "ml_task sweep results lr --best"},
-      .run = results};
+      .run = show_sweep_results};
 }
 
 Command sweep_cancel_command() {
@@ -290,14 +290,14 @@ Command sweep_cancel_command() {
           .operands = "NAME",
           .most_operands = 1,
           .examples = {"ml_task sweep cancel lr"},
-          .run = cancel};
+          .run = run_sweep_cancel};
 }
 
 Command sweep_list_command() {
   return {.name = "sweep list",
           .summary = "List the profile's sweeps that this machine has a journal of",
           .examples = {"ml_task sweep list"},
-          .run = list};
+          .run = list_sweeps};
 }
 
 }  // namespace ml_task::cli

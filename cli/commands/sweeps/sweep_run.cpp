@@ -201,7 +201,7 @@ ExitStatus conclude(const Sweep& sweep, const std::optional<std::string>& reason
   return tally.failed > 0 ? ExitStatus::TaskFailed : ExitStatus::TaskKilled;
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_sweep(const Arguments& arguments, Context& context) {
   const sweep::Definition definition = read_definition(arguments, context);
   std::vector<sweep::Point> points = sweep::points_of(definition.space);
   Sweep sweep(definition.name);
@@ -276,7 +276,7 @@ Command sweep_run_command() {
                    "--metric val_acc",
                    "ml_task sweep run -c task.yaml --name wd --param 'wd=loguniform(1e-5,1e-2)' "
                    "--samples 20"},
-      .run = run};
+      .run = run_sweep};
 }
 
 }  // namespace ml_task::cli

@@ -55,7 +55,7 @@ Strings chosen_by_filter(const Arguments& arguments, Context& context) {
   return ids;
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_cancel(const Arguments& arguments, Context& context) {
   const bool is_by_filter = has_filter(arguments) || arguments.flag("all");
   if (is_by_filter && (!arguments.operands().empty() || arguments.text("id"))) {
     throw arguments.usage_error("`cancel` takes ids or a filter, but not both");
@@ -93,7 +93,7 @@ Command cancel_command() {
                              {{"dry-run"}, "", "Print the ids, and cancel nothing"}},
           .examples = {"ml_task cancel t-20250102030405-abcde",
                        "ml_task cancel --name lr-sweep --status Queue"},
-          .run = run};
+          .run = run_cancel};
 }
 
 }  // namespace ml_task::cli

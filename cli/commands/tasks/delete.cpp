@@ -6,7 +6,7 @@
 namespace ml_task::cli {
 namespace {
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_delete(const Arguments& arguments, Context& context) {
   const Strings ids = task_ids(arguments);
   context.backend();  // a bad profile is one error, and not one for each task
   return for_each_task(
@@ -26,7 +26,7 @@ Command delete_command() {
               "wrote\nstay too, and a note says where.",
           .options = {id_option({"i", "t"})},
           .examples = {"ml_task delete t-20250102030405-abcde"},
-          .run = run};
+          .run = run_delete};
 }
 
 }  // namespace ml_task::cli

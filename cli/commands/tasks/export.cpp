@@ -15,7 +15,7 @@
 namespace ml_task::cli {
 namespace {
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_export(const Arguments& arguments, Context& context) {
   const std::string id = only_task_id(arguments);
   const std::string stem = replace_all(id, "/", "_");
   Backend& backend = context.backend({.object_endpoint = arguments.text("tos_end_point")});
@@ -66,7 +66,7 @@ Command export_command() {
                       {{"tos_end_point"}, "URL", ""}},
           .examples = {"ml_task export t-20250102030405-abcde",
                        "ml_task export t-20250102030405-abcde --stdout | ml_task submit -c -"},
-          .run = run};
+          .run = run_export};
 }
 
 }  // namespace ml_task::cli

@@ -9,7 +9,7 @@
 namespace ml_task::cli {
 namespace {
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_fetch(const Arguments& arguments, Context& context) {
   const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
   if (context.backend().access() == nullptr) {
     throw Error(ErrorKind::Refused, "this back end keeps no output folder for a task",
@@ -48,7 +48,7 @@ Command fetch_command() {
                       {{"to"}, "DIR", "The folder to make; `ID_output` if absent"},
                       {{"overwrite"}, "", "Replace files in a folder that exists"}},
           .examples = {"ml_task fetch 4242 --to results"},
-          .run = run};
+          .run = run_fetch};
 }
 
 }  // namespace ml_task::cli

@@ -40,7 +40,7 @@ std::string describe_job(const JobDetails& details, Context& context) {
   return table.render(context.terminal().output_palette());
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_get(const Arguments& arguments, Context& context) {
   const FieldChoice fields(arguments, FieldChoice::Subject::Job);
   if (fields.print_help_if_asked(context)) {
     return ExitStatus::Done;
@@ -68,7 +68,7 @@ Command get_command() {
           .options = Options{id_option({"i", "t"})} + format_options(),
           .examples = {"ml_task get t-20250102030405-abcde",
                        "ml_task get --id t-20250102030405-abcde -o json --format Status,ExitCode"},
-          .run = run};
+          .run = run_get};
 }
 
 }  // namespace ml_task::cli

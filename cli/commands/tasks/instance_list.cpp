@@ -21,7 +21,7 @@ void print_table(const std::vector<Instance>& instances, const Context& context)
   Terminal::print(table.render(context.terminal().output_palette(), Terminal::output_width()));
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_instance_list(const Arguments& arguments, Context& context) {
   const FieldChoice fields(arguments, FieldChoice::Subject::Instance);
   if (fields.print_help_if_asked(context)) {
     return ExitStatus::Done;
@@ -49,7 +49,7 @@ Command instance_list_command() {
           .examples =
               {"ml_task instance list t-20250102030405-abcde",
                "ml_task instance list -i t-20250102030405-abcde -o json --format Name,ExitCode"},
-          .run = run};
+          .run = run_instance_list};
 }
 
 }  // namespace ml_task::cli

@@ -22,7 +22,7 @@ std::vector<Job> find_jobs(const JobFilter& filter, Jobs& jobs) {
   return found;
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_list(const Arguments& arguments, Context& context) {
   const FieldChoice fields(arguments, FieldChoice::Subject::ListedJob);
   if (fields.print_help_if_asked(context)) {
     return ExitStatus::Done;
@@ -59,7 +59,7 @@ Command list_command() {
                      filter_options() + format_options(),
           .examples = {"ml_task list", "ml_task list --all --mine --queue gpu --since 2d",
                        "ml_task list -s Failed -o json --format Id,Name,ExitCode"},
-          .run = run};
+          .run = run_list};
 }
 
 }  // namespace ml_task::cli

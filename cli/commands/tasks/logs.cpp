@@ -93,7 +93,7 @@ void download(const Job& job, const LogWish& wish, const Path& folder, const Log
   context.wants_json() ? print_json(files) : Terminal::print(printable(join(files, "\n")) + '\n');
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_logs(const Arguments& arguments, Context& context) {
   const std::string id = only_task_id(arguments);
   const LogWish wish = read_wish(arguments);
   const std::optional<std::string> folder = arguments.text("download");
@@ -178,7 +178,7 @@ Command logs_command() {
                    "ml_task logs -t t-20250102030405-abcde -i worker_1 -l 50",
                    "ml_task logs t-20250102030405-abcde -l all -c loss",
                    "ml_task logs t-20250102030405-abcde --download logs"},
-      .run = run};
+      .run = run_logs};
 }
 
 }  // namespace ml_task::cli

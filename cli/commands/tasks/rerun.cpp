@@ -8,7 +8,7 @@
 namespace ml_task::cli {
 namespace {
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_rerun(const Arguments& arguments, Context& context) {
   const std::string id = only_task_id(arguments);
   const Overrides overrides = read_overrides(arguments, context.environment());
   const JobDetails details =
@@ -35,7 +35,7 @@ Command rerun_command() {
           .options = Options{id_option({"t"})} + submission_options(),
           .examples = {"ml_task rerun t-20250102030405-abcde --follow",
                        "ml_task rerun t-20250102030405-abcde --set Priority=6 --env LR=1e-4"},
-          .run = run};
+          .run = run_rerun};
 }
 
 }  // namespace ml_task::cli

@@ -15,7 +15,7 @@ SourcePtr task_source(const Arguments& arguments, const Overrides& overrides) {
   return paths.empty() ? argument_source("") : read_source(paths.front());
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_submit(const Arguments& arguments, Context& context) {
   const Overrides overrides = read_overrides(arguments, context.environment());
   const SourcePtr source = task_source(arguments, overrides);
   SubmitOptions options = read_submit_options(arguments, context);
@@ -40,7 +40,7 @@ Command submit_command() {
                    "ml_task submit -c task.yaml --profile local --follow",
                    "ml_task submit -c task.yaml --set 'TaskRoleSpecs[0].RoleReplicas=2' --dry-run",
                    "ml_task submit -c task.yaml --key build-42 --follow --cancel-on-exit"},
-      .run = run};
+      .run = run_submit};
 }
 
 }  // namespace ml_task::cli

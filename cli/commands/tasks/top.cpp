@@ -63,7 +63,7 @@ std::string load_text(const Job& job, const std::vector<Load>& loads, Palette pa
          '\n' + (loads.empty() ? "" : table.render(palette) + cards);
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_top(const Arguments& arguments, Context& context) {
   const std::string id = only_task_id(arguments);
   const bool repeats = Terminal::output_width() && Terminal::is_interactive() &&
                        !arguments.flag("once") && !context.wants_json();
@@ -101,7 +101,7 @@ Command top_command() {
                       {{"instance", "i"}, "NAME", "Only this instance"},
                       {{"once"}, "", "Do not repeat"}},
           .examples = {"ml_task top 4242"},
-          .run = run};
+          .run = run_top};
 }
 
 }  // namespace ml_task::cli

@@ -5,7 +5,7 @@
 namespace ml_task::cli {
 namespace {
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_upload(const Arguments& arguments, Context& context) {
   const std::string path =
       arguments.text("local_code_path").value_or(join(arguments.operands(), ""));
   if (path.empty()) {
@@ -46,7 +46,7 @@ Command upload_command() {
                              {{"timeout"}, "TIME", "How long a transfer may stall"}} +
                      code_options(),
           .examples = {"ml_task upload ./", "ml_task upload src --dry-run"},
-          .run = run};
+          .run = run_upload};
 }
 
 }  // namespace ml_task::cli

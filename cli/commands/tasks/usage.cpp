@@ -40,7 +40,7 @@ std::string use_text(const Consumption& use, Palette palette) {
   return table.render(palette);
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_usage(const Arguments& arguments, Context& context) {
   const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
   Usage* const usage = context.backend().usage();
   const std::vector<Consumption> uses = usage == nullptr ? unsampled(job) : usage->consumption(job);
@@ -82,7 +82,7 @@ Command usage_command() {
           .most_operands = 1,
           .options = {id_option({"t"})},
           .examples = {"ml_task usage 4242"},
-          .run = run};
+          .run = run_usage};
 }
 
 }  // namespace ml_task::cli

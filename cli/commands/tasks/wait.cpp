@@ -20,7 +20,7 @@ Json exit_code_json(const Job& job, Jobs& jobs) {
   }
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_wait(const Arguments& arguments, Context& context) {
   const Strings ids = task_ids(arguments);
   const Waiting waiting(arguments);
   Reporter reporter(context.terminal());
@@ -58,7 +58,7 @@ Command wait_command() {
           .options = Options{id_option({"i", "t"})} + waiting_options(),
           .examples = {"ml_task wait t-20250102030405-abcde --timeout 2h",
                        "ml_task wait t-20250102030405-abcde --queue-timeout 30m --cancel-on-exit"},
-          .run = run};
+          .run = run_wait};
 }
 
 }  // namespace ml_task::cli

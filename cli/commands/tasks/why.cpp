@@ -22,7 +22,7 @@ std::string section(const char* title, const Strings& items, const char* bullet,
   return items.empty() ? "" : fmt::format("\n{}\n{}", palette.paint(Style::Bold, title), text);
 }
 
-ExitStatus run(const Arguments& arguments, Context& context) {
+ExitStatus run_why(const Arguments& arguments, Context& context) {
   const std::string id = only_task_id(arguments);
   const auto [job, said, inferred] = explain(id, context.backend());
   Strings texts;
@@ -69,7 +69,7 @@ Command why_command() {
           .most_operands = 1,
           .options = {id_option({"i", "t"})},
           .examples = {"ml_task why t-20250102030405-abcde"},
-          .run = run};
+          .run = run_why};
 }
 
 }  // namespace ml_task::cli

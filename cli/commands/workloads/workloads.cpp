@@ -81,7 +81,7 @@ ExitStatus print(const std::vector<Workload>& all, const Context& context) {
   return ExitStatus::Done;
 }
 
-ExitStatus list(const Arguments& arguments, Context& context) {
+ExitStatus list_workloads(const Arguments& arguments, Context& context) {
   return print(context.backend().workloads().list(kind_of(arguments)), context);
 }
 
@@ -138,7 +138,7 @@ void add_commands(const std::string& word, const std::string& noun, const std::s
       Options{{{"conf", "c"}, "FILE", "The file"},
               {{"dry-run"}, "", "Check it and show the request, but create nothing"}} +
       resource_options();
-  add("list", "List " + plural, "", 0, "", list);
+  add("list", "List " + plural, "", 0, "", list_workloads);
   add("get", "Show " + noun, "WORKLOAD_ID", 1, id, get);
   if (word == "devbox") {
     add("start", "Start " + plural + " again", "WORKLOAD_ID…", any_number, id, change);

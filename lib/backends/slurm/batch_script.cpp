@@ -19,7 +19,7 @@ std::string directive(std::string name, std::optional<std::string> value) {
   return value == "" ? "" : sbatch::Directive{std::move(name), std::move(value)}.line();
 }
 
-std::string export_lines(const Task& task, bool are_private, const char* indent) {
+std::string env_exports(const Task& task, bool are_private, const char* indent) {
   std::string lines;
   for (const EnvVar& variable : task.envs) {
     lines += variable.is_private == are_private
@@ -160,7 +160,7 @@ export SLURM_SUBMIT_DIR=$PWD MLP_TASK_ID=$job
           "$code; }}\n",
           indent, batch_quote(site_.setup));
     }
-    return text + export_lines(task_, false, indent) +
+    return text + env_exports(task_, false, indent) +
            (secrets_file(task_).empty()
                 ? ""
                 : fmt::format("{}. \"$task_dir/secrets\" || exit\n", indent));
@@ -293,7 +293,7 @@ std::string batch_script(const Task& task, const Nodes& nodes, const SlurmSite& 
 }
 
 std::string secrets_file(const Task& task) {
-  return export_lines(task, true, "");
+  return env_exports(task, true, "");
 }
 
 }  // namespace ml_task::slurm

@@ -17,7 +17,7 @@ constexpr const char* ask_sinfo =
     "'Partition:200|,Available:20|,Time:20|,DefaultTime:20|,StateLong:30|,CPUsState:50|,Memory:20|,"
     "AllocMem:20|,Gres:300|,GresUsed:300'";
 
-enum Field : std::uint8_t {
+enum NodeField : std::uint8_t {
   Partition,
   Available,
   LongestTime,

@@ -9,16 +9,16 @@
 namespace ml_task::slurm {
 namespace {
 
-enum Field : std::uint8_t {
+enum UsageField : std::uint8_t {
   Id,
-  Cpus,
+  AllocatedCpus,
   Elapsed,
   CpuTime,
   Resources,
   Tasks,
   NodeCount,
   PeakMemory,
-  FieldCount
+  UsageFieldCount
 };
 
 /// sacct gives a bare number in bytes.
@@ -31,7 +31,7 @@ std::optional<double> sampled_memory(const std::string& text) {
 
 /// As seff does: the time of all steps, and the memory of the step that took most.
 void add_row(const Strings& fields, Consumption& use) {
-  const auto number = [&](Field field) {
+  const auto number = [&](UsageField field) {
     return std::max(parse_number(fields[field]).value_or(1), 1.0);
   };
   if (contains(fields[Id], ".")) {
@@ -42,7 +42,7 @@ void add_row(const Strings& fields, Consumption& use) {
     return;
   }
   use.instances = static_cast<std::int64_t>(number(NodeCount));
-  use.held.cpu = number(Cpus) / number(NodeCount);
+  use.held.cpu = number(AllocatedCpus) / number(NodeCount);
   use.elapsed = Seconds(parse_integer(fields[Elapsed]).value_or(0));
   const std::optional<double> seconds = sbatch::parse_cpu_time(fields[CpuTime]);
   use.cpu_seconds = seconds > 0 ? seconds : std::nullopt;
@@ -70,7 +70,7 @@ class SlurmUsage final : public Usage {
       const std::string id = job.id + (uses.size() > 1 ? fmt::format("+{}", i) : "");
       for (const std::string& line : lines) {
         if (const Strings fields = split(line, '|');
-            fields.size() == FieldCount && split(fields[Id], '.').front() == id) {
+            fields.size() == UsageFieldCount && split(fields[Id], '.').front() == id) {
           add_row(fields, uses[i]);
         }
       }
