@@ -210,6 +210,7 @@ void Tracker::take_status(Trial& trial, const Job& job) {
       trial.earlier_gpu_hours = trial.gpu_hours();
       measurer_.forget_job(job.id);
       note_created(trial, next->id);
+      take_status(trial, *next);
       return;
     }
   }

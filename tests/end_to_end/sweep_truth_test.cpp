@@ -20,6 +20,8 @@ Outcomes:
     CHECK(trial["Steps"] == 3);
   }
   user.shell("rm -r .local/state");
+  CHECK(user.status()["Succeeded"] == 2);
+  user.shell("rm -r .local/state");
   CHECK(user.run({"sweep", "results", "s", "--metric", "acc", "--use", "best", "-o", "json"})
             .json()[0]["Metric"] == 0.9);
 }
