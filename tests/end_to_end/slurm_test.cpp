@@ -119,7 +119,9 @@ TEST_CASE("slurm: a user's text stays text and secrets stay out of the script") 
   SlurmUser user(Reach::OverSsh);
   const std::string odd =
       "a'b\"c $(touch hacked) `id`\r\n#SBATCH --mem=999G\n#PBS -l walltime=99:00:00\n%j \\";
-  user.environment["TOKEN"] = "hunter2 " + odd;
+  // No other test uses this word. Their batch scripts hand Slurm the whole environment, as sbatch
+  // does, and they share its state with this one.
+  user.environment["TOKEN"] = "swordfish " + odd;
   const Result result =
       user.submit(small_task("printf '%s|' \"$ODD\" \"$MLP_TASK_NAME\" \"${TOKEN#* }\" >odd; ls -l "
                              "../secrets | cut -c1-10\n#SBATCH --mem=999G"),
@@ -129,7 +131,7 @@ TEST_CASE("slurm: a user's text stays text and secrets stay out of the script") 
   CHECK_EXIT(user.run({"fetch", result.task_id(), "--to", "out"}), 0);
   CHECK(user.read("out/odd") == fmt::format("{0}|{0}|{0}|", odd));
   CHECK(user.slurm_says(result.task_id(), "MinMemoryNode") == "1G");
-  CHECK(user.shell("grep -rl hunter2 'work dir' $1/state/slurmctld; find . -name hacked",
+  CHECK(user.shell("grep -rl swordfish 'work dir' $1/state/slurmctld; find . -name hacked",
                    {user.cluster()})
             .out.empty());
 }
