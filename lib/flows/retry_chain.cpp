@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/server_clock.hpp"
+
 namespace ml_task {
 
 bool is_plainly_last(const Job& job) {
@@ -48,6 +50,26 @@ bool has_failed_for_good(Job job, Jobs& jobs) {
     job = std::move(*next);
   }
   return false;
+}
+
+std::vector<Job> jobs_awaiting_retry(JobFilter filter, Jobs& jobs) {
+  constexpr std::chrono::hours max_retry_interval{2};
+  filter.statuses = {Status::Failed, Status::Killed};
+  filter.changed_since = server_now() - max_retry_interval;
+  Strings ids;
+  for (const Job& job : jobs.list(filter)) {
+    if (job.latest_retry.empty() && !is_plainly_last(job)) {
+      ids.push_back(job.id);
+    }
+  }
+  // These are read side by side, so only the few that have retries are asked about one by one.
+  std::vector<Job> awaiting;
+  for (JobDetails& details : ids.empty() ? std::vector<JobDetails>() : jobs.describe(ids)) {
+    if (details.task.retry.enabled && jobs.expected_retry(details.job.id)) {
+      awaiting.push_back(std::move(details.job));
+    }
+  }
+  return awaiting;
 }
 
 std::vector<Job> earlier_tries_of(const Job& job, Jobs& jobs) {

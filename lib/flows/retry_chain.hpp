@@ -22,6 +22,10 @@ std::optional<Job> successor_of(const Job& job, Jobs& jobs);
 /// Whether the chain has ended without success, and no retry is to come.
 bool has_failed_for_good(Job job, Jobs& jobs);
 
+/// The jobs that are listed as ended, but are about to run again. The filter's statuses do not
+/// count.
+std::vector<Job> jobs_awaiting_retry(JobFilter filter, Jobs& jobs);
+
 /// The tries that came before this one, oldest first. Those that have been deleted are left out.
 std::vector<Job> earlier_tries_of(const Job& job, Jobs& jobs);
 

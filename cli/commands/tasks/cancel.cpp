@@ -4,32 +4,29 @@
 
 #include <algorithm>
 
-#include "backend/server_clock.hpp"
 #include "cli/app/commands.hpp"
 #include "cli/options/job_filter.hpp"
 #include "cli/options/task_ids.hpp"
 #include "cli/views/each_task.hpp"
 #include "cli/views/job_text.hpp"
 #include "cli/views/reporter.hpp"
+#include "flows/retry_chain.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-/// A task that waits for its retry is listed as ended, and is about to run again.
 std::vector<Job> matching_jobs(const Arguments& arguments, Context& context) {
-  constexpr std::chrono::hours longest_retry_interval{2};
   Jobs& jobs = context.backend().jobs();
-  JobFilter filter = read_filter(arguments, false, !arguments.flag("all-users"), context);
+  const JobFilter filter = read_filter(arguments, false, !arguments.flag("all-users"), context);
   std::vector<Job> found = jobs.list(filter);
   if (!arguments.text("status")) {
-    filter.statuses = {Status::Failed, Status::Killed};
-    filter.changed_since = server_now() - longest_retry_interval;
-    std::ranges::copy_if(jobs.list(filter), std::back_inserter(found), [&](const Job& job) {
-      return job.latest_retry.empty() && std::ranges::count(found, job.id, &Job::id) == 0 &&
-             jobs.expected_retry(job.id);
-    });
+    for (Job& job : jobs_awaiting_retry(filter, jobs)) {
+      if (std::ranges::count(found, job.id, &Job::id) == 0) {
+        found.push_back(std::move(job));
+      }
+    }
   }
   return found;
 }
