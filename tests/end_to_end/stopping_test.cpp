@@ -44,6 +44,16 @@ TEST_CASE("no create starts after a signal and those that were out are cancelled
   CHECK(user.status()["Pending"] == 36);
 }
 
+TEST_CASE("a sweep that cannot cancel its trials on exit says that they may still run") {
+  Sweeper user(endless_tasks + std::string("Faults: [{Action: StopJob, Kind: Deny}]"));
+  Process controller = user.start(sweep_run + Strings{"--param", "a=1,2", "--cancel-on-exit"});
+  eventually("they run", [&] { return contains(controller.err(), "Running"); });
+  const Result result = controller.kill_and_wait(SIGTERM);
+  CHECK(result.status == 143);
+  CHECK_HAS(result.err, "some may still run");
+  CHECK_HAS(result.err, "help: ml_task sweep cancel s");
+}
+
 TEST_CASE("a signal that comes twice for one event does not cut the cancelling short") {
   User user;
   const MockServer server(

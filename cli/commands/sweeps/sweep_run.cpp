@@ -139,6 +139,21 @@ sweep::Journal open_journal(const Sweep& sweep, bool is_dry, Context& context) {
   return journal;
 }
 
+/// Reports a failure and never throws it, so that the cause of the exit is not lost.
+void cancel_on_exit(Sweep& sweep, sweep::Tracker& tracker, const Context& context) {
+  const InterruptsHeld held;
+  try {
+    const std::size_t count = sweep::cancel_sweep(sweep, tracker);
+    context.terminal().warning(count_of(static_cast<double>(count), "trial") + " cancelled");
+  } catch (const Error& error) {
+    context.terminal().error(
+        Error(error.kind(),
+              fmt::format("not every trial could be cancelled, and some may still run\n  {}",
+                          error.what()),
+              context.command_line("sweep cancel " + sweep.name())));
+  }
+}
+
 std::optional<std::string> run_or_leave(sweep::Controller& controller, Sweep& sweep,
                                         sweep::Journal& journal, SweepView& view,
                                         const Arguments& arguments, const Context& context) {
@@ -147,12 +162,8 @@ std::optional<std::string> run_or_leave(sweep::Controller& controller, Sweep& sw
   } catch (const std::exception&) {
     view.erase();
     if (arguments.flag("cancel-on-exit")) {
-      const InterruptsHeld held;
       journal.ignore_write_failures();
-      view.messages().warning(fmt::format(
-          "{} cancelled",
-          count_of(static_cast<double>(sweep::cancel_sweep(sweep, controller.tracker())),
-                   "trial")));
+      cancel_on_exit(sweep, controller.tracker(), context);
     } else {
       view.messages().warning(fmt::format(
           "nothing was cancelled; {}\n  to carry on: run the same command again\n  to stop:     {}",
