@@ -123,6 +123,21 @@ TEST_CASE("a wait for many tasks keeps the replies that it gets between throttle
   CHECK(server.requests("GetJob").size() <= 3 * ids.size());
 }
 
+TEST_CASE("a request is signed as it is sent and not as it is queued") {
+  User user;
+  user.write(".config/ml_task/config.yaml", "Profiles: {default: {MostRequests: 1}}");
+  const ScriptedServer server(user, [](const std::string& /*request*/) {
+    pause_for(Duration(1100));
+    return result_reply(ended_job("t-1"));
+  });
+  CHECK_EXIT(user.run({"wait", "t-1", "t-2"}), 0);
+  const auto date_of = [](const std::string& request) {
+    return split(request.substr(request.find("X-Date: ")), '\r').front();
+  };
+  const Strings requests = server.requests("GetJob");
+  CHECK(date_of(requests.at(0)) < date_of(requests.at(1)));
+}
+
 TEST_CASE("a task that cannot be read does not hide the ends of the others") {
   Sweeper user;
   const Strings command = sweep_run + Strings{"--param", "a=1..3"};

@@ -1,5 +1,6 @@
 // What a sweep says of its trials is the same in every command, and from every machine.
 
+#include "tests/support/cluster.hpp"
 #include "tests/support/sweeps.hpp"
 
 namespace ml_task::test {
@@ -44,6 +45,22 @@ Outcomes:
   CHECK_EXIT(second, 0);
   CHECK(second.json()[1]["Status"] == "EarlyStopped");
   CHECK(user.server.creates().size() == 2);
+}
+
+TEST_CASE("slurm: an early stop is known for one from any home") {
+  NEEDS_CLUSTER();
+  SlurmUser user;
+  user.write("task.yaml", replace_all(task_running("echo acc=${a}; test ${a} = 9 || sleep 600"),
+                                      "QueueName: cpu", "QueueName: normal"));
+  user.write("sweep.yaml", "Name: s\nTask: task.yaml\nEarlyStopping: {After: 1, Factor: 2}");
+  const Strings command{"sweep",    "run", "sweep.yaml", "--param", "a=9,1",
+                        "--metric", "acc", "-o",         "json"};
+  CHECK_EXIT(user.run(command), 0);
+  user.shell("rm -r .local/state");
+  const Result second = user.run(command);
+  CHECK_EXIT(second, 0);
+  CHECK(second.json()[1]["Status"] == "EarlyStopped");
+  CHECK(user.jobs_in_slurm() == 2);
 }
 
 TEST_CASE("after a run with fewer points every command counts the same trials") {
