@@ -10,6 +10,8 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
 add_executable(ml_task_tests ${sources})
 add_dependencies(ml_task_tests ml_task)
 target_compile_options(ml_task_tests PRIVATE -O0) # they spend their time waiting, not computing
+# With no absolute path in its objects, checkouts can share them through ccache.
+target_compile_options(ml_task_tests PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 target_compile_definitions(ml_task_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS
