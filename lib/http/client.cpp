@@ -53,6 +53,9 @@ class Client::Engine {
   };
 
   void step() {
+    if (is_interrupted()) {
+      give_up_if_late();
+    }
     if (std::ranges::none_of(active_,
                              [](auto& one) { return one.second.transfer->must_finish(); })) {
       throw_if_interrupted();
@@ -63,6 +66,24 @@ class Client::Engine {
     if (!deliver_finished()) {
       check(curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(patience.count()), nullptr));
     }
+  }
+
+  /// After a signal, a request that has gone out gets only a moment for its reply. The caller may
+  /// have tasks to stop before it is killed.
+  void give_up_if_late() {
+    constexpr std::chrono::seconds grace{2};
+    if (!interrupted_at_) {
+      interrupted_at_ = Limiter::Clock::now();
+    }
+    while (Limiter::Clock::now() - *interrupted_at_ > grace && !active_.empty()) {
+      deliver(active_.begin()->first, CURLE_ABORTED_BY_CALLBACK);
+    }
+  }
+
+  void deliver(CURL* handle, CURLcode result) {
+    const auto finished = active_.extract(handle);
+    curl_multi_remove_handle(multi_.get(), handle);
+    finished.mapped().handler(finished.mapped().transfer->finish(result));
   }
 
   /// Requests wait here and not in libcurl, where the wait would count against their timeout.
@@ -93,10 +114,7 @@ class Client::Engine {
     bool delivered = false;
     int left = 0;
     while (const CURLMsg* const message = curl_multi_info_read(multi_.get(), &left)) {
-      const CURLcode result = message->data.result;
-      const auto finished = active_.extract(message->easy_handle);
-      curl_multi_remove_handle(multi_.get(), finished.key());
-      finished.mapped().handler(finished.mapped().transfer->finish(result));
+      deliver(message->easy_handle, message->data.result);
       delivered = true;
     }
     return delivered;
@@ -120,6 +138,7 @@ class Client::Engine {
   Limiter limiter_;
   std::optional<TrustStore> trust_;
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
+  std::optional<Limiter::Clock::time_point> interrupted_at_;
   std::deque<Waiting> waiting_;
   std::map<CURL*, Active> active_;
 };

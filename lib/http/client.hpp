@@ -32,8 +32,8 @@ class Client {
 
   void queue(Builder build, Handler handler);
   /// Runs until every queued request's handler has been called. If a handler throws, the rest are
-  /// dropped. After a signal it sends nothing more, waits for each `at_most_once` request that has
-  /// gone out, and throws Interrupted.
+  /// dropped. After a signal it sends nothing more, waits two seconds at most for each
+  /// `at_most_once` request that has gone out, and throws Interrupted.
   void run();
 
   /// Every request waits for this. Only the caller can tell which replies mean throttling.

@@ -130,6 +130,9 @@ TransportFailure Transfer::explain(CURLcode result) const {
                   ? "check that the server is running, and ML_TASK_ENDPOINT"
                   : "check the network and the endpoint, then try again",
       .maybe_sent = connected_};
+  if (result == CURLE_ABORTED_BY_CALLBACK) {
+    failure.cause = "it was interrupted";
+  }
   if (proxy_) {
     failure.hint = "check that proxy; to go round it, set no_proxy=.volcengineapi.com,.volces.com";
   }
