@@ -17,6 +17,19 @@ constexpr int most_unclear_sends = 20;
 constexpr std::size_t most_followed_for_show = 32;
 constexpr Duration longest_poll{5000};
 
+/// Does the work, and returns the failure if the back end was unavailable for it.
+std::optional<Error> try_through_outage(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Unavailable) {
+      throw;
+    }
+    return error;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Controller::Controller(Sweep& sweep, Journal& journal, TrialTasks& tasks, Backend& backend,
@@ -120,18 +133,25 @@ std::optional<std::string> Controller::run() {
     bool has_sent = false;
     try {
       std::optional<Error> failure;
+      bool may_submit = true;
       if (now() >= next_look) {
         const Time began = now();
         const std::size_t live = sweep_.tally().live;
-        failure = look();
+        failure = try_through_outage([&] { look(); });
+        may_submit = !failure;
+        if (!failure) {
+          failure = try_through_outage([&] { measure(); });
+          // Without logs, a hopeless trial would run to its end.
+          may_submit = !failure || !options_.limits.halving;
+        }
         pause = sweep_.tally().live < live ? shortest : std::min(pause * 5 / 4, longest);
         next_look = now() + std::max(pause, now() - began);
       }
       enforce_limits();  // even in an outage, since that may be the log service's alone
+      has_sent = may_submit && !reason_to_stop_ && submit_some();
       if (failure) {
         throw Error(*failure);
       }
-      has_sent = !reason_to_stop_ && submit_some();
       events_.looked(sweep_);
       if (is_finished()) {
         return reason_to_stop_;
@@ -142,29 +162,30 @@ std::optional<std::string> Controller::run() {
         throw;
       }
       next_look = now() + Seconds(1);
+      has_sent = false;
     }
     // In short naps, to notice a request to cancel.
-    while (!has_sent && now() < next_look && (reason_to_stop_ || !journal_.is_cancel_requested())) {
+    while (!has_sent && now() < next_look) {
       pause_for(std::min(next_look - now(), Duration(200)));
+      if (!reason_to_stop_ && journal_.is_cancel_requested()) {
+        break;
+      }
     }
   }
 }
 
-std::optional<Error> Controller::look() {
-  try {
-    tracker_.settle_doubts();
-    if (!options_.detaches) {
-      tracker_.poll();
-      tracker_.measure(options_.limits.halving || (options_.shows_live_metric &&
-                                                   sweep_.tally().live <= most_followed_for_show));
-    }
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::Unavailable) {
-      throw;
-    }
-    return error;
+void Controller::look() {
+  tracker_.settle_doubts();
+  if (!options_.detaches) {
+    tracker_.poll();
   }
-  return std::nullopt;
+}
+
+void Controller::measure() {
+  if (!options_.detaches) {
+    tracker_.measure(options_.limits.halving ||
+                     (options_.shows_live_metric && sweep_.tally().live <= most_followed_for_show));
+  }
 }
 
 void Controller::enforce_limits() {

@@ -36,8 +36,8 @@ class Controller {
 
  private:
   bool check_unchanged(const Job& newest);
-  /// Returns the failure, if the back end was unavailable for some of it.
-  std::optional<Error> look();
+  void look();
+  void measure();
   void enforce_limits();
   /// Whether it sent any.
   bool submit_some();

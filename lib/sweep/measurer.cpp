@@ -47,6 +47,7 @@ void Measurer::measure(bool includes_live) {
   // A partial read takes seconds, so a service that gives nothing else is not asked about them all.
   constexpr int max_partial_in_a_row = 5;
   int partial_in_a_row = 0;
+  bool follows = includes_live;
   for (Trial& trial : sweep_.trials()) {
     const Attempt& attempt = trial.attempt;
     if (!logs_.contains(attempt.id)) {
@@ -54,21 +55,23 @@ void Measurer::measure(bool includes_live) {
     }
     Log& log = logs_.at(attempt.id);
     const bool is_due = awaits(trial) && now() >= log.whole_at.value_or(Time());
-    const bool is_followed = includes_live && attempt.progress.launched &&
-                             !attempt.is_stopped_early && attempt.partial_reads == 0;
+    const bool is_followed = follows && attempt.progress.launched && !attempt.is_stopped_early &&
+                             attempt.partial_reads == 0;
     try {
       if (is_due && partial_in_a_row == max_partial_in_a_row) {
         note_partial(trial);
       } else if (is_due) {
         read_whole(trial, log.job);
         partial_in_a_row = 0;
-      } else if (is_followed && partial_in_a_row < max_partial_in_a_row) {
+      } else if (is_followed) {
         read_news(trial, log);
       }
     } catch (const PartialLog& partial) {
-      ++partial_in_a_row;
       if (is_due) {
+        ++partial_in_a_row;
         note_partial(trial);
+      } else {
+        follows = false;  // until the next round
       }
       if (!std::exchange(has_warned_, true)) {
         events_.messages().warning(partial.what());
@@ -81,7 +84,7 @@ void Measurer::measure(bool includes_live) {
 /// From the log's start, since a line that came late would be out of order.
 void Measurer::read_whole(Trial& trial, const Job& job) {
   Curve curve = curve_of_earlier_tries(job);
-  if (!job.roles.empty()) {
+  if (!is_deleted(job)) {
     read_into(curve, *open(job));
   }
   trial.attempt.curve = std::move(curve);
@@ -92,7 +95,7 @@ void Measurer::read_whole(Trial& trial, const Job& job) {
 }
 
 void Measurer::read_news(Trial& trial, Log& log) {
-  if (log.job.roles.empty()) {
+  if (is_deleted(log.job)) {
     return;
   }
   if (!log.cursor) {
@@ -138,11 +141,12 @@ void require_whole_logs(const Sweep& sweep) {
     return;
   }
   const auto count = std::ranges::count_if(sweep.trials(), &Trial::has_partial_log);
-  throw Error(ErrorKind::Unavailable,
-              fmt::format("no winner can be named, because the log is partial for {}, such as {}",
-                          count_of(static_cast<double>(count), "trial"), first->name),
-              fmt::format("`sweep results {}` reads those logs again; no trial has to run again",
-                          sweep.name()));
+  throw Error(
+      ErrorKind::Unavailable,
+      fmt::format("no winner can be named, because the log is partial or unread for {}, such as {}",
+                  count_of(static_cast<double>(count), "trial"), first->name),
+      fmt::format("`sweep results {}` reads those logs again; no trial has to run again",
+                  sweep.name()));
 }
 
 }  // namespace ml_task::sweep

@@ -12,12 +12,17 @@
 
 namespace ml_task::sweep {
 
+/// Whether the job only stands for one that the back end no longer has.
+inline bool is_deleted(const Job& job) {
+  return job.roles.empty();
+}
+
 /// It does nothing for a sweep without a metric.
 class Measurer {
  public:
   Measurer(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& events);
 
-  /// Tells it of a trial's job, as last seen. A job without roles has been deleted.
+  /// Tells it of a trial's job, as last seen.
   void note_job(const Job& job);
   void forget_job(const std::string& id) { logs_.erase(id); }
   [[nodiscard]] bool knows_job(const std::string& id) const { return logs_.contains(id); }

@@ -68,7 +68,13 @@ std::vector<Tracker::Found> Tracker::find_tasks(JobFilter filter) {
 std::optional<Job> Tracker::reconcile(bool stops_copies) {
   std::optional<Job> newest;
   std::map<std::pair<std::string, int>, std::string> kept;
-  for (const auto& [job, number] : find_tasks({})) {
+  std::set<std::string> listed;
+  const auto note_listed = [&](const Job& job) {
+    listed.insert({job.id, job.latest_retry});
+    return true;
+  };
+  const Time asked_at = now();
+  for (const auto& [job, number] : find_tasks({.keep = note_listed})) {
     Trial& trial = sweep_.trial(job.name);
     Attempt& attempt = trial.attempt;
     const auto [first, is_first] = kept.try_emplace({job.name, number}, job.id);
@@ -80,7 +86,11 @@ std::optional<Job> Tracker::reconcile(bool stops_copies) {
       }
       continue;
     }
-    if (number > attempt.number) {
+    // The journal's task has been deleted, and the sweep has been run again from another home.
+    const bool is_gone = !attempt.id.empty() && !listed.contains(attempt.id) &&
+                         (attempt.phase == Phase::Over || asked_at > attempt.sent_at + settle_);
+    const bool replaces = is_gone && (number == attempt.number || !job.progress.has_ended());
+    if (number > attempt.number || replaces) {
       trial.start_attempt(number);
     }
     if (number == attempt.number && (attempt.phase < Phase::Live || attempt.id.empty())) {
@@ -199,7 +209,7 @@ void Tracker::poll() {
 void Tracker::take_status(Trial& trial, const Job& job) {
   Attempt& attempt = trial.attempt;
   const bool has_ended = job.progress.has_ended();
-  if (has_ended && !is_plainly_last(job) && !job.roles.empty()) {
+  if (has_ended && !is_plainly_last(job) && !is_deleted(job)) {
     // In this order, a retry that starts between the two questions is not missed.
     Jobs& jobs = backend_.jobs();
     if (jobs.expected_retry(job.id)) {

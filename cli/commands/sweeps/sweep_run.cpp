@@ -154,23 +154,35 @@ void cancel_on_exit(Sweep& sweep, sweep::Tracker& tracker, const Context& contex
   }
 }
 
-std::optional<std::string> run_or_leave(sweep::Controller& controller, Sweep& sweep,
-                                        sweep::Journal& journal, SweepView& view,
-                                        const Arguments& arguments, const Context& context) {
-  try {
-    return controller.run();
-  } catch (const std::exception&) {
-    view.erase();
-    if (arguments.flag("cancel-on-exit")) {
-      journal.ignore_write_failures();
-      cancel_on_exit(sweep, controller.tracker(), context);
-    } else {
-      view.messages().warning(fmt::format(
-          "nothing was cancelled; {}\n  to carry on: run the same command again\n  to stop:     {}",
-          progress_text(sweep), context.command_line("sweep cancel " + sweep.name())));
-    }
-    throw;
+/// Cancels the live trials of a run that ends early, or says how to get back to them.
+void leave_sweep(Sweep& sweep, sweep::Tracker& tracker, sweep::Journal& journal,
+                 const Arguments& arguments, const Context& context) {
+  if (arguments.flag("cancel-on-exit")) {
+    journal.ignore_write_failures();
+    cancel_on_exit(sweep, tracker, context);
+    return;
   }
+  context.terminal().warning(fmt::format(
+      "nothing was cancelled; {}\n  to carry on: run the same command again\n  to stop:     {}",
+      progress_text(sweep), context.command_line("sweep cancel " + sweep.name())));
+}
+
+/// Checks every trial, learns what earlier runs did, and uploads the code unless it is a dry run.
+sweep::Survey prepare_sweep(Sweep& sweep, sweep::TrialTasks& tasks, sweep::Controller& controller,
+                            const sweep::RunOptions& options, const Arguments& arguments,
+                            Context& context) {
+  sweep::Survey survey =
+      tasks.check_all(sweep, [&](const Diagnostics& found) { context.terminal().show(found); });
+  check_survey(survey, options.limits, context.terminal());
+  if (sweep.metric()) {
+    context.backend().logs().check_access();
+  }
+  if (controller.resume() && !options.is_dry) {
+    for (const auto& [location, code] : survey.code) {
+      upload(*code, arguments, context);
+    }
+  }
+  return survey;
 }
 
 ExitStatus conclude(const Sweep& sweep, const std::optional<std::string>& reason_to_stop,
@@ -239,24 +251,28 @@ ExitStatus run_sweep(const Arguments& arguments, Context& context) {
   SweepView view(context.terminal(), false);
   options.shows_live_metric = view.is_live();
   sweep::Controller controller(sweep, journal, tasks, backend, view, options);
-  const sweep::Survey survey =
-      tasks.check_all(sweep, [&](const Diagnostics& found) { context.terminal().show(found); });
-  check_survey(survey, options.limits, context.terminal());
-  if (sweep.metric()) {
-    backend.logs().check_access();
-  }
-  const bool takes_new_code = controller.resume();
-  if (options.is_dry) {
-    print_dry_run(sweep, survey, context);
-    return ExitStatus::Done;
-  }
-  if (takes_new_code) {
-    for (const auto& [location, code] : survey.code) {
-      upload(*code, arguments, context);
+  try {
+    const sweep::Survey survey =
+        prepare_sweep(sweep, tasks, controller, options, arguments, context);
+    if (options.is_dry) {
+      print_dry_run(sweep, survey, context);
+      return ExitStatus::Done;
     }
+  } catch (const Interrupted&) {
+    // An earlier run's trials may be live. A mistake in the task is no reason to stop them.
+    if (!options.is_dry && sweep.tally().live > 0) {
+      leave_sweep(sweep, controller.tracker(), journal, arguments, context);
+    }
+    throw;
   }
-  const std::optional<std::string> reason_to_stop =
-      run_or_leave(controller, sweep, journal, view, arguments, context);
+  std::optional<std::string> reason_to_stop;
+  try {
+    reason_to_stop = controller.run();
+  } catch (const std::exception&) {
+    view.erase();
+    leave_sweep(sweep, controller.tracker(), journal, arguments, context);
+    throw;
+  }
   view.erase();
   return conclude(sweep, reason_to_stop, options.detaches, context);
 }
