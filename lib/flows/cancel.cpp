@@ -154,21 +154,14 @@ Failures cancel_tasks(const Strings& ids, const StopReason& reason, Jobs& jobs, 
   return Canceller(reason, jobs, events).run(ids);
 }
 
-Strings cancel_unfinished(const Strings& ids, Jobs& jobs, Events& events) {
-  std::vector<JobOrError> answers;
-  try {
-    answers = jobs.status_of_each(ids);
-  } catch (const Error& error) {
-    answers.assign(ids.size(), error);
-  }
+Strings cancel_unfinished(const std::vector<Job>& last_seen, Jobs& jobs, Events& events) {
   Strings live;
   std::vector<Job> failed;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const Job* const job = std::get_if<Job>(&answers[i]);
-    if (job == nullptr || !job->progress.has_ended()) {
-      live.push_back(ids[i]);
-    } else if (!job->progress.has_succeeded()) {
-      failed.push_back(*job);
+  for (const Job& job : last_seen) {
+    if (!job.progress.has_ended() || !job.latest_retry.empty()) {
+      live.push_back(job.id);
+    } else if (!is_plainly_last(job)) {
+      failed.push_back(job);
     }
   }
   Strings left_running;

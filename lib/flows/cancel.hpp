@@ -12,9 +12,9 @@ namespace ml_task {
 /// waits for the retry to start and stops it. One that is more than ten minutes off is a failure.
 Failures cancel_tasks(const Strings& ids, const StopReason& reason, Jobs& jobs, Events& events);
 
-/// As cancel_tasks(), but it reports what it did, and never throws Error. It leaves alone a task
-/// that has ended for good, so that one which is kept for debugging stays. Returns the ids of those
-/// that may still run.
-Strings cancel_unfinished(const Strings& ids, Jobs& jobs, Events& events);
+/// As cancel_tasks(), for jobs as they were last seen, but it reports what it did and never throws
+/// Error. It leaves alone one that had ended for good, so that a task which is kept for debugging
+/// stays. Returns the ids of those that may still run.
+Strings cancel_unfinished(const std::vector<Job>& last_seen, Jobs& jobs, Events& events);
 
 }  // namespace ml_task

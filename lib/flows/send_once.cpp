@@ -85,7 +85,7 @@ class Sender {
  private:
   void open_record() {
     const auto is_ours = [&](const SubmitRecord::Entry& entry) {
-      return entry.login == login_ || leads_to_own_task(entry);
+      return entry.login == login_ || recall_as_ours(entry);
     };
     if (options_.key) {
       record_ = lock_key(plan_, options_, events_);
@@ -110,8 +110,9 @@ class Sender {
     }
   }
 
-  /// An entry of another login is ours if our keys have been renewed since. Only its task can tell.
-  bool leads_to_own_task(const SubmitRecord::Entry& entry) {
+  /// An entry of another login is ours if our keys have been renewed since, and only its task can
+  /// tell. So this recalls that task, which may wait for a listing, stop copies, or leave a doubt.
+  bool recall_as_ours(const SubmitRecord::Entry& entry) {
     key_.key_hash = entry.key_hash;
     search_.check_creators(true);
     const bool is_found = recall(entry).has_value();
@@ -239,8 +240,8 @@ class Sender {
           return search_.keep_earliest(found).id;
         }
         // The listing lagged by this much for the first create, and may for the second.
-        return search_.without_copies(key_.key_hash, found.front().id,
-                                      sent_at + (now() - *first_doubt_));
+        return search_.without_copies_once_listed(key_.key_hash, found.front().id,
+                                                  sent_at + (now() - *first_doubt_));
       }
       note_doubt(sent_at,
                  sends == most_sends
@@ -253,9 +254,9 @@ class Sender {
   /// A job that was just created has copies only after a resend, or if another machine has its key.
   std::string without_copies(const std::string& id) {
     if (first_doubt_) {
-      return search_.without_copies(key_.key_hash, id, Time());
+      return search_.without_copies_once_listed(key_.key_hash, id, Time());
     }
-    return options_.key ? search_.without_copies(key_.key_hash, id, std::nullopt) : id;
+    return options_.key ? search_.without_copies(key_.key_hash, id) : id;
   }
 
   [[noreturn]] void give_up(const SendOutcome& outcome) {
@@ -296,23 +297,16 @@ class Sender {
 
   /// The jobs with our key. None means that a listing made after the settle time lacked them.
   std::vector<Job> settle(Time sent_at) {
-    const Time settled = std::min(sent_at, now()) + options_.settle;
-    for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
-      const Time asked_at = now();
-      try {
-        if (std::vector<Job> found = search_.with_key(search_.look(), key_.key_hash);
-            !found.empty() || asked_at >= settled) {
-          return found;
-        }
-        pause_for(std::min(pause, settled - now()));
-      } catch (const Error& error) {
-        if (error.kind() != ErrorKind::Unavailable || asked_at >= settled) {
-          throw unknown(error.what());
-        }
-        pause_for(pause);
-      } catch (const Interrupted&) {
-        return last_look();
-      }
+    std::optional<InterruptsHeld> held;
+    if (options_.settles_after_signal) {
+      held.emplace();
+    }
+    try {
+      return search_.await(key_.key_hash, sent_at);
+    } catch (const Error& error) {
+      throw unknown(error.what());
+    } catch (const Interrupted&) {
+      return last_look();
     }
   }
 

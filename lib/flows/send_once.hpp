@@ -17,6 +17,9 @@ struct SendOptions {
   std::optional<std::string> key;
   bool rerun_failed = false;
   bool resend = true;
+  /// A create with no clear reply is looked for to the end even after a signal, since the caller
+  /// needs the task's id in order to cancel it.
+  bool settles_after_signal = false;
   Duration settle{30'000};  ///< the longest that listings are taken to lag
   /// How long to wait for another submit of the key. After that, Error of the kind TimedOut.
   std::optional<Duration> lock_timeout;

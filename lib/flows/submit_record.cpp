@@ -129,8 +129,8 @@ bool SubmitRecord::has_unsettled_without_login(const Path& folder) {
     require_folder(folder);
     return std::ranges::any_of(
         files_about("", folder / "unsettled", unsettled_lifetime), [](const Path& file) {
-          // On NFS, reading the record that this process has locked would drop the lock. It is
-          // empty.
+          // On NFS, reading a file that this process has locked drops the lock. Our own record is
+          // still empty, so empty files are not read.
           std::error_code ignored;
           const std::string lines =
               std::filesystem::is_empty(file, ignored) ? "" : read_file(file).value_or("");

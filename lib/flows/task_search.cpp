@@ -8,8 +8,38 @@
 
 namespace ml_task {
 
-std::string TaskSearch::without_copies(const std::string& key_hash, const std::string& id,
-                                       std::optional<Time> not_before) {
+std::vector<Job> TaskSearch::await(const std::string& key_hash, Time sent_at) {
+  const Time settled = std::min(sent_at, now()) + settle_;
+  for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
+    const Time asked_at = now();
+    try {
+      if (std::vector<Job> found = with_key(look(), key_hash);
+          !found.empty() || asked_at >= settled) {
+        return found;
+      }
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Unavailable || asked_at >= settled) {
+        throw;
+      }
+    }
+    pause_for(std::min(pause, settled - now()));
+  }
+}
+
+std::string TaskSearch::without_copies(const std::string& key_hash, const std::string& id) {
+  return stop_copies(key_hash, id, [](bool /*is_listed*/, Time /*asked_at*/) { return true; });
+}
+
+std::string TaskSearch::without_copies_once_listed(const std::string& key_hash,
+                                                   const std::string& id, Time not_before) {
+  return stop_copies(key_hash, id, [&](bool is_listed, Time asked_at) {
+    return is_listed && asked_at >= not_before;
+  });
+}
+
+std::string TaskSearch::stop_copies(
+    const std::string& key_hash, const std::string& id,
+    const std::function<bool(bool is_listed, Time asked_at)>& is_enough) {
   constexpr int most_settle_times = 20;
   const Time give_up_at =
       now() + std::max<Duration>(settle_ * most_settle_times, std::chrono::minutes(1));
@@ -18,7 +48,7 @@ std::string TaskSearch::without_copies(const std::string& key_hash, const std::s
       const Time asked_at = now();
       std::vector<Job> found = with_key(look(), key_hash);
       const bool is_listed = std::ranges::count(found, id, &Job::id) > 0;
-      if (!not_before || (is_listed && asked_at >= *not_before) || asked_at > give_up_at) {
+      if (is_enough(is_listed, asked_at) || asked_at > give_up_at) {
         if (!is_listed) {
           found.push_back({.id = id});
         }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,15 +28,24 @@ class TaskSearch {
   /// Those of them that are ours, have that key, and were not stopped for being copies.
   std::vector<Job> with_key(std::vector<Job> jobs, const std::string& key_hash);
   std::vector<Job> own(std::vector<Job> jobs);
+  /// Looks until a job with that key is listed. None means that a listing which was made the settle
+  /// time after `sent_at` lacked it. It rides out an outage until then.
+  std::vector<Job> await(const std::string& key_hash, Time sent_at);
 
   /// Stops all but the first of the jobs, and returns that. A failure is only warned of.
   Job keep_earliest(const std::vector<Job>& jobs);
-  /// Stops any copies of the job `id`, and returns the id of the one that is kept. After a resend,
-  /// give `not_before`: it then waits for a listing that shows `id` and is from that time or later.
-  std::string without_copies(const std::string& key_hash, const std::string& id,
-                             std::optional<Time> not_before);
+  /// Stops any copies of the job `id` that are listed now, and returns the id of the one that is
+  /// kept. A failure is only warned of.
+  std::string without_copies(const std::string& key_hash, const std::string& id);
+  /// The same, but first it waits for a listing that shows `id` and is made after `not_before`.
+  std::string without_copies_once_listed(const std::string& key_hash, const std::string& id,
+                                         Time not_before);
 
  private:
+  /// Takes the first listing that `is_enough`, which is told whether it shows `id`.
+  std::string stop_copies(const std::string& key_hash, const std::string& id,
+                          const std::function<bool(bool is_listed, Time asked_at)>& is_enough);
+
   std::string task_name_;
   Duration settle_;
   Backend& backend_;

@@ -50,6 +50,37 @@ class Watcher {
   }
 
   std::vector<Job> run() {
+    try {
+      const TimeLimit limit(options_.timeout
+                                ? std::optional(*options_.timeout - options_.already_waited)
+                                : std::nullopt);
+      poll_until_done();
+    } catch (const TimeIsUp&) {
+      if (!finish_without_logs()) {
+        throw Error(ErrorKind::TimedOut,
+                    fmt::format("the wait timed out after {}", format_duration(*options_.timeout)));
+      }
+    }
+    std::vector<Job> ended;
+    std::ranges::transform(tasks_, std::back_inserter(ended), &Watched::job);
+    if (partial_log_) {
+      throw EndedWithPartialLog(*partial_log_, std::move(ended));
+    }
+    return ended;
+  }
+
+  [[nodiscard]] std::vector<Job> unfinished() const {
+    std::vector<Job> jobs;
+    for (const Watched& task : tasks_) {
+      if (!task.is_done) {
+        jobs.push_back(task.job);
+      }
+    }
+    return jobs;
+  }
+
+ private:
+  void poll_until_done() {
     const Duration shortest_poll = backend_.jobs().shortest_poll();
     for (Duration pause = shortest_poll; true; pause_for(pause)) {
       has_news_ = false;
@@ -66,15 +97,29 @@ class Watcher {
           options_.log || options_.queue_timeout ? longest_log_poll : longest_poll;
       pause = has_news_ ? shortest_poll : std::min(pause * 5 / 4, longest);
     }
-    if (partial_log_) {
-      throw Error(*partial_log_);
-    }
-    std::vector<Job> ended;
-    std::ranges::transform(tasks_, std::back_inserter(ended), &Watched::job);
-    return ended;
   }
 
- private:
+  /// Whether every task is over after all, because the time ran out while only logs were awaited.
+  bool finish_without_logs() {
+    const auto awaits_only_its_log = [](const Watched& task) {
+      return task.job.progress.has_ended() && task.follower && !task.is_log_done;
+    };
+    try {
+      const TimeLimit limit(std::chrono::seconds(10));
+      for (Watched& task : tasks_) {
+        if (awaits_only_its_log(task)) {
+          events_.warning(
+              "the time ran out before the whole log was in, so its last lines may be missing");
+          task.is_log_done = true;
+          handle_end(task);
+        }
+      }
+    } catch (const TimeIsUp&) {
+      return false;
+    }
+    return std::ranges::all_of(tasks_, &Watched::is_done);
+  }
+
   void step() {
     Strings ids;
     std::vector<Watched*> open;
@@ -87,26 +132,25 @@ class Watcher {
     std::vector<JobOrError> answers = backend_.jobs().status_of_each(ids);
     // A mistyped id, or refused keys, matters more than a request that may work next time.
     std::optional<Error> failure;
-    for (const JobOrError& answer : answers) {
-      const Error* const error = std::get_if<Error>(&answer);
-      if (error == nullptr) {
-        has_made_contact_ = true;
-      } else if (!failure || failure->kind() == ErrorKind::Unavailable) {
-        failure = *error;
-      }
-    }
+    std::vector<Watched*> seen;
     for (std::size_t i = 0; i < open.size(); ++i) {
       if (Job* const job = std::get_if<Job>(&answers[i])) {
-        take_status(*open[i], std::move(*job));
+        open[i]->job = std::move(*job);
+        seen.push_back(open[i]);
+        has_made_contact_ = true;
+      } else if (!failure || failure->kind() == ErrorKind::Unavailable) {
+        failure = std::get<Error>(answers[i]);
       }
+    }
+    for (Watched* const task : seen) {
+      handle_status(*task);
     }
     if (failure) {
       throw Error(*failure);
     }
   }
 
-  void take_status(Watched& task, Job job) {
-    task.job = std::move(job);
+  void handle_status(Watched& task) {
     if (options_.log && !task.follower) {
       task.follower.emplace(task.job, options_.log->instances_of(task.job), options_.log->query,
                             backend_.logs(), events_);
@@ -201,13 +245,14 @@ std::vector<InstanceName> LogWish::instances_of(const Job& job) const {
 
 std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,
                        Events& events) {
+  Watcher watcher(ids, options, backend, events);
   try {
-    const TimeLimit limit(options.timeout ? std::optional(*options.timeout - options.already_waited)
-                                          : std::nullopt);
-    return Watcher(ids, options, backend, events).run();
-  } catch (const TimeIsUp&) {
-    throw Error(ErrorKind::TimedOut,
-                fmt::format("the wait timed out after {}", format_duration(*options.timeout)));
+    return watcher.run();
+  } catch (const std::exception&) {
+    if (options.on_early_end) {
+      options.on_early_end(watcher.unfinished());
+    }
+    throw;
   }
 }
 

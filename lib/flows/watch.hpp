@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,12 +28,27 @@ struct WatchOptions {
   bool are_new = false;
   bool ends_when_running = false;
   std::optional<LogWish> log;
+  /// If set, a watch that throws first tells it of each task that is not over, as its newest job
+  /// was last seen. A job that was never seen has only its id.
+  std::function<void(std::vector<Job>)> on_early_end;
+};
+
+/// Every task has ended, but the followed log could not be had whole.
+class EndedWithPartialLog : public Error {
+ public:
+  EndedWithPartialLog(const Error& cause, std::vector<Job> ended)
+      : Error(cause), ended_(std::move(ended)) {}
+
+  [[nodiscard]] const std::vector<Job>& ended() const { return ended_; }
+
+ private:
+  std::vector<Job> ended_;
 };
 
 /// Reports changes of status until every task has ended, and returns the last job of each. It rides
 /// out an outage of up to an hour, except at its very start with no timeout, where a wrong setting
-/// is the likelier cause. Throws Error, of the kind TimedOut for either timeout. If a log
-/// stays partial, it throws that once every task has ended.
+/// is the likelier cause. Throws Error, of the kind TimedOut for either timeout, or
+/// EndedWithPartialLog. A timeout that only cuts short the wait for late log lines is a warning.
 std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,
                        Events& events);
 

@@ -48,6 +48,7 @@ TEST_CASE("a log that stays partial is called so and is exit status 5") {
   std::vector<Result> results;
   for (Process& reader : readers) {
     CHECK_EXIT(results.emplace_back(reader.wait()), 5);
+    CHECK_LACKS(results.back().err, "nothing was cancelled");
     CHECK_HAS(results.back().err, "error: the log of worker_0 of task " + id + " is partial");
   }
   CHECK(results[0].out == numbered_lines(25));
@@ -61,7 +62,8 @@ TEST_CASE("a sweep names no winner from a partial log and the right one later") 
                std::string("Faults: [{Action: SearchLogs, Kind: PartialResult, After: 2}]"));
   const Result partial = user.run(measured);
   CHECK_EXIT(partial, 5);
-  CHECK_HAS(partial.err, "no winner can be named, because the log is partial for 1 trial");
+  CHECK_HAS(partial.err,
+            "no winner can be named, because the log is partial or unread for 1 trial");
   const Result best = user.run({"sweep", "results", "s", "--best"});
   CHECK_EXIT(best, 5);
   CHECK(best.out.empty());
@@ -148,6 +150,24 @@ TEST_CASE("late lines are awaited by default and whatever this machine's clock s
     CHECK_HAS(waiter.wait().err, "| line 50\n");
     CHECK(reader.wait().out == numbered_lines(50));
   }
+}
+
+TEST_CASE("a timeout that runs out while only late lines are awaited keeps the task's status") {
+  User user;
+  const MockServer server(user, fifty_lines);
+  const std::string id = user.submit(task_running("true"), {"--wait"}).task_id();
+  user.environment["ML_TASK_LOG_LAG"] = "1h";
+  const Result result = user.run({"logs", "-f", id, "--exit-status", "--timeout", "5s"});
+  CHECK_EXIT(result, 0);
+  CHECK_HAS(result.err, "its last lines may be missing");
+}
+
+TEST_CASE("a sweep goes on submitting while the log service is down") {
+  Sweeper user(quick_tasks +
+               std::string("Faults: [{Action: SearchLogs, Kind: ServerError, After: 1}]"));
+  const Process controller = user.start(measured + Strings{"--max-concurrent", "1"});
+  eventually("both trials exist", [&] { return user.server.creates().size() == 2; });
+  CHECK(user.task_ids().size() == 2);
 }
 
 TEST_CASE("a retry is awaited for RetryLag by the server's clock") {

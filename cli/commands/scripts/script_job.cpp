@@ -133,13 +133,17 @@ void ScriptJob::detach(const std::string& way_back) const {
 }
 
 Job ScriptJob::wait(WatchOptions options, const std::string& way_back, Reporter& reporter) const {
+  std::vector<Job> unfinished;
   options.are_new = true;
+  options.on_early_end = [&](std::vector<Job> jobs) { unfinished = std::move(jobs); };
   try {
     return watch({id_}, options, context_.backend(), reporter).front();
+  } catch (const EndedWithPartialLog&) {
+    throw;  // nothing is left running
   } catch (const std::exception& cause) {
     const auto* const interrupt = dynamic_cast<const Interrupted*>(&cause);
     if (interrupt != nullptr && interrupt->signal != SIGHUP) {
-      cancel_all({id_}, context_, reporter);
+      cancel_all(unfinished, context_, reporter);
       if (request_.settings.removes_record) {
         const InterruptsHeld held;
         watch({id_}, {.timeout = std::chrono::minutes(2)}, context_.backend(), reporter);

@@ -150,6 +150,7 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
 
   Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
                                          .is_aside = context.wants_json()});
+  sending.settles_after_signal = waiting.cancels_on_exit;
   sending.lock_timeout = waiting.shortest_timeout();
   sending.after_lock = [&](Duration waited) { waiting.watch.already_waited = waited; };
   std::exception_ptr unannounced;
@@ -166,7 +167,7 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
   };
   const std::string id = upload_and_send(preparation, sending, arguments, context, reporter);
   if (unannounced) {
-    cancel_all({id}, context, reporter);
+    cancel_all({Job{.id = id}}, context, reporter);
     std::rethrow_exception(unannounced);
   }
   if (waits) {

@@ -22,9 +22,9 @@ std::string quoted_ids(const Strings& ids) {
 
 }  // namespace
 
-void cancel_all(const Strings& ids, Context& context, Reporter& reporter) {
+void cancel_all(const std::vector<Job>& last_seen, Context& context, Reporter& reporter) {
   const InterruptsHeld held;
-  const Strings left = cancel_unfinished(ids, context.backend().jobs(), reporter);
+  const Strings left = cancel_unfinished(last_seen, context.backend().jobs(), reporter);
   if (!left.empty()) {
     context.terminal().error(Error(ErrorKind::Other,
                                    fmt::format("{} could not be cancelled, and may still run",
@@ -83,9 +83,12 @@ std::optional<Duration> Waiting::shortest_timeout() const {
 }
 
 std::vector<Job> Waiting::wait_for(const Strings& ids, Context& context, Reporter& reporter) const {
+  std::vector<Job> unfinished;
+  WatchOptions options = watch;
+  options.on_early_end = [&](std::vector<Job> jobs) { unfinished = std::move(jobs); };
   const auto leave = [&](bool is_quiet) {
     if (cancels_on_exit) {
-      cancel_all(ids, context, reporter);
+      cancel_all(unfinished, context, reporter);
     } else if (!is_quiet) {
       context.terminal().warning(fmt::format(
           "nothing was cancelled\n  to wait again: {}\n  to stop:       {}",
@@ -94,7 +97,14 @@ std::vector<Job> Waiting::wait_for(const Strings& ids, Context& context, Reporte
     }
   };
   try {
-    return ml_task::watch(ids, watch, context.backend(), reporter);
+    return ml_task::watch(ids, options, context.backend(), reporter);
+  } catch (const EndedWithPartialLog& partial) {
+    for (const Job& job : partial.ended()) {
+      if (!job.progress.has_succeeded()) {
+        show_autopsy(job, {}, false, context.terminal());
+      }
+    }
+    throw;
   } catch (const OutputClosed&) {
     leave(true);
     throw;

@@ -10,7 +10,7 @@ namespace ml_task::cli {
 
 /// Reports a failure, and never throws it. A task that has ended is left alone, so that one that is
 /// kept for debugging stays.
-void cancel_all(const Strings& ids, Context& context, Reporter& reporter);
+void cancel_all(const std::vector<Job>& last_seen, Context& context, Reporter& reporter);
 
 void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
                   const Terminal& terminal);

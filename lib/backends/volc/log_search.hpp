@@ -74,7 +74,7 @@ class LogSearch {
   void fetch();
   [[nodiscard]] std::vector<Row> rows_in(JsonView page) const;
   void take_page(JsonView page, Span& span) const;
-  /// Starts the span's paging again from its last row, if that leaves out any rows before it.
+  /// Starts the span's paging again from its last row, unless that would be the same search.
   void narrow(Span& span) const;
 
   Api& api_;
