@@ -16,7 +16,8 @@ target_compile_definitions(ml_task_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSER
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS
   "ML_TASK_BINARY=\"$<TARGET_FILE:ml_task>\";ML_TASK_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-target_link_libraries(ml_task_tests PRIVATE ml_task_fuzzed deps::doctest deps::ssl Threads::Threads)
+# libssl comes with the libraries. Naming it here would put it before libcurl, which needs it.
+target_link_libraries(ml_task_tests PRIVATE ml_task_fuzzed deps::doctest Threads::Threads)
 
 # Each case is a test of its own, so that ctest can run them side by side and count the skips.
 find_file(doctest_module doctest.cmake REQUIRED

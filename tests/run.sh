@@ -2,6 +2,7 @@
 # Installs what is missing, builds the static binary and the tests, and runs them.
 # Arguments go to ctest: `tests/run.sh -R quota` runs the tests with that in their names.
 # Before them, `--sanitize` tests under ASan and UBSan, and `--threads` the threaded parts under TSan.
+# `--regenerate-golden` rewrites the results in tests/golden with what the commands print now.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/../packaging/setup.sh"
@@ -20,6 +21,10 @@ elif [[ ${1:-} == --threads ]]; then
   build_sanitized threads
   export ML_TASK_TEST_BINARY=$build/threads/ml_task
   jobs=$(nproc) reports=$build/threads/reports
+elif [[ ${1:-} == --regenerate-golden ]]; then
+  build_static ml_task_tests
+  export ML_TASK_REGENERATE_GOLDEN=1
+  exec ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error -R '^golden:' "${@:2}"
 else
   build_static ml_task_tests
 fi
