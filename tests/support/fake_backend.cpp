@@ -1,0 +1,250 @@
+#include "tests/support/fake_backend.hpp"
+
+#include <algorithm>
+
+#include "backend/server_clock.hpp"
+
+namespace ml_task::test {
+namespace {
+
+class FakeCursor : public LogCursor {
+ public:
+  FakeCursor(FakeLogs& logs, std::string id) : logs_(logs), id_(std::move(id)) {}
+
+  LogPage read() override {
+    if (logs_.partial.contains(id_)) {
+      throw PartialLog("the log is partial", "", {});
+    }
+    const Strings& lines = logs_.lines[id_];
+    LogPage page;
+    if (next_ < lines.size()) {
+      page.lines.push_back({.text = lines[next_++]});
+    }
+    page.drained = next_ == lines.size();
+    return page;
+  }
+
+  /// No line ever arrives out of order, so there is nothing to go back for.
+  void look_back() override {}
+
+ private:
+  FakeLogs& logs_;
+  std::string id_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+Job& FakeJobs::add(const std::string& id, Status status, const std::string& name) {
+  last_created_ = std::max(now(), last_created_ + Duration(1));
+  Job job{.id = id, .name = name, .creator = FakeAccount::own_id, .created = last_created_};
+  job.progress.status = status;
+  job.roles.push_back({.name = "worker"});
+  return jobs_.emplace_back(std::move(job));
+}
+
+Job& FakeJobs::add_retry(const std::string& id, const std::string& first_id, Status status) {
+  Job& first = at(first_id);
+  first.latest_retry = id;
+  Job& retry = add(id, status, first.name);
+  retry.retry_of = first_id;
+  retry.key = first.key;
+  return retry;
+}
+
+Job& FakeJobs::at(const std::string& id) {
+  const auto job = std::ranges::find(jobs_, id, &Job::id);
+  if (job == jobs_.end()) {
+    throw Error(ErrorKind::NotFound, "there is no task " + id);
+  }
+  return *job;
+}
+
+void FakeJobs::before(const std::string& method, int nth, std::function<void()> action) {
+  actions_[{method, nth}] = std::move(action);
+}
+
+std::string FakeJobs::summary() const {
+  Strings parts;
+  for (const Job& job : jobs_) {
+    parts.push_back(job.id + '=' + job.progress.status_word());
+  }
+  return join(parts, " ");
+}
+
+void FakeJobs::note_call(const std::string& method) {
+  calls.push_back(method);
+  const auto action = actions_.find({method, std::ranges::count(calls, method)});
+  if (action != actions_.end()) {
+    action->second();
+  }
+}
+
+Plan FakeJobs::plan(const Task& task, const QueueFacts& /*queue*/, const SubmitKey& key) const {
+  return {.task = task, .key = key};
+}
+
+SendOutcome FakeJobs::send(const Plan& plan) {
+  note_call("send");
+  SendFate fate = SendFate::Created;
+  if (!fates.empty()) {
+    fate = fates.front();
+    fates.pop_front();
+  }
+  const Error no_reply(ErrorKind::Unavailable, "no reply came");
+  if (fate == SendFate::Refused) {
+    return Refused{Error(ErrorKind::Refused, "the quota is used up")};
+  }
+  if (fate == SendFate::NotSent) {
+    return NotSent{no_reply};
+  }
+  if (fate == SendFate::RequestLost) {
+    return MaybeCreated{no_reply};
+  }
+  Job& job = add("job" + std::to_string(++creates_), Status::Queue, plan.task.name);
+  job.key = plan.key;
+  if (fate == SendFate::ReplyLost) {
+    return MaybeCreated{no_reply};
+  }
+  return Created{job.id};
+}
+
+std::vector<Job> FakeJobs::find(const std::string& task_name, Time since) {
+  note_call("find");
+  const JobFilter recent{.since = since - clock_error};
+  std::vector<Job> found;
+  for (const Job& job : jobs_) {
+    const bool matches = job.name == task_name && job.key && job.retry_of.empty();
+    if (matches && recent.accepts(job) && !unlisted.contains(job.id)) {
+      found.push_back(job);
+    }
+  }
+  return found;
+}
+
+std::vector<Job> FakeJobs::status(const Strings& ids) {
+  note_call("status");
+  std::vector<Job> found;
+  for (const std::string& id : ids) {
+    found.push_back(at(id));
+  }
+  return found;
+}
+
+std::optional<Time> FakeJobs::expected_retry(const std::string& id) {
+  note_call("expected_retry");
+  const auto retry = retries_due.find(id);
+  return retry == retries_due.end() ? std::nullopt : std::optional(retry->second);
+}
+
+std::vector<Job> FakeJobs::list(const JobFilter& filter) {
+  note_call("list");
+  std::vector<Job> found;
+  for (const Job& job : jobs_) {
+    if (contains(job.name, filter.name_part) && filter.accepts(job) && !unlisted.contains(job.id)) {
+      found.push_back(job);
+    }
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
+std::vector<JobDetails> FakeJobs::describe(const Strings& ids) {
+  note_call("describe");
+  std::vector<JobDetails> details;
+  for (const std::string& id : ids) {
+    details.push_back({.job = at(id), .task = tasks[id]});
+  }
+  return details;
+}
+
+std::vector<Instance> FakeJobs::instances(const std::string& id) {
+  note_call("instances");
+  return {{.name = {.role = "worker"}, .progress = at(id).progress}};
+}
+
+Failures FakeJobs::stop(const Strings& ids, const StopReason& reason) {
+  note_call("stop");
+  Failures failures;
+  for (const std::string& id : ids) {
+    try {
+      stop_one(id, reason);
+      failures.emplace_back();
+    } catch (const Error& error) {
+      failures.emplace_back(error);
+    }
+  }
+  return failures;
+}
+
+void FakeJobs::stop_one(const std::string& id, const StopReason& reason) {
+  Job& job = at(id);
+  if (unstoppable.contains(id)) {
+    fail_as_unreachable();
+  }
+  if (!retries_are_certain) {
+    retries_due.erase(id);
+  }
+  if (!job.progress.has_ended()) {
+    job.progress.status = Status::Killed;
+    job.progress.cause = reason.is_early_stop ? EndCause::StoppedEarly : EndCause::Cancelled;
+    job.copy_of = reason.copy_of;
+  }
+}
+
+void FakeJobs::remove(const std::string& id) {
+  note_call("remove");
+  std::erase_if(jobs_, [&](const Job& job) { return job.id == id; });
+}
+
+std::unique_ptr<LogCursor> FakeLogs::open(const Job& job, const LogQuery& /*query*/) {
+  return std::make_unique<FakeCursor>(*this, job.id);
+}
+
+const Caller& FakeAccount::caller() {
+  if (caller_failure) {
+    throw Error(*caller_failure, "the caller is not known");
+  }
+  return current_caller;
+}
+
+Capacity& FakeBackend::capacity() {
+  throw std::logic_error("the fake back end has no queues");
+}
+
+CodeStore& FakeBackend::code() {
+  throw std::logic_error("the fake back end has no code store");
+}
+
+Workloads& FakeBackend::workloads() {
+  throw std::logic_error("the fake back end has no workloads");
+}
+
+void RecordedEvents::status_changed(const Job& job) {
+  changes.push_back(job.id + '=' + job.progress.status_word());
+}
+
+void RecordedEvents::log_lines(const std::vector<LogLine>& lines) {
+  for (const LogLine& line : lines) {
+    log.push_back(line.text);
+  }
+}
+
+void RecordedEvents::trial_changed(const sweep::Sweep& /*sweep*/, const sweep::Trial& trial) {
+  changes.push_back(trial.name + '=' + trial.status_word());
+}
+
+std::optional<ErrorKind> error_kind_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.kind();
+  }
+  return std::nullopt;
+}
+
+void fail_as_unreachable() {
+  throw Error(ErrorKind::Unavailable, "the service does not answer");
+}
+
+}  // namespace ml_task::test
