@@ -5,38 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/files.hpp"
 #include "flows/remote.hpp"
 #include "shell/quoting.hpp"
 
 namespace ml_task {
-namespace {
-
-/// An instance's processes are known by their variables. A batch script's have no role.
-constexpr const char* sample_processes = R"sh(
-sample() {
-  for file in $(grep -lzxF "MLP_TASK_ID=$id" /proc/[0-9]*/environ 2>/dev/null); do
-    if ! grep -qz ^MLP_ROLE= "$file" || { grep -qzxF "MLP_ROLE=$role" "$file" && grep -qzx "MLP_ROLE_INDEX=$index" "$file"; }; then
-      sed 's/.*) //' "${file%/*}/stat"
-    fi
-  done 2>/dev/null | awk -v now="$(date +%s.%N)" -v hertz="$(getconf CLK_TCK)" -v page="$(getconf PAGESIZE)" \
-    '{ ticks += $12 + $13 + $14 + $15; pages += $22 } END { printf "%s %d %.2f %.4f\n", now, NR, ticks / hertz, pages * page / 2 ^ 30 }'
-}
-sample; sleep 1; sample
-if command -v nvidia-smi >/dev/null; then
-  nvidia-smi --query-gpu=index,name,utilization.gpu,memory.used,memory.total --format=csv,noheader
-elif command -v hy-smi >/dev/null; then
-  hy-smi
-fi 2>&1
-exit 0
-)sh";
-
-}  // namespace
 
 Load measure_load(const Job& job, const InstanceName& instance, Access& access) {
   enum Field : std::uint8_t { Clock, Processes, CpuSeconds, Memory };
   const std::string script =
-      fmt::format("echo {}\nid={} role={} index={}{}", start_mark, shell_quote(job.id),
-                  shell_quote(to_upper(instance.role)), instance.index, sample_processes);
+      fmt::format("echo {}\nid={} role={} index={}\n{}", start_mark, shell_quote(job.id),
+                  shell_quote(to_upper(instance.role)), instance.index, data::node::sample_load);
   Strings lines = split(
       trim(output_of(access.beside(job, instance, script), "reach instance " + instance.text())),
       '\n');

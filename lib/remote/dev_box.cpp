@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "code/archive.hpp"
+#include "data/files.hpp"
 #include "flows/remote.hpp"
 #include "shell/quoting.hpp"
 #include "util/child.hpp"
@@ -12,21 +13,6 @@
 
 namespace ml_task::remote {
 namespace {
-
-/// The command comes as a line of input, since it holds secrets and arguments are public. Its
-/// output goes through a file, since what it leaves behind would keep the connection open.
-constexpr const char* run_from_input = R"sh(read -r command
-output=$(mktemp) || exit
-trap 'rm "$output"' EXIT
-set -m
-(eval "$(base64 -d <<<"$command")") </dev/null >"$output" 2>&1 &
-group=$!
-set +m
-exec 3<&0
-{ cat <&3; kill -- -$group; } >/dev/null 2>&1 &
-tail -n +1 -f -s 0.1 --pid=$group "$output"
-wait $group
-)sh";
 
 std::string code_folder(const std::string& name) {
   return "~/ml_task/" + shell_quote(replace_all(name, "/", "_"));
@@ -89,7 +75,7 @@ int DevBox::run(const Task& task, const std::function<void(std::string_view)>& o
     command += fmt::format("export {}\n", shell_quote(variable.name + '=' + variable.value));
   }
   const std::string line = to_base64(command + task.command()) + '\n';
-  Child ssh(reach()(fmt::format("echo {}\n{}", start_mark, run_from_input)));
+  Child ssh(reach()(fmt::format("echo {}\n{}", start_mark, data::node::run_from_input)));
   BannerFilter filter;
   for (std::string_view unsent = line; !ssh.is_done();) {
     throw_if_interrupted();

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "remote/node_programs.hpp"
+#include "data/files.hpp"
 #include "shell/quoting.hpp"
 #include "task/checks.hpp"
 #include "util/files.hpp"
@@ -54,7 +54,7 @@ std::string arguments_of(const RunSettings& settings) {
 std::string in_code(const RunSettings& settings, const std::string& command) {
   return fmt::format(
       "cd {} || exit\nexport PYTHONUNBUFFERED=1\ntrap : TERM\n{}\ncode=$?\n{}exit $code\n",
-      on_node(settings.work_dir), command, programs::keep_results);
+      on_node(settings.work_dir), command, data::node::keep_results);
 }
 
 std::string name_for(const RunSettings& settings) {
@@ -78,7 +78,7 @@ std::string debug_command(const RunSettings& settings, Duration grace) {
   return in_code(
       settings,
       fmt::format("{} -Xfrozen_modules=off -c {} {}{}{}", interpreter(settings),
-                  shell_quote(programs::debugger), std::chrono::duration<double>(grace).count(),
+                  shell_quote(data::node::debugger), std::chrono::duration<double>(grace).count(),
                   settings.module.empty() ? " file" : words({"module", settings.module}),
                   arguments_of(settings)));
 }
@@ -98,8 +98,8 @@ std::optional<Debuggee> parse_debugger_line(std::string_view line) {
 
 std::string shell_command(const RunSettings& settings, bool has_code) {
   const std::string keeper =
-      fmt::format(R"("$python" -c {} "$MLP_TASK_ID")", shell_quote(programs::shell_keeper));
-  const std::string start = std::string(shell_heading) + programs::find_python;
+      fmt::format(R"("$python" -c {} "$MLP_TASK_ID")", shell_quote(data::node::shell_keeper));
+  const std::string start = std::string(shell_heading) + data::node::find_python;
   if (has_code) {
     return start + in_code(settings, keeper);
   }

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "data/files.hpp"
 #include "flows/remote.hpp"
-#include "remote/node_programs.hpp"
 #include "shell/quoting.hpp"
 
 namespace ml_task::remote {
@@ -13,7 +13,7 @@ constexpr std::size_t header_size = 3;
 
 /// It is patient, since the profile's `Setup` comes before the shell.
 std::string relay(const std::string& name) {
-  return fmt::format("exec \"$python\" -c {} {} 120 {}", shell_quote(programs::shell_relay),
+  return fmt::format("exec \"$python\" -c {} {} 120 {}", shell_quote(data::node::shell_relay),
                      shell_quote(name), start_mark);
 }
 
@@ -40,14 +40,14 @@ std::optional<Frame> Frame::take(std::string& bytes) {
 }
 
 std::string enter_shell_script(const std::string& id) {
-  return programs::find_python + relay(id);
+  return data::node::find_python + relay(id);
 }
 
 /// A second keeper finds the socket taken, and ends at once.
 std::string start_and_enter_shell_script(const std::string& name) {
   return fmt::format("{}setsid -f \"$python\" -c {} {} </dev/null >/dev/null 2>&1\n{}",
-                     programs::find_python, shell_quote(programs::shell_keeper), shell_quote(name),
-                     relay(name));
+                     data::node::find_python, shell_quote(data::node::shell_keeper),
+                     shell_quote(name), relay(name));
 }
 
 }  // namespace ml_task::remote

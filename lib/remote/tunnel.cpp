@@ -11,8 +11,8 @@
 #include <future>
 #include <list>
 
+#include "data/files.hpp"
 #include "flows/remote.hpp"
-#include "remote/node_programs.hpp"
 #include "util/child.hpp"
 #include "util/error.hpp"
 
@@ -52,8 +52,8 @@ void probe_when_idle(const Descriptor& connection) {
 Tunnel::Tunnel(Listener listener, int remote_port, const Reach& reach)
     : listener_(std::move(listener)),
       remote_port_(remote_port),
-      relay_(
-          reach(fmt::format("port={} mark={}\n{}", remote_port, start_mark, programs::port_relay))),
+      relay_(reach(
+          fmt::format("port={} mark={}\n{}", remote_port, start_mark, data::node::port_relay))),
       acceptor_([this](const std::stop_token& stop) { accept_connections(stop); }) {}
 
 Strings Tunnel::take_failures() {

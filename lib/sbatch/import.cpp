@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "sbatch/request.hpp"
 #include "shell/quoting.hpp"
 #include "shell/shell_text.hpp"
@@ -14,31 +16,6 @@
 
 namespace ml_task::sbatch {
 namespace {
-
-/// It starts this node's share of the tasks. Options are dropped, but for a count of one.
-constexpr const char* srun_stand_in =
-    R"sh(mkdir "$ml_task_bin/bin" && cat >"$ml_task_bin/bin/srun" <<'END'
-#!/bin/bash
-total=$SLURM_NTASKS each=$SLURM_NTASKS_PER_NODE
-while [[ $1 == -* ]]; do
-  case $1 in
-    -n | --ntasks) total=$2; shift ;;
-    -n* | --ntasks=*) total=${1##*[n=]} ;;
-    -[ANcGJopewt] | --nodes | --cpus-per-task | --gres | --mem | --mpi | --ntasks-per-node) shift ;;
-  esac
-  shift
-done
-((total <= each * SLURM_NNODES)) || each=$(((total + SLURM_NNODES - 1) / SLURM_NNODES))
-for ((i = 0; i < each && SLURM_NODEID * each + i < total; i++)); do
-  SLURM_NTASKS=$total SLURM_LOCALID=$i SLURM_PROCID=$((SLURM_NODEID * each + i)) "$@" &
-  started+=($!)
-done
-for task in "${started[@]}"; do wait "$task" || status=$?; done
-exit "${status:-0}"
-END
-printf '#!/bin/sh\necho "$SLURM_JOB_NODELIST" | tr , "\\n"\n' >"$ml_task_bin/bin/scontrol"
-chmod +x "$ml_task_bin"/bin/* && PATH=$ml_task_bin/bin:$PATH
-)sh";
 
 void warn(const char* code, const Span& span, std::string message, std::string help,
           Diagnostics& diagnostics) {
@@ -114,7 +91,9 @@ std::string entrypoint_for(const std::string& script, const Request& request, bo
   if (needs_stand_ins || !is_plain_shell) {
     command += "ml_task_bin=$(mktemp -d)\n";
   }
-  command += needs_stand_ins ? srun_stand_in : "";
+  if (needs_stand_ins) {
+    command += data::fill(data::sbatch::install_stand_ins, {{"SRUN", data::sbatch::srun}});
+  }
   if (is_plain_shell) {
     return command + '\n' + body;
   }

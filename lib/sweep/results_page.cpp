@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "sweep/chart.hpp"
 #include "sweep/results.hpp"
 
@@ -12,39 +14,6 @@ namespace {
 using Trials = std::vector<const Trial*>;
 
 constexpr std::size_t most_curves = 200;
-
-constexpr const char* page_style = R"(
-:root { color-scheme: light dark; --faint: #8884; --best: #d9480f; --usual: #1c7ed6 }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em }
-.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)); gap: 1em }
-figure { margin: 0 } figcaption { font-weight: 600 }
-svg text { font-size: 11px; fill: currentColor } .grid { stroke: var(--faint) }
-polyline { fill: none; stroke: var(--usual); stroke-width: 1.5; stroke-linecap: round; opacity: .6 }
-polyline.stopped { stroke: #868e96 } polyline.best { stroke: var(--best); stroke-width: 3; opacity: 1 }
-polyline.dot { stroke-width: 9 } polyline:hover { stroke: currentColor; opacity: 1 }
-.scroll { overflow-x: auto } table { border-collapse: collapse; width: 100%; margin-top: 1.5em }
-th, td { text-align: left; padding: .3em .7em; border-bottom: 1px solid var(--faint); font-variant-numeric: tabular-nums }
-th button { all: unset; cursor: pointer; white-space: nowrap } th button:focus-visible { outline: auto }
-th[aria-sort=ascending] button::after { content: " ▲" } th[aria-sort=descending] button::after { content: " ▼" }
-tr.best, b { color: var(--best); font-weight: 600 }
-)";
-
-constexpr const char* page_script = R"(
-const body = document.querySelector("tbody");
-const headings = [...document.querySelectorAll("th")];
-headings.forEach((heading, column) => heading.addEventListener("click", () => {
-  const sign = heading.ariaSort === "ascending" ? -1 : 1;
-  headings.forEach(other => other.removeAttribute("aria-sort"));
-  heading.ariaSort = sign > 0 ? "ascending" : "descending";
-  const rows = [...body.rows].map(row => {
-    const text = row.cells[column].textContent;
-    return { row, text, number: text === "" ? NaN : Number(text) };
-  });
-  rows.sort((a, b) => isNaN(a.number) - isNaN(b.number) ||
-    sign * (a.number - b.number || a.text.localeCompare(b.text)));
-  rows.forEach(({ row }) => body.append(row));
-}));
-)";
 
 Series series_for(const Trial& trial, const Trial* best, const Sweep& sweep) {
   const char* const other =
@@ -151,16 +120,12 @@ std::string results_page(const Sweep& sweep) {
   for (const std::string& name : sweep.metric() ? sweep.parameter_names() : Strings()) {
     charts += against_parameter(name, trials, best, sweep);
   }
-  return fmt::format(R"(<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>Sweep {0}</title><style>{1}</style></head>
-<body><h1>Sweep {0}</h1><p>{2}</p>
-<div class="charts">{3}</div>
-<div class="scroll">{4}</div>
-<script>{5}</script></body></html>
-)",
-                     escape_markup(sweep.name()), page_style, summary, charts,
-                     table(trials, best, sweep), page_script);
+  return data::fill(data::report::page, {{"NAME", escape_markup(sweep.name())},
+                                         {"STYLE", data::report::style},
+                                         {"SUMMARY", summary},
+                                         {"CHARTS", charts},
+                                         {"TABLE", table(trials, best, sweep)},
+                                         {"SCRIPT", data::report::sort_table}});
 }
 
 }  // namespace ml_task::sweep

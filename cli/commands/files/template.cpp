@@ -7,6 +7,8 @@
 #include "cli/views/listing.hpp"
 #include "cli/views/saved_file.hpp"
 #include "cli/views/table.hpp"
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {
@@ -14,40 +16,11 @@ namespace {
 
 std::string template_text(bool is_example) {
   const auto value = [&](const char* example) { return is_example ? example : "\"\""; };
-  return fmt::format(
-      R"(# `ml_task validate FILE` checks this file, and `ml_task schema --markdown` lists every key.
-TaskName: {}
-Description: ""
-# The shell text that each instance runs.
-Entrypoint: {}
-ImageUrl: {}
-
-# `dir/` uploads a folder's contents, and `dir` the folder itself.
-UserCodePath: ""
-RemoteMountCodePath: /root/code
-
-# - {{Name: LR, Value: 1e-4}}; for a secret, submit with --secret-env NAME.
-Envs: []
-# - {{Type: TosFuse, Bucket: my-data, MountPath: /data}}
-Storages: []
-
-# Empty: the profile's DefaultQueue, or the account's only queue.
-ResourceQueueName: ""
-# Custom, PyTorchDDP, MPI, TensorFlowPS or Ray.
-Framework: Custom
-TaskRoleSpecs:
-  - RoleName: worker
-    RoleReplicas: 1
-    # A named flavor. An account on the allowlist may instead write:
-    #   Flavor: custom
-    #   ResourceSpec: {{Family: ml.pni2, CPU: 13, Memory: 234, GPUNum: 1}}
-    Flavor: {}
-
-# The task is stopped after this long.
-ActiveDeadlineSeconds: 12h
-)",
-      value("hello"), value("echo hello from $MLP_ROLE $MLP_ROLE_INDEX"), value("python:3.10"),
-      value("ml.g3a.large"));
+  return data::fill(data::templates::starter,
+                    {{"NAME", value("hello")},
+                     {"ENTRYPOINT", value("echo hello from $MLP_ROLE $MLP_ROLE_INDEX")},
+                     {"IMAGE", value("python:3.10")},
+                     {"FLAVOR", value("ml.g3a.large")}});
 }
 
 ExitStatus list_templates(Context& context) {

@@ -6,6 +6,8 @@
 #include "cli/app/commands.hpp"
 #include "cli/app/parse_options.hpp"
 #include "cli/app/vendor_cli.hpp"
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "util/unicode.hpp"
 
 // The shells' scripts know nothing themselves: each asks the hidden command `complete`, and falls
@@ -13,35 +15,6 @@
 
 namespace ml_task::cli {
 namespace {
-
-constexpr const char* bash_script = R"sh(_ml_task() {
-  local candidate
-  COMPREPLY=()
-  while IFS= read -r candidate; do
-    COMPREPLY+=("$(printf %q "${candidate%%$'\t'*}")")
-  done < <("$1" complete -- "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
-}
-complete -o default -F _ml_task PROGRAM
-)sh";
-
-constexpr const char* zsh_script = R"sh(#compdef PROGRAM
-_ml_task() {
-  local -a candidates
-  candidates=(${(f)"$(${words[1]} complete -- "${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
-  candidates=("${(@)${(@)candidates//:/\\:}/$'\t'/:}")
-  if [[ -n $candidates[1] ]]; then _describe ml_task candidates; else _files; fi
-}
-if [[ $funcstack[1] == _PROGRAM ]]; then _ml_task; else compdef _ml_task PROGRAM; fi
-)sh";
-
-constexpr const char* fish_script = R"sh(function __ml_task_complete
-    set -l words (commandline -opc)
-    set -l current (commandline -ct)
-    $words[1] complete -- $words[2..] "$current" 2>/dev/null
-    or __fish_complete_path "$current"
-end
-complete -c PROGRAM -f -k -a '(__ml_task_complete)'
-)sh";
 
 struct Candidate {
   std::string word;
@@ -209,13 +182,14 @@ ExitStatus complete(const Arguments& arguments, Context& context) {
 }
 
 ExitStatus print_script(const Arguments& arguments, Context& /*context*/) {
-  const std::map<std::string, const char*> scripts{
-      {"bash", bash_script}, {"zsh", zsh_script}, {"fish", fish_script}};
+  const std::map<std::string, const char*> scripts{{"bash", data::completion::bash},
+                                                   {"zsh", data::completion::zsh},
+                                                   {"fish", data::completion::fish}};
   const auto script = scripts.find(join(arguments.operands(), ""));
   if (script == scripts.end()) {
     throw arguments.usage_error("`completion` takes `bash`, `zsh` or `fish`");
   }
-  Terminal::print(replace_all(script->second, "PROGRAM", is_called_volc() ? "volc" : "ml_task"));
+  Terminal::print(data::fill(script->second, {{"PROGRAM", is_called_volc() ? "volc" : "ml_task"}}));
   return ExitStatus::Done;
 }
 

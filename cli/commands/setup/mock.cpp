@@ -3,6 +3,7 @@
 #include "cli/app/commands.hpp"
 #include "cli/views/table.hpp"
 #include "config/locations.hpp"
+#include "data/files.hpp"
 #include "server/runner/supervisor.hpp"
 #include "server/server.hpp"
 #include "shell/quoting.hpp"
@@ -48,7 +49,7 @@ void write_env_file(const Path& path, const Variables& variables) {
 
 ExitStatus serve(const Arguments& arguments, Context& context) {
   if (arguments.flag("print-scenario")) {
-    Terminal::print(server::default_scenario_text());
+    Terminal::print(data::server::default_scenario);
     return ExitStatus::Done;
   }
   const std::optional<int> port = arguments.port("port");

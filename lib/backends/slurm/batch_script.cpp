@@ -6,8 +6,9 @@
 #include <cmath>
 
 #include "backends/slurm/instance_variables.hpp"
-#include "backends/slurm/script_parts.hpp"
 #include "backends/slurm/task_folder.hpp"
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "sbatch/directives.hpp"
 #include "sbatch/values.hpp"
 #include "shell/quoting.hpp"
@@ -43,29 +44,26 @@ class ScriptWriter {
       text += (&role == task_.roles.data() ? "" : "#SBATCH hetjob\n") + role_directives(role) +
               site_directives();
     }
-    text += fmt::format(R"sh(
-task_dir=$SLURM_SUBMIT_DIR
-job=${{SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}}${{SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}}
-command={}
-read -ra host <<<"$ml_task_hosts"
-
-{}
-{}
-{}
-cd "$task_dir" || exit
-{}{}
-printf '%s\n' "$command" >command
-node_lists=({})
-{}{}
-in_batch_shell={:d} deadline={} retries={} retries_failures={:d} keeps_nodes={:d} interval={}
-{})sh",
-                        batch_quote(task_.command()), instance_function(launch),
-                        parts::be_an_instance, start_function(), parts::claim, unpack_code(),
-                        node_lists(), parts::find_hosts, write_hostfile(launch),
-                        runs_in_batch_shell(), task_.deadline.value_or(Seconds()).count(),
-                        retries(), retries_failures(), task_.retry.reserve_resources,
-                        task_.retry.interval.value_or(Seconds()).count(), parts::supervise);
-    return text;
+    const Seconds deadline = task_.deadline.value_or(Seconds());
+    const Seconds interval = task_.retry.interval.value_or(Seconds());
+    return text + '\n' +
+           data::fill(data::job::for_task,
+                      {{"COMMAND", batch_quote(task_.command())},
+                       {"RUN_INSTANCE", instance_function(launch)},
+                       {"BE_AN_INSTANCE", data::job::be_an_instance},
+                       {"START_ROLES", start_function()},
+                       {"CLAIM", data::job::claim},
+                       {"UNPACK_CODE", unpack_code()},
+                       {"NODE_LISTS", node_lists()},
+                       {"FIND_HOSTS", data::job::find_hosts},
+                       {"WRITE_HOSTFILE", write_hostfile(launch)},
+                       {"IN_BATCH_SHELL", runs_in_batch_shell() ? "1" : "0"},
+                       {"DEADLINE", std::to_string(deadline.count())},
+                       {"RETRIES", std::to_string(retries())},
+                       {"RETRIES_FAILURES", retries_failures() ? "1" : "0"},
+                       {"KEEPS_NODES", task_.retry.reserve_resources ? "1" : "0"},
+                       {"INTERVAL", std::to_string(interval.count())},
+                       {"SUPERVISE", data::job::supervise}});
   }
 
   /// The script's own directives come last, and so beat the profile's.
@@ -82,20 +80,16 @@ in_batch_shell={:d} deadline={} retries={} retries_failures={:d} keeps_nodes={:d
     }
     const bool starts_in_code =
         !task_.code_path.empty() && sbatch::last_named(own, "chdir") == nullptr;
-    return text + fmt::format(R"sh(
-task_dir=$SLURM_SUBMIT_DIR
-job=${{SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}}
-{}{}record start "$SLURMD_NODENAME"
-ln -s "$(readlink /proc/$$/fd/1)" "$task_dir/logs/worker_0.log" 2>/dev/null
-{}{}printf '%s\n' {} >"$task_dir/command.$SLURM_JOB_ID" && chmod +x "$task_dir/command.$SLURM_JOB_ID" &&
-  mv "$task_dir/command.$SLURM_JOB_ID" "$task_dir/command"
-export SLURM_SUBMIT_DIR=$PWD MLP_TASK_ID=$job
-{}{})sh",
-                              parts::claim,
-                              secrets_file(task_).empty() ? "" : parts::forget_secrets_at_exit,
-                              unpack_code(),
-                              starts_in_code ? "cd \"$task_dir/code\" || exit\n" : "",
-                              batch_quote(task_.command()), environment(""), parts::run_own_script);
+    const bool has_secrets = !secrets_file(task_).empty();
+    return text + '\n' +
+           data::fill(data::job::for_batch_script,
+                      {{"CLAIM", data::job::claim},
+                       {"FORGET_SECRETS", has_secrets ? data::job::forget_secrets_at_exit : ""},
+                       {"UNPACK_CODE", unpack_code()},
+                       {"ENTER_CODE", starts_in_code ? "cd \"$task_dir/code\" || exit\n" : ""},
+                       {"COMMAND", batch_quote(task_.command())},
+                       {"ENVIRONMENT", environment("")},
+                       {"RUN_OWN_SCRIPT", data::job::run_own_script}});
   }
 
  private:
@@ -170,7 +164,7 @@ export SLURM_SUBMIT_DIR=$PWD MLP_TASK_ID=$job
     return fmt::format(
         "run_instance() {{\n{}{}  [[ $interface ]] || unset GLOO_SOCKET_IFNAME\n  set --\n{}  cd "
         "\"$task_dir/{}\" && {}\n}}\n",
-        parts::find_interface, export_launch_variables(launch), environment("  "),
+        data::job::find_interface, export_launch_variables(launch), environment("  "),
         task_.code_path.empty() ? "output" : "code",
         site_.container == Container::Apptainer ? in_apptainer() : in_place());
   }
@@ -267,16 +261,9 @@ export SLURM_SUBMIT_DIR=$PWD MLP_TASK_ID=$job
                              expand(mpi_hostfile(launch)));
   }
 
-  /// A retry keeps what the earlier try left there.
   [[nodiscard]] std::string unpack_code() const {
     const std::optional<std::string> hash = code_hash_at(task_.code_path);
-    return hash ? fmt::format(R"sh([[ -d $task_dir/code ]] || (
-  cd "$task_dir" && new=$(mktemp -d code.XXXXXX) && tar -xzpf ../../{} -C "$new" --no-same-owner &&
-    {{ mv -T "$new" code 2>/dev/null || rm -rf "$new"; }}
-) || {{ record end 1 "its code could not be unpacked"; rm -f "$task_dir/secrets"; exit 1; }}
-)sh",
-                              archive_path(*hash))
-                : "";
+    return hash ? data::fill(data::job::unpack_code, {{"ARCHIVE", archive_path(*hash)}}) : "";
   }
 
   const Task& task_;

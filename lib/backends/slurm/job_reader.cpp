@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "data/files.hpp"
 #include "shell/quoting.hpp"
 
 namespace ml_task::slurm {
@@ -90,7 +91,7 @@ JobReader::RowsById JobReader::ask_slurm(const Strings& ids,
 std::vector<JobReader::Reading> JobReader::read(const Strings& ids) {
   std::ranges::for_each(ids, require_job_id);
   const std::string question =
-      fmt::format("printf 'jobs/%s\\n' {} | {}", join(ids, " "), print_records);
+      fmt::format("printf 'jobs/%s\\n' {} | {}", join(ids, " "), data::login::print_records);
   const auto read_folders = [&] {
     const Answer answer = login_.run(question);
     return std::string(answer.require("read the tasks' records"));
@@ -137,8 +138,8 @@ std::vector<JobReader::Reading> JobReader::read(const Strings& ids) {
 
 std::vector<JobReader::Reading> JobReader::read_selected(
     const std::string& selection, const std::function<bool(const Record&)>& is_wanted) {
-  const Answer answer =
-      login_.run(fmt::format(": list\nset -o pipefail\n{{\n{}\n}} | {}", selection, print_records));
+  const Answer answer = login_.run(fmt::format(": list\nset -o pipefail\n{{\n{}\n}} | {}",
+                                               selection, data::login::print_records));
   auto [records, unreadable] = parse_records(answer.require("list the tasks"));
   std::erase_if(unreadable, [](const auto& entry) { return entry.second.is_another_users; });
   std::erase_if(records, [&](const auto& entry) { return !is_wanted(entry.second); });

@@ -8,6 +8,8 @@
 #include "backends/slurm/review.hpp"
 #include "backends/slurm/services.hpp"
 #include "backends/slurm/submission.hpp"
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "shell/quoting.hpp"
 #include "task/launch_variables.hpp"
 #include "util/interrupt.hpp"
@@ -230,12 +232,7 @@ class SlurmJobs final : public Jobs {
                       ? fmt::format("its status is {}; cancel it first", job.progress.status_word())
                       : "");
     }
-    const Answer answer = login_.run(fmt::format(R"sh(: delete
-folder=$(readlink jobs/{0}) || exit 0
-folder=tasks/${{folder##*/}}
-[[ ! -d $folder/output ]] || rmdir "$folder/output" 2>/dev/null || {{ mkdir -p kept && mv -T "$folder/output" kept/{0}; }} || exit
-rm -rf "$folder" jobs/{0})sh",
-                                                 id));
+    const Answer answer = login_.run(data::fill(data::login::delete_task, {{"ID", id}}));
     static_cast<void>(answer.require("delete task " + id));
   }
 
@@ -243,15 +240,10 @@ rm -rf "$folder" jobs/{0})sh",
   /// Cancels jobs that exist, and notes why in their folders. Returns any failure.
   std::optional<Error> scancel(const Strings& ids, const StopReason& reason) {
     try {
-      Answer answer = login_.run(
-          fmt::format(R"sh(scancel {0} || exit
-for id in {0}; do
-  [[ -d jobs/$id ]] || continue
-  for event in {1}; do echo "$event $(date +%s)" {2}; done >>jobs/$id/state
-  rm -f jobs/$id/secrets
-done)sh",
-                      join(ids, " "), reason.is_early_stop ? "hopeless cancelled" : "cancelled",
-                      shell_quote(reason.copy_of)));
+      const char* const events = reason.is_early_stop ? "hopeless cancelled" : "cancelled";
+      Answer answer = login_.run(data::fill(
+          data::login::cancel_jobs,
+          {{"IDS", join(ids, " ")}, {"EVENTS", events}, {"COPY_OF", shell_quote(reason.copy_of)}}));
       // scancel exits 0 even when it may not cancel a job.
       if (contains(answer.errors, "ermission denied")) {
         answer.status = 1;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "data/files.hpp"
 #include "shell/quoting.hpp"
 #include "util/backoff.hpp"
 #include "util/interrupt.hpp"
@@ -13,20 +14,6 @@
 
 namespace ml_task::slurm {
 namespace {
-
-/// The user's variables would change what Slurm's commands print and submit, and Slurm stores a
-/// job's environment. Without a login shell its commands may not be on the PATH.
-constexpr const char* tidy_environment = R"sh(
-command -v squeue >/dev/null || for file in /etc/profile ~/.bash_profile ~/.profile; do
-  [ ! -r "$file" ] || . "$file" </dev/null >/dev/null 2>&1
-done
-for name in $(compgen -e); do
-  case $name in
-    SLURM_CONF*|SLURM_CLUSTERS|SLURM_JWT|SBATCH_ACCOUNT|SBATCH_QOS|SBATCH_RESERVATION) ;;
-    SLURM_*|SBATCH_*|SQUEUE_*|SACCT_*|SINFO_*|SCANCEL_*|SRUN_*|VOLC_*|MLP_*|ML_TASK_*) unset "$name" ;;
-  esac
-done
-)sh";
 
 /// Nothing if there is no folder that is the user's alone and has a short enough name for a socket.
 std::optional<Path> socket_folder(const Variables& environment) {
@@ -135,7 +122,7 @@ Program LoginNode::start_of(const std::string& remote_command) {
 }
 
 std::string LoginNode::preamble() const {
-  return fmt::format("{}cd && work_dir={}\n", tidy_environment,
+  return fmt::format("\n{}cd && work_dir={}\n", data::login::tidy_environment,
                      batch_quote_path(settings_.site.work_dir));
 }
 

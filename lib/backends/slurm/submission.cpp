@@ -7,6 +7,8 @@
 #include <span>
 
 #include "backends/slurm/task_folder.hpp"
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "sbatch/directives.hpp"
 #include "shell/quoting.hpp"
 #include "task/secrets.hpp"
@@ -15,26 +17,9 @@
 namespace ml_task::slurm {
 namespace {
 
-/// `claim FOLDER ID` gives the folder to the job unless another has it, and prints whichever does.
-constexpr const char* claim_function = R"sh(claim() {
-  ln -s "$2" "$1/id" 2>/dev/null
-  local owner=$(readlink "$1/id")
-  [[ $owner == "$2" ]] || scancel "$2" 2>/dev/null
-  ln -sfn "../$1" "jobs/$owner" && echo "$owner"
-}
-)sh";
-
 /// Bash that submits FOLDER/job.sh and sets `job`. If sbatch refuses it, `tidy` runs.
 std::string call_sbatch(const std::string& folder, const std::string& tidy) {
-  return fmt::format(
-      R"sh(job=$(cd {0} && sbatch --parsable --ignore-pbs "$(pwd -P)/job.sh" 2>sbatch.log) || {{
-  status=$?; cat {0}/sbatch.log >&2
-  grep -q 'timed out\|Zero Bytes' {0}/sbatch.log || {1}
-  exit $status
-}}
-job=${{job##*$'\n'}} job=${{job%%;*}}
-)sh",
-      folder, tidy);
+  return data::fill(data::login::call_sbatch, {{"FOLDER", folder}, {"TIDY", tidy}});
 }
 
 std::string remove_unless_claimed(const std::string& folders) {
@@ -69,7 +54,7 @@ std::vector<SendOutcome> send(const std::string& script, std::span<const Plan> p
   std::vector<SendOutcome> outcomes;
   try {
     const Answer answer =
-        login.run_once(fmt::format(": submit\ntrap '' HUP PIPE\n{}{}", claim_function, script));
+        login.run_once(fmt::format(": submit\ntrap '' HUP PIPE\n{}{}", data::login::claim, script));
     const Strings ids = split(trim(answer.output), '\n');
     const Error error = with_secrets_masked(answer.failure("submit the job"), plans);
     if (answer.status == 0 && ids.size() == count && !ids.front().empty()) {
@@ -156,20 +141,8 @@ std::vector<SendOutcome> submit_array(const std::vector<Plan>& plans,
 }
 
 std::string adopt_lost_jobs(const std::string& folder_prefix) {
-  return fmt::format(R"sh({}for folder in {}*; do
-  [[ -d $folder && ! -L $folder/id ]] || continue
-  known=$(squeue -h -a -r -t all --me -o '%i %o') || exit
-  root=$(pwd -P)
-  while read -r job script; do
-    [[ $script == "$root"/*/job.sh ]] || continue
-    folder=${{script#"$root"/}} folder=${{folder%/job.sh}}
-    if [[ $folder == arrays/* ]]; then folder=$(readlink "$folder/${{job#*_}}") folder=${{folder#../../}}; else job=${{job%%[_+]*}}; fi
-    [[ ! -d $folder || -L $folder/id ]] || claim "$folder" "$job" >/dev/null
-  done <<<"$known"
-  break
-done
-)sh",
-                     claim_function, folder_prefix);
+  return data::fill(data::login::adopt_lost_jobs,
+                    {{"CLAIM", data::login::claim}, {"FOLDER_PREFIX", folder_prefix}});
 }
 
 }  // namespace ml_task::slurm

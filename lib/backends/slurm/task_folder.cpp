@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "backends/slurm/batch_script.hpp"
+#include "data/files.hpp"
+#include "data/fill.hpp"
 #include "document/emit.hpp"
 #include "shell/quoting.hpp"
 #include "task/bind.hpp"
@@ -86,16 +88,12 @@ std::string make_folder(const Plan& plan) {
                        {"TaskHash", plan.key.task_hash},
                        {"Task", to_json(to_sparse_document(without_secrets(plan.task)))}});
   const std::string secrets = secrets_file(plan.task);
-  // printf is part of the shell, so no other user sees its arguments. The clock is the cluster's.
-  return fmt::format(
-      R"sh([[ -L {0}/id ]] || (
-  mkdir -p jobs {0}/{{logs,exits,output}} && cd {0} && printf %s {1} >job.sh && umask 077 && {2}
-  printf '{{"User":"%s","Created":%s,%s\n' "$(id -un)" "$(date +%s%3N)" {3} >record
-) || exit
-)sh",
-      folder_of(plan), shell_quote(plan.request),
-      secrets.empty() ? "" : fmt::format("printf %s {} >secrets &&", shell_quote(secrets)),
-      shell_quote(record.substr(1)));
+  const std::string write_secrets =
+      secrets.empty() ? "" : fmt::format("printf %s {} >secrets &&", shell_quote(secrets));
+  return data::fill(data::login::make_folder, {{"FOLDER", folder_of(plan)},
+                                               {"JOB_SCRIPT", shell_quote(plan.request)},
+                                               {"WRITE_SECRETS", write_secrets},
+                                               {"RECORD", shell_quote(record.substr(1))}});
 }
 
 Strings own_files(const std::vector<Role>& roles) {

@@ -57,19 +57,6 @@ struct Record {
   bool is_stopped_early = false;
 };
 
-/// Bash that prints the records of the folders `jobs/ID` that are named on its input, one a line.
-/// A file that is there but cannot be read gives a line `jobs/ID/unreadable:FILE: REASON`, or
-/// `jobs/ID/foreign:…` if the folder is another user's.
-inline constexpr const char* print_records = R"sh({
-  { problems=$(sed 's|.*|&/record\n&/state|' | LC_ALL=C xargs -r grep -aH '' 2>&1 >&3); } 3>&1
-  printf '%s\n' "$problems" | sed '/^$/d; /No such file or directory$/d' | while read -r who file reason; do
-    [[ $who == grep: && $file == jobs/*/*: ]] || { echo "$who $file $reason" >&2; exit 1; }
-    folder=${file%/*} kind=unreadable
-    [[ ! -d $folder || -O $folder ]] || kind=foreign
-    echo "$folder/$kind:$file $reason"
-  done
-})sh";
-
 /// The folders that were asked for and exist, by id. Each is in one of the two maps.
 struct Folders {
   struct Unreadable {
@@ -80,7 +67,7 @@ struct Folders {
   std::map<std::string, Record> records;
   std::map<std::string, Unreadable> unreadable;
 };
-/// Throws Error for a record from a later version.
+/// Reads what data/login/print_records.sh printed. Throws Error for a record from a later version.
 Folders parse_records(std::string_view printed);
 Error unreadable_record(const std::string& id, const Folders::Unreadable& folder);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "data/files.hpp"
 #include "document/conform.hpp"
 #include "document/parse.hpp"
 #include "document/render.hpp"
@@ -169,7 +170,7 @@ const Size* Scenario::find_flavor(const std::string& id) const {
 
 Scenario load_scenario(const std::optional<Path>& file) {
   const Node defaults =
-      read_document(make_source("the default scenario", std::string(default_scenario_text())));
+      read_document(make_source("the default scenario", data::server::default_scenario));
   const Node given = file ? read_document(read_source(*file)) : Node();
   const auto setting = [&](const char* key) -> const Node& {
     return given.find(key) == nullptr ? defaults[key] : given[key];

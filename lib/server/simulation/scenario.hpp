@@ -134,8 +134,6 @@ struct Scenario {
 
 /// The key table of the scenario file.
 const Key& scenario_keys();
-/// The default scenario, as a scenario file.
-std::string_view default_scenario_text();
 
 /// The default scenario, with each top-level key of the file in place of its own. Throws Error if
 /// the file is wrong in any way, since a misspelt fault would quietly test nothing.

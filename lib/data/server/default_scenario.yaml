@@ -1,9 +1,4 @@
-#include "server/simulation/scenario.hpp"
-
-namespace ml_task::server {
-
-std::string_view default_scenario_text() {
-  return R"(# The default scenario of ml_task's built-in server.
+# The default scenario of ml_task's built-in server.
 # Quota and offered combinations are illustrative: a real queue has its own. The flavors' sizes
 # come from the vendor's pages and users' reports, and some are inferred from their names.
 Version: 1
@@ -136,8 +131,4 @@ Flavors:
   - {Id: ml.xni3c.11xlarge, Family: ml.xni3c, CPU: 44, Memory: 240, GPUNum: 2, GpuType: RTX-4090D}
   - {Id: ml.xni3c.22xlarge, Family: ml.xni3c, CPU: 90, Memory: 480, GPUNum: 4, GpuType: RTX-4090D}
   - {Id: ml.xni3c.45xlarge, Family: ml.xni3c, CPU: 180, Memory: 960, GPUNum: 8, GpuType: RTX-4090D}
-  - {Id: ml.xni3cl.28xlarge, Family: ml.xni3cl, CPU: 112, Memory: 960, GPUNum: 8, GpuType: RTX-4090D})"
-         "\n";
-}
-
-}  // namespace ml_task::server
+  - {Id: ml.xni3cl.28xlarge, Family: ml.xni3cl, CPU: 112, Memory: 960, GPUNum: 8, GpuType: RTX-4090D}

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the parts that are filled in use these variables
+# What follows the directives in the job.sh of a task.
+declare ml_task_hosts
+
+task_dir=$SLURM_SUBMIT_DIR
+job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+command=@COMMAND@
+read -ra host <<<"$ml_task_hosts"
+
+@RUN_INSTANCE@
+
+@BE_AN_INSTANCE@
+
+@START_ROLES@
+
+cd "$task_dir" || exit
+@CLAIM@
+@UNPACK_CODE@
+
+# shellcheck disable=SC2238 # `command` is the name of a file
+printf '%s\n' "$command" >command
+node_lists=(@NODE_LISTS@)
+@FIND_HOSTS@
+@WRITE_HOSTFILE@
+
+in_batch_shell=@IN_BATCH_SHELL@ deadline=@DEADLINE@ retries=@RETRIES@ retries_failures=@RETRIES_FAILURES@ keeps_nodes=@KEEPS_NODES@ interval=@INTERVAL@
+@SUPERVISE@

@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# If a folder with the prefix has no job, gives each of the user's jobs the folder that it came from.
+
+@CLAIM@
+for folder in @FOLDER_PREFIX@*; do
+  [[ -d $folder && ! -L $folder/id ]] || continue
+  known=$(squeue -h -a -r -t all --me -o '%i %o') || exit
+  root=$(pwd -P)
+  while read -r job script; do
+    [[ $script == "$root"/*/job.sh ]] || continue
+    folder=${script#"$root"/} folder=${folder%/job.sh}
+    if [[ $folder == arrays/* ]]; then folder=$(readlink "$folder/${job#*_}") folder=${folder#../../}; else job=${job%%[_+]*}; fi
+    [[ ! -d $folder || -L $folder/id ]] || claim "$folder" "$job" >/dev/null
+  done <<<"$known"
+  break
+done

@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# Submits the folder's job.sh and sets `job` to its id. It tidies up only if sbatch certainly refused.
+
+job=$(cd @FOLDER@ && sbatch --parsable --ignore-pbs "$(pwd -P)/job.sh" 2>sbatch.log) || {
+  status=$?; cat @FOLDER@/sbatch.log >&2
+  grep -q 'timed out\|Zero Bytes' @FOLDER@/sbatch.log || @TIDY@
+  exit $status
+}
+job=${job##*$'\n'} job=${job%%;*}
