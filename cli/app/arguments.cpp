@@ -18,12 +18,17 @@ Arguments::Arguments(const Command& command, const Strings& words) : command_(co
     values_ = std::move(parsed.values);
     operands_ = std::move(parsed.operands);
     operands_before_dashes_ = parsed.operands_before_dashes;
-  } catch (const Error& error) {
-    if (contains(command.operands, "-- ARGS") && contains(error.what(), "unknown option")) {
+  } catch (const UnknownOption& error) {
+    if (contains(command.operands, "-- ARGS")) {
       throw Error(ErrorKind::Invalid, error.what(),
                   std::string(trim("the script's own arguments go after `--`\n" + error.hint())));
     }
-    throw error.hint().empty() ? usage_error(error.what()) : error;
+    if (error.hint().empty()) {
+      throw usage_error(error.what());
+    }
+    throw;
+  } catch (const Error& error) {
+    throw usage_error(error.what());
   }
   for (const Option& option : command.options) {
     const std::optional<std::string> value = text(option.names.front());

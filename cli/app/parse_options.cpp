@@ -21,7 +21,7 @@ std::string name_in(std::string_view word) {
 }
 
 /// The value is left out of the message, since it may be a secret.
-Error unknown_option(const Options& options, const std::string& word) {
+UnknownOption unknown_option(const Options& options, const std::string& word) {
   Strings names;
   for (const Option& option : options) {
     std::ranges::copy_if(option.names, std::back_inserter(names),

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/app/command.hpp"
+#include "util/error.hpp"
 
 namespace ml_task::cli {
 
@@ -13,7 +14,12 @@ struct ParsedWords {
   std::size_t operands_before_dashes = 0;
 };
 
-/// The only user of CLI11, which is slow to compile. Throws Error for an unknown option or a
+/// A word looks like an option, but the command has no such option.
+struct UnknownOption : Error {
+  using Error::Error;
+};
+
+/// The only user of CLI11, which is slow to compile. Throws UnknownOption, or Error for a
 /// missing value.
 ParsedWords parse_options(const Options& options, const Strings& words);
 

@@ -49,11 +49,9 @@ std::vector<AuditFinding> audit_task(const std::string& subject, const Task& tas
                                      const QueueFacts& queue) {
   const Verdict converted = to_flexible(task, queue);
   std::vector<AuditFinding> found;
-  for (const Finding& finding : converted.findings) {
-    if (finding.code != "converted" || contains(finding.message, " loses ")) {
-      found.push_back({finding.code == "converted" ? Caveat::Shrinks : Caveat::NoMatch, subject,
-                       finding.message});
-    }
+  for (const Finding& finding : drawbacks_of_flexible(task, queue)) {
+    const Caveat caveat = finding.code == "converted" ? Caveat::Shrinks : Caveat::NoMatch;
+    found.push_back({caveat, subject, finding.message});
   }
   if (const std::optional<std::string> reason =
           why_it_never_fits(converted.task.roles, task.preemptible, queue)) {

@@ -10,6 +10,10 @@
 namespace ml_task {
 namespace {
 
+bool is_loss(const ResourceSpec& before, const ResourceSpec& after) {
+  return (after.cpu - before.cpu) + (after.memory_gib - before.memory_gib) < 0;
+}
+
 /// "loses 1 core and 11 GiB"
 std::string change_between(const ResourceSpec& before, const ResourceSpec& after) {
   const double cores = after.cpu - before.cpu;
@@ -17,7 +21,7 @@ std::string change_between(const ResourceSpec& before, const ResourceSpec& after
   if (cores == 0 && memory == 0) {
     return "keeps its size";
   }
-  return fmt::format("{} {} and {} GiB", cores + memory < 0 ? "loses" : "gains",
+  return fmt::format("{} {} and {} GiB", is_loss(before, after) ? "loses" : "gains",
                      count_of(std::abs(cores), "core"), format_number(std::abs(memory)));
 }
 
@@ -60,6 +64,20 @@ Verdict to_flexible(Task task, const QueueFacts& queue) {
     }
   }
   return {.task = std::move(task), .findings = std::move(findings)};
+}
+
+Findings drawbacks_of_flexible(const Task& task, const QueueFacts& queue) {
+  Verdict converted = to_flexible(task, queue);
+  for (std::size_t i = 0; i < task.roles.size(); ++i) {
+    const NamedFlavor* const before = task.roles[i].flavor();
+    const ResourceSpec* const after = converted.task.roles[i].spec();
+    const bool is_converted = before != nullptr && after != nullptr;
+    if (is_converted && !is_loss(queue.find_flavor(before->id)->size, *after)) {
+      const std::string key = item_key("TaskRoleSpecs", i, "Flavor");
+      std::erase_if(converted.findings, [&](const Finding& finding) { return finding.key == key; });
+    }
+  }
+  return converted.findings;
 }
 
 Verdict to_flavors(Task task, const QueueFacts& queue) {

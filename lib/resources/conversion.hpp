@@ -10,6 +10,10 @@ namespace ml_task {
 /// loses, under the code `converted`, or why it stays, under `no-match` and `unknown-flavor`.
 Verdict to_flexible(Task task, const QueueFacts& queue);
 
+/// Returns the findings of to_flexible() for the roles that would lose resources or stay as they
+/// are.
+Findings drawbacks_of_flexible(const Task& task, const QueueFacts& queue);
+
 /// Each flexible request becomes the smallest flavor that covers it with the same GPUs.
 Verdict to_flavors(Task task, const QueueFacts& queue);
 

@@ -74,6 +74,7 @@ TEST_CASE("bad arguments are exit status 2 and name the fix") {
            {{"sumbit"}, "the closest is `ml_task submit`"},
            {{"submit", "--dry-rn"}, "the closest is `--dry-run`"},
            {{"submit", "-c", "task.yaml", "-dryrun"}, "unknown option `-dryrun`"},
+           {{"run", "train.py", "--epochs", "3"}, "the script's own arguments go after `--`"},
            {{"submit", "-c"}, "needs a value"},
            {{"submit"}, "takes one task file"},
            {{"submit", "-c", "absent.yaml"}, "absent.yaml"},

@@ -225,6 +225,8 @@ TEST_CASE("queue audit reports each caveat") {
         fmt::format("shrinks gpu.yaml, stuck {}, stuck {}, never-fits {}", ids.at("stuck"),
                     ids.at("stuck-too"), ids.at("too-large")));
   CHECK(audit({"mixed", "cpu.yaml"}) == "no-match cpu.yaml");
+  user.write("same_size.yaml", task_file("ml.g3a.large", "mixed"));
+  CHECK(audit({"mixed", "same_size.yaml"}).empty());
   CHECK(audit({"full", "huge.yaml"}) == "shrinks huge.yaml, never-fits huge.yaml, over-quota full");
   CHECK(user.run({"queue", "audit", "mixed"}).out == "None of the caveats applies.\n");
 }
