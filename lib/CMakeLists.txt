@@ -28,7 +28,7 @@ add_custom_command(OUTPUT ${embedded} DEPENDS ${embed} ${data_paths}
                    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/data VERBATIM)
 target_sources(ml_task_data PRIVATE ${embedded})
 
-layer(util LIBRARIES deps::crypto deps::lzma deps::sqlite)
+layer(util LIBRARIES deps::crypto deps::lzma deps::sqlite deps::utfcpp deps::utf8proc)
 target_link_libraries(ml_task_util PUBLIC deps::fmt deps::json)
 set_source_files_properties(util/fmt_runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(util/version.cpp PROPERTIES

@@ -1,8 +1,10 @@
 #include "util/unicode.hpp"
 
+#include <utf8.h>
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <array>
-#include <span>
+#include <iterator>
 
 #include "util/shown_text.hpp"
 
@@ -11,109 +13,87 @@ namespace {
 
 constexpr char32_t replacement_character = 0xFFFD;
 
-struct Range {
-  char32_t first;
-  char32_t last;
+/// Whether it is a bidirectional control, which reorders a line, or a line or paragraph separator.
+bool is_layout_control(char32_t code) {
+  return code == 0x061C || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+/// What a reader sees as one character, such as a letter with its accents or a joined emoji.
+struct Grapheme {
+  std::size_t size = 0;   ///< in bytes
+  std::size_t width = 0;  ///< in terminal columns
 };
 
-// wcwidth() would need a UTF-8 locale, which a static binary cannot count on loading.
-constexpr auto wide = std::to_array<Range>({{0x1100, 0x115F},
-                                            {0x2E80, 0x303E},
-                                            {0x3041, 0xA4CF},
-                                            {0xAC00, 0xD7A3},
-                                            {0xF900, 0xFAFF},
-                                            {0xFE30, 0xFE6F},
-                                            {0xFF01, 0xFF60},
-                                            {0xFFE0, 0xFFE6},
-                                            {0x1F300, 0x1F64F},
-                                            {0x1F680, 0x1F6FF},
-                                            {0x1F900, 0x1FAFF},
-                                            {0x20000, 0x3FFFD}});
-constexpr auto zero_width =
-    std::to_array<Range>({{0x0300, 0x036F}, {0x200B, 0x200F}, {0xFE00, 0xFE0F}, {0xFEFF, 0xFEFF}});
-/// The bidirectional controls, which reorder a line, and the line and paragraph separators.
-constexpr auto layout_controls =
-    std::to_array<Range>({{0x061C, 0x061C}, {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069}});
-
-bool is_in(std::span<const Range> ranges, char32_t code) {
-  return std::ranges::any_of(
-      ranges, [&](Range range) { return code >= range.first && code <= range.last; });
-}
-
 std::size_t width_of(char32_t code) {
-  if (is_in(zero_width, code)) {
-    return 0;
+  constexpr char32_t emoji_selector = 0xFE0F;  // It widens the character before it, as in ⚠️.
+  if (is_control(code) || code == emoji_selector) {
+    return 1;
   }
-  return is_in(wide, code) ? 2 : 1;
+  return utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
 }
 
-std::string from_utf16(std::string_view bytes, bool little_endian) {
-  const auto unit = [&](std::size_t at) {
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return little_endian ? second << 8U | first : first << 8U | second;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00U) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
+Grapheme first_grapheme(std::string_view text) {
+  constexpr std::size_t max_width = 2;
+  Grapheme grapheme;
+  utf8proc_int32_t previous = 0;
+  utf8proc_int32_t state = 0;
+  while (grapheme.size < text.size()) {
+    const Character character = first_character(text.substr(grapheme.size));
+    const auto code = static_cast<utf8proc_int32_t>(character.code);
+    if (grapheme.size > 0 && utf8proc_grapheme_break_stateful(previous, code, &state)) {
+      break;
     }
-    append_utf8(text, code);
+    grapheme.size += character.size;
+    grapheme.width = std::min(grapheme.width + width_of(character.code), max_width);
+    previous = code;
   }
-  return text;
+  return grapheme;
+}
+
+/// Half of a surrogate pair becomes a byte that is not UTF-8, so that readers can point at it.
+std::string from_utf16(std::string_view bytes, bool little_endian) {
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    const auto low = static_cast<unsigned char>(bytes[little_endian ? at : at + 1]);
+    const auto high = static_cast<unsigned char>(bytes[little_endian ? at + 1 : at]);
+    units += static_cast<char16_t>(high << 8U | low);
+  }
+  std::string text;
+  for (std::u16string_view rest = units;;) {
+    std::string valid;
+    try {
+      utf8::utf16to8(rest.begin(), rest.end(), std::back_inserter(valid));
+      return text + valid;
+    } catch (const utf8::invalid_utf16&) {
+      text += valid + '\xFF';
+      rest.remove_prefix(utf8::utf8to16(valid).size() + 1);
+    }
+  }
 }
 
 }  // namespace
 
 Character first_character(std::string_view text) {
-  constexpr Character invalid{.code = replacement_character, .size = 1, .valid = false};
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) {
-    return {.code = lead};
+  constexpr std::size_t max_size = 4;
+  if (find_invalid_utf8(text.substr(0, max_size)) == 0U) {
+    return {.code = replacement_character, .size = 1, .valid = false};
   }
-  const std::size_t size = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < size) {
-    return invalid;
-  }
-  char32_t code = lead & (0xFFU >> (size + 1));
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80) {
-      return invalid;
-    }
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  const bool overlong = (size == 3 && code < 0x800) || (size == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return overlong || surrogate || code > 0x10FFFF ? invalid : Character{.code = code, .size = size};
+  const char* end = text.data();
+  const char32_t code = utf8::unchecked::next(end);
+  return {.code = code, .size = static_cast<std::size_t>(end - text.data())};
 }
 
 void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  unsigned trailing = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  text += static_cast<char>(0xFF80U >> trailing | code >> (6 * trailing));
-  while (trailing-- > 0) {
-    text += static_cast<char>(0x80U | (code >> (6 * trailing) & 0x3FU));
-  }
+  utf8::unchecked::append(code, std::back_inserter(text));
 }
 
 std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
-  for (std::size_t at = 0; at < text.size();) {
-    if (static_cast<unsigned char>(text[at]) < 0x80) {
-      ++at;
-      continue;
-    }
-    const Character character = first_character(text.substr(at));
-    if (!character.valid) {
-      return at;
-    }
-    at += character.size;
+  const std::size_t offset = utf8::find_invalid(text);
+  if (offset == std::string_view::npos) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return offset;
 }
 
 std::size_t count_characters(std::string_view text) {
@@ -145,9 +125,9 @@ std::string decode_text_file(std::string bytes) {
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) {
-    const Character character = first_character(text);
-    width += width_of(character.code);
-    text.remove_prefix(character.size);
+    const Grapheme grapheme = first_grapheme(text);
+    width += grapheme.width;
+    text.remove_prefix(grapheme.size);
   }
   return width;
 }
@@ -158,12 +138,12 @@ std::string fit_width(std::string_view text, std::size_t width) {
   }
   std::size_t end = 0;
   for (std::size_t used = 0;;) {
-    const Character character = first_character(text.substr(end));
-    used += width_of(character.code);
+    const Grapheme grapheme = first_grapheme(text.substr(end));
+    used += grapheme.width;
     if (used >= width) {
       return std::string(text.substr(0, end)) + "…";
     }
-    end += character.size;
+    end += grapheme.size;
   }
 }
 
@@ -179,7 +159,7 @@ std::string without_controls(std::string_view text) {
       result += ' ';
     } else {
       const bool unsafe = (is_control(character.code) && character.code != '\n') ||
-                          is_in(layout_controls, character.code);
+                          is_layout_control(character.code);
       append_utf8(result, unsafe ? replacement_character : character.code);
     }
     text.remove_prefix(character.size);

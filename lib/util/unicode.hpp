@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+// Decodes, measures and cleans Unicode text, in the same way in every locale.
+
 namespace ml_task {
 
 /// One character of UTF-8 text. A byte that is not part of valid UTF-8 is a character of its own.
@@ -18,7 +20,7 @@ struct Character {
 Character first_character(std::string_view text);
 void append_utf8(std::string& text, char32_t code);
 
-/// The offset of the first byte that is not valid UTF-8.
+/// Returns the offset of the first byte that is not valid UTF-8.
 std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 std::size_t count_characters(std::string_view text);
 std::string_view first_characters(std::string_view text, std::size_t count);
@@ -26,7 +28,7 @@ std::string_view first_characters(std::string_view text, std::size_t count);
 /// Drops a byte order mark, and converts UTF-16 to UTF-8. Other bytes pass through.
 std::string decode_text_file(std::string bytes);
 
-/// The terminal columns that `text` takes: two for a Chinese character.
+/// Returns the terminal columns that `text` takes: two for a Chinese character or an emoji.
 std::size_t display_width(std::string_view text);
 /// Cuts `text` to `width` columns, ending it with an ellipsis if anything was lost.
 std::string fit_width(std::string_view text, std::size_t width);
