@@ -37,6 +37,7 @@ dependency(deflate HEADER libdeflate.h PACKAGE libdeflate-dev LIBRARIES deflate)
 dependency(lzma HEADER lzma.h PACKAGE liblzma-dev LIBRARIES lzma) # for its CRC-64 alone
 dependency(event HEADER event2/http.h PACKAGE libevent-dev LIBRARIES event_extra event_core)
 dependency(sqlite HEADER sqlite3.h PACKAGE libsqlite3-dev LIBRARIES sqlite3 NEEDS ${archive_needs})
+dependency(archive HEADER archive.h PACKAGE libarchive-dev LIBRARIES archive) # for reading tar alone
 dependency(utfcpp HEADER utf8.h PACKAGE libutfcpp-dev)
 dependency(utf8proc HEADER utf8proc.h PACKAGE libutf8proc-dev LIBRARIES utf8proc)
 dependency(libyaml HEADER yaml.h PACKAGE libyaml-dev LIBRARIES yaml)

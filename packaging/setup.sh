@@ -9,7 +9,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkg-config dpkg-dev ca-certificates libssl-dev zlib1g-dev
   libzstd-dev libsqlite3-dev libevent-dev libyaml-dev libcli11-dev nlohmann-json3-dev
   libfmt-dev liblzma-dev libdeflate-dev libpcre2-dev doctest-dev
-  libutfcpp-dev libutf8proc-dev
+  libutfcpp-dev libutf8proc-dev libarchive-dev
 )
 
 sanitizer_packages=(libcurl4-openssl-dev clang-19 libclang-rt-19-dev llvm-19)
