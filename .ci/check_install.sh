@@ -19,7 +19,7 @@ check_installation() {
   local prefix=$1 doc=$1/share/doc/ml-task file
   say "The main job, from $prefix"
   for file in man/man1/ml_task-sweep-run.1 ml_task/schemas/task.schema.json zsh/site-functions/_ml_task \
-    doc/ml-task/licenses/{curl,libssl-dev,libyaml-dev,libutfcpp-dev,libutf8proc-dev,libarchive-dev,libc6,Apache-2.0}; do
+    doc/ml-task/licenses/{curl,libssl-dev,libyaml-cpp-dev,libutfcpp-dev,libutf8proc-dev,libarchive-dev,libc6,Apache-2.0}; do
     as_nobody test -s "$prefix/share/$file" -a -r "$prefix/share/$file" || die "share/$file is missing"
   done
   [[ ! -e $prefix/bin/volc ]] || die "the volc link is not opt-in"

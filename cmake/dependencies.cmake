@@ -40,7 +40,7 @@ dependency(sqlite HEADER sqlite3.h PACKAGE libsqlite3-dev LIBRARIES sqlite3 NEED
 dependency(archive HEADER archive.h PACKAGE libarchive-dev LIBRARIES archive) # for reading tar alone
 dependency(utfcpp HEADER utf8.h PACKAGE libutfcpp-dev)
 dependency(utf8proc HEADER utf8proc.h PACKAGE libutf8proc-dev LIBRARIES utf8proc)
-dependency(libyaml HEADER yaml.h PACKAGE libyaml-dev LIBRARIES yaml)
+dependency(yaml HEADER yaml-cpp/parser.h PACKAGE libyaml-cpp-dev LIBRARIES yaml-cpp)
 dependency(pcre2 HEADER pcre2.h PACKAGE libpcre2-dev LIBRARIES pcre2-8)
 dependency(cli11 HEADER CLI/CLI.hpp PACKAGE libcli11-dev)
 dependency(fmt HEADER fmt/core.h PACKAGE libfmt-dev)

@@ -34,7 +34,7 @@ set_source_files_properties(util/fmt_runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INC
 set_source_files_properties(util/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS ML_TASK_VERSION="${PROJECT_VERSION}")
 
-layer(document USES util LIBRARIES deps::libyaml)
+layer(document USES util LIBRARIES deps::yaml)
 layer(http USES util LIBRARIES deps::curl)
 layer(shell USES util)
 layer(task USES document shell)

@@ -7,7 +7,7 @@ export CCACHE_BASEDIR=$project_dir CCACHE_NOHASHDIR=1 # so that checkouts share 
 
 build_packages=(
   g++ cmake ninja-build ccache pkg-config dpkg-dev ca-certificates libssl-dev zlib1g-dev
-  libzstd-dev libsqlite3-dev libevent-dev libyaml-dev libcli11-dev nlohmann-json3-dev
+  libzstd-dev libsqlite3-dev libevent-dev libyaml-cpp-dev libcli11-dev nlohmann-json3-dev
   libfmt-dev liblzma-dev libdeflate-dev libpcre2-dev doctest-dev
   libutfcpp-dev libutf8proc-dev libarchive-dev
 )

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "document/edit.hpp"
 #include "document/look_alikes.hpp"
 #include "document/outline.hpp"
 #include "document/syntax_error.hpp"
-#include "document/tree_builder.hpp"
+#include "document/yaml_reader.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task {
@@ -36,65 +37,103 @@ std::optional<Diagnostic> check_encoding(const SourcePtr& source) {
   return std::nullopt;
 }
 
-/// Turns the tabs that indent into spaces. Those that only indent a comment are left.
+/// The tab widths that editors commonly use. The first that gives a document is the one for
+/// `--fix`.
+constexpr std::array<std::size_t, 3> usual_tab_widths{4, 2, 8};
+
+/// Returns the edits that turn indenting tabs into spaces. Tabs before a comment do no harm, so
+/// they count only after another line has needed an edit.
 std::vector<Edit> tab_edits(const SourcePtr& source, std::size_t tab_width) {
   std::vector<Edit> edits;
   for (const OutlineLine& line : outline(source->text, tab_width)) {
     const Span indent{source, line.begin, line.indent_end};
-    if (contains(indent.text(), "\t") && (source->text[indent.end] != '#' || !edits.empty())) {
-      std::size_t width = 0;
-      for (const char space : indent.text()) {
-        width += space == '\t' ? tab_width - width % tab_width : 1;
-      }
-      edits.push_back({indent, std::string(width, ' ')});
+    const bool is_comment = source->text[indent.end] == '#';
+    if (!contains(indent.text(), "\t") || (is_comment && edits.empty())) {
+      continue;
     }
+    std::size_t width = 0;
+    for (const char space : indent.text()) {
+      width += space == '\t' ? tab_width - width % tab_width : 1;
+    }
+    edits.push_back({indent, std::string(width, ' ')});
   }
   return edits;
 }
 
-/// YAML forbids indenting with tabs, because editors differ on their width. Such a file is read
-/// if every usual width that makes sense of it makes the same sense.
-Node parse_with_tabs(const SourcePtr& source, Diagnostics& diagnostics) {
-  std::optional<Node> reading;
-  Diagnostic warning{.severity = Severity::Warning,
-                     .code = "tab-indent",
-                     .message = "the file is indented with tabs, which other YAML readers refuse",
-                     .help = "indent with spaces"};
-  for (const std::size_t tab_width : {4, 2, 8}) {
-    std::vector<Edit> edits = tab_edits(source, tab_width);
-    const SourcePtr spaced = make_source(source->name, apply_edits(source, edits));
-    Node candidate;
-    try {
-      candidate = build_tree(spaced);
-    } catch (const SyntaxError&) {
-      continue;
-    }
-    if (!reading) {
-      reading = std::move(candidate);
-      // In the text that was read, since secrets are masked by their places in that.
-      const Edit& first = edits.front();
-      warning.span = {spaced, first.span.begin, first.span.begin + first.replacement.size()};
-      warning.fix = std::move(edits);
-    } else if (!same_content(*reading, candidate)) {
-      reading.reset();
-      break;
+/// A document that was read after its tabs had been turned into spaces.
+struct TabReading {
+  Node document;
+  std::vector<Edit> edits;
+  /// The first line's new indentation. It is a place in the text that was read, because secrets are
+  /// masked by their places in that text.
+  Span first_indent;
+};
+
+/// Returns nothing if the source is not YAML at this width.
+std::optional<TabReading> read_at_tab_width(const SourcePtr& source, std::size_t tab_width) {
+  std::vector<Edit> edits = tab_edits(source, tab_width);
+  if (edits.empty()) {
+    return std::nullopt;
+  }
+  const SourcePtr spaced = make_source(source->name, apply_edits(source, edits));
+  const std::size_t begin = edits.front().span.begin;
+  const Span first_indent{spaced, begin, begin + edits.front().replacement.size()};
+  try {
+    Node document = read_yaml(spaced);
+    return TabReading{std::move(document), std::move(edits), first_indent};
+  } catch (const SyntaxError&) {
+    return std::nullopt;
+  }
+}
+
+/// YAML forbids indenting with tabs, because editors differ on their width. Returns nothing unless
+/// all the usual widths that give a document give the same one.
+std::optional<TabReading> read_with_tabs(const SourcePtr& source) {
+  std::optional<TabReading> first;
+  for (const std::size_t tab_width : usual_tab_widths) {
+    std::optional<TabReading> reading = read_at_tab_width(source, tab_width);
+    if (!first) {
+      first = std::move(reading);
+    } else if (reading && !same_content(first->document, reading->document)) {
+      return std::nullopt;
     }
   }
+  return first;
+}
+
+/// Throws SyntaxError.
+Node read_document(const SourcePtr& source, Diagnostics& diagnostics) {
+  if (!contains(source->text, "\t")) {
+    return read_yaml(source);
+  }
+  const std::vector<Edit> edits = tab_edits(source, usual_tab_widths.front());
+  if (edits.empty()) {
+    return read_yaml(source);
+  }
+  std::optional<TabReading> reading = read_with_tabs(source);
   if (!reading) {
-    throw SyntaxError({.code = warning.code,
+    throw SyntaxError({.code = "tab-indent",
                        .message = "this line is indented with a tab, and it is not clear how far",
-                       .span = tab_edits(source, 4).front().span,
-                       .help = warning.help});
+                       .span = edits.front().span,
+                       .help = "indent with spaces"});
   }
-  diagnostics.add(std::move(warning));
-  return std::move(*reading);
+  diagnostics.add({.severity = Severity::Warning,
+                   .code = "tab-indent",
+                   .message = "the file is indented with tabs, which other YAML readers refuse",
+                   .span = reading->first_indent,
+                   .help = "indent with spaces",
+                   .fix = std::move(reading->edits)});
+  return std::move(reading->document);
 }
 
 }  // namespace
 
 std::optional<Node> parse_yaml(const SourcePtr& source, Diagnostics& diagnostics) {
-  const std::optional<Diagnostic> unfit = check_encoding(source);
-  const std::vector<Diagnostic> problems = unfit ? std::vector{*unfit} : find_look_alikes(source);
+  if (std::optional<Diagnostic> problem = check_encoding(source)) {
+    diagnostics.add(std::move(*problem));
+    return std::nullopt;
+  }
+  const std::vector<Diagnostic> problems = find_look_alikes(source);
   for (const Diagnostic& problem : problems) {
     diagnostics.add(problem);
   }
@@ -102,8 +141,7 @@ std::optional<Node> parse_yaml(const SourcePtr& source, Diagnostics& diagnostics
     return std::nullopt;
   }
   try {
-    const bool has_tab_indents = contains(source->text, "\t") && !tab_edits(source, 4).empty();
-    return has_tab_indents ? parse_with_tabs(source, diagnostics) : build_tree(source);
+    return read_document(source, diagnostics);
   } catch (SyntaxError& error) {
     diagnostics.add(std::move(error.diagnostic));
     return std::nullopt;

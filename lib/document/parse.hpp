@@ -5,6 +5,8 @@
 #include "document/diagnostic.hpp"
 #include "document/node.hpp"
 
+// The way into the YAML reader for every kind of file.
+
 namespace ml_task {
 
 /// Reads one YAML document, or reports why the source is not one. An empty source is a null node.

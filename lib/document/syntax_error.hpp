@@ -1,31 +1,37 @@
 #pragma once
 
 #include <exception>
-#include <string_view>
+#include <optional>
+#include <string>
 
 #include "document/diagnostic.hpp"
 
+// The messages for a text that is not YAML.
+
 namespace ml_task {
 
-/// Why a text is not a document.
 struct SyntaxError : std::exception {
   explicit SyntaxError(Diagnostic found) : diagnostic(std::move(found)) {}
   Diagnostic diagnostic;
 };
 
-/// A failure in libyaml's words, such as "did not find expected key" "while parsing a block
-/// mapping".
+/// The code of a document that is over a limit.
+inline constexpr const char* too_large_code = "too-large";
+/// The problem of a text that goes on after its document has ended, without `---`.
+inline constexpr const char* unmarked_document = "content after the end of the document";
+
 struct ParserFailure {
-  std::string_view problem;
+  std::string problem;  ///< one of YAML::ErrorMsg, or `unmarked_document`
   Span place;
-  std::string_view context;
-  Span context_start;
-  Span last_quoted;  ///< the last value in quotes that it got through
+  Span last_quoted;                        ///< the last value in quotes before the failure
+  std::optional<Span> open_bracket;        ///< the innermost `[` or `{` around the place
+  std::optional<Span> line_without_colon;  ///< an earlier line that should have been a key
 };
 
-/// Those words speak of the parser's state, so this names the likely cause in their place.
+/// yaml-cpp's messages speak of its own state, so this names the likely cause in their place.
 Diagnostic explain(const ParserFailure& failure);
 
+Diagnostic unclosed_quote(const Span& place);
 Diagnostic stray_tag(const Span& place);
 Diagnostic stray_reference(const Span& place);
 Diagnostic outside_first_document(const Span& place);

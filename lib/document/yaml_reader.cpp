@@ -1,214 +1,83 @@
 #include "document/yaml_reader.hpp"
 
-#include <yaml.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
-#include <algorithm>
-#include <set>
+#include <sstream>
 
-#include "document/outline.hpp"
 #include "document/syntax_error.hpp"
-#include "util/text.hpp"
-#include "util/unicode.hpp"
+#include "document/yaml_events.hpp"
+#include "document/yaml_text.hpp"
 
 namespace ml_task {
 namespace {
 
-/// Each mend costs another pass, so their total work is bounded instead of their number.
-constexpr std::size_t most_read_again = 4 * largest_document;
+/// Each repair costs another pass over the text, so this limits the bytes of all passes together.
+constexpr std::size_t max_bytes_parsed = 4 * largest_document;
 
-/// From here on there are more characters, none in common use, than a document has room for.
-constexpr char32_t first_stand_in = 0x40000;
-
-std::string_view text_of(const yaml_char_t* text) {
-  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+/// Throws YAML::Exception or SyntaxError.
+Node parse_documents(const std::string& text, YamlEvents& events) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  while (parser.HandleNextDocument(events)) {
+    // `events` keeps the first document, and refuses any other that is not empty.
+  }
+  return events.finish();
 }
 
-bool is_layout(char32_t code) {
-  return code == '\n' || code == '\r' || code == '\t';
-}
-
-bool starts_character(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
-}
-
-std::vector<std::uint32_t> character_offsets(std::string_view text) {
-  std::vector<std::uint32_t> offsets;
-  offsets.reserve(text.size());
-  for (std::uint32_t at = 0; at < text.size(); ++at) {
-    if (starts_character(text[at])) {
-      offsets.push_back(at);
+/// Inside brackets yaml-cpp may read to the end before it reports a value, and it takes 250 bytes
+/// of memory for each byte. So longer and longer parts of a large text are parsed first, to find
+/// early that it is over a limit.
+void check_limits_in_steps(const SourcePtr& source, const std::string& text) {
+  constexpr std::size_t step = 210'000;  // This holds more values than the limit allows.
+  for (std::size_t size = step; size < text.size(); size += step) {
+    const std::string part = text.substr(0, size);
+    YamlEvents events(source, part);
+    try {
+      parse_documents(part, events);
+    } catch (const SyntaxError& error) {
+      if (error.diagnostic.code == too_large_code) {
+        throw;
+      }
+    } catch (const YAML::Exception&) {
+      continue;  // The cut may be the cause. If not, parsing the whole text will fail too.
     }
   }
-  return offsets;
 }
 
-/// Nothing for an event that says nothing of the content.
-std::optional<YamlEvent> translate(const yaml_event_t& event) {
-  using enum YamlEvent::Kind;
-  switch (event.type) {
-    case YAML_SCALAR_EVENT: {
-      const auto& scalar = event.data.scalar;
-      return YamlEvent{
-          .kind = Scalar,
-          .value = {reinterpret_cast<const char*>(scalar.value), scalar.length},
-          .anchor = text_of(scalar.anchor),
-          .is_plain = scalar.style == YAML_PLAIN_SCALAR_STYLE && scalar.tag == nullptr};
-    }
-    case YAML_ALIAS_EVENT:
-      return YamlEvent{.kind = Alias, .anchor = text_of(event.data.alias.anchor)};
-    case YAML_SEQUENCE_START_EVENT:
-      return YamlEvent{.kind = ListStart, .anchor = text_of(event.data.sequence_start.anchor)};
-    case YAML_MAPPING_START_EVENT:
-      return YamlEvent{.kind = MappingStart, .anchor = text_of(event.data.mapping_start.anchor)};
-    case YAML_SEQUENCE_END_EVENT:
-    case YAML_MAPPING_END_EVENT:
-      return YamlEvent{.kind = CollectionEnd};
-    case YAML_DOCUMENT_END_EVENT:
-      return YamlEvent{.kind = DocumentEnd};
-    case YAML_STREAM_END_EVENT:
-    case YAML_NO_EVENT:
-      return YamlEvent{.kind = End};
-    default:
-      return std::nullopt;
+/// yaml-cpp does not say where an unclosed quote opens. But it accepts one that runs to a final
+/// line end, and YamlEvents then reports the quote's place.
+bool end_text_inside_quote(std::string& text, const ParserFailure& failure) {
+  if (failure.problem == YAML::ErrorMsg::DOC_IN_SCALAR) {
+    text.resize(failure.place.begin);
+    return true;
   }
-}
-
-bool is_in_quotes(const yaml_event_t& event) {
-  return event.type == YAML_SCALAR_EVENT &&
-         (event.data.scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE ||
-          event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+  if (failure.problem == YAML::ErrorMsg::EOF_IN_SCALAR) {
+    text += '\n';
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
 
-YamlReader::YamlReader(SourcePtr source)
-    : source_(std::move(source)),
-      text_(source_->text),
-      parser_(std::make_unique<yaml_parser_t>()),
-      event_(std::make_unique<yaml_event_t>()) {
-  const auto is_usual = [](char byte) { return (byte >= ' ' && byte <= '~') || is_layout(byte); };
-  if (!std::ranges::all_of(text_, is_usual)) {
-    offsets_ = character_offsets(text_);
-    hide_barred_characters();
-  }
-  start();
-}
-
-YamlReader::~YamlReader() {
-  yaml_event_delete(event_.get());
-  yaml_parser_delete(parser_.get());
-}
-
-YamlEvent YamlReader::next() {
-  std::optional<YamlEvent> event;
-  while (!event) {
-    advance();
-    event = translate(*event_);
-  }
-  event->begin = offset_of(event_->start_mark.index);
-  event->end = offset_of(event_->end_mark.index);
-  if (is_in_quotes(*event_)) {
-    last_quoted_ = {source_, event->begin, event->end};
-  }
-  for (const StandIn& stand_in : stand_ins_) {
-    event->value = restored_value_ = replace_all(event->value, stand_in.shown, stand_in.original);
-  }
-  return *event;
-}
-
-void YamlReader::hide_barred_characters() {
-  std::set<char32_t> present;
-  for (const std::uint32_t at : offsets_) {
-    const char32_t code = first_character(std::string_view(text_).substr(at)).code;
-    if (code >= first_stand_in || (is_barred_from_yaml(code) && !is_layout(code))) {
-      present.insert(code);
+Node read_yaml(const SourcePtr& source) {
+  std::string text = text_for_parser(source->text);
+  for (std::size_t parsed = text.size();; parsed += text.size()) {
+    check_limits_in_steps(source, text);
+    YamlEvents events(source, text);
+    try {
+      return parse_documents(text, events);
+    } catch (const YAML::Exception& exception) {
+      const ParserFailure failure = events.describe(exception);
+      const bool is_repaired =
+          parsed <= max_bytes_parsed && (replace_harmless_tabs(text, failure.place.begin) ||
+                                         end_text_inside_quote(text, failure));
+      if (!is_repaired) {
+        throw SyntaxError(explain(failure));
+      }
     }
   }
-  char32_t unused = first_stand_in;
-  for (const char32_t code : present) {
-    while (present.contains(unused)) {
-      ++unused;
-    }
-    if (code < first_stand_in) {
-      StandIn& added = stand_ins_.emplace_back();
-      append_utf8(added.original, code);
-      append_utf8(added.shown, unused++);
-      text_ = replace_all(text_, added.original, added.shown);
-    }
-  }
-}
-
-void YamlReader::start() {
-  if (yaml_parser_initialize(parser_.get()) == 0) {
-    throw std::bad_alloc();
-  }
-  yaml_parser_set_encoding(parser_.get(), YAML_UTF8_ENCODING);
-  yaml_parser_set_input_string(parser_.get(), reinterpret_cast<const yaml_char_t*>(text_.data()),
-                               text_.size());
-}
-
-void YamlReader::advance() {
-  ++events_read_;
-  for (std::size_t wanted = 1; wanted > 0;) {
-    yaml_event_delete(event_.get());
-    if (yaml_parser_parse(parser_.get(), event_.get()) != 0) {
-      --wanted;
-    } else if (mend()) {
-      yaml_parser_delete(parser_.get());
-      start();
-      wanted = events_read_;
-    } else {
-      throw SyntaxError(explain({.problem = parser_->problem == nullptr ? "" : parser_->problem,
-                                 .place = span_at(parser_->problem_mark.index),
-                                 .context = parser_->context == nullptr ? "" : parser_->context,
-                                 .context_start = span_at(parser_->context_mark.index),
-                                 .last_quoted = last_quoted_}));
-    }
-  }
-}
-
-bool YamlReader::mend() {
-  bytes_read_again_ += text_.size();
-  if (bytes_read_again_ > most_read_again) {
-    return false;
-  }
-  const std::size_t character = parser_->problem_mark.index;
-  const Span place = span_at(character);
-  const std::vector<std::uint32_t> own_offsets = character_offsets(text_);
-  if (character >= own_offsets.size()) {
-    return false;
-  }
-  const std::size_t at = own_offsets[character];
-  if (text_.compare(at, 2, "\\'") == 0 && contains(parser_->problem, "escape")) {
-    if (offsets_.empty()) {
-      offsets_ = own_offsets;
-    }
-    offsets_.erase(offsets_.begin() + static_cast<std::ptrdiff_t>(character));
-    text_.erase(at, 1);
-    return true;
-  }
-  // Only a tab that has been complained of is changed, so those inside scripts stay as written.
-  const Span line = place.line();
-  const std::string_view content = trim(line.text());
-  const bool indents_content = !content.empty() && !content.starts_with('#') &&
-                               trim(Span{source_, line.begin, place.begin}.text()).empty();
-  if (text_[at] != '\t' || indents_content) {
-    return false;
-  }
-  const std::size_t blanks = std::min(text_.find_first_not_of(" \t", at), text_.size()) - at;
-  text_.replace(at, blanks, blanks, ' ');
-  return true;
-}
-
-Span YamlReader::span_at(std::size_t character) const {
-  return {source_, offset_of(character), offset_of(character)};
-}
-
-std::size_t YamlReader::offset_of(std::size_t character) const {
-  if (offsets_.empty()) {
-    return std::min(character, source_->text.size());
-  }
-  return character < offsets_.size() ? offsets_[character] : source_->text.size();
 }
 
 }  // namespace ml_task
