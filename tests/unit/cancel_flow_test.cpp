@@ -149,7 +149,8 @@ TEST_CASE("flows: cancelling what is unfinished leaves alone what has ended for 
   jobs.add("stuck", Status::Running);
   jobs.retries_due["due"] = now();
   jobs.unstoppable.insert("stuck");
-  const Strings left = cancel_unfinished({"runs", "held", "done", "due", "stuck"}, jobs, events);
+  const std::vector<Job> last_seen = jobs.status({"runs", "held", "done", "due", "stuck"});
+  const Strings left = cancel_unfinished(last_seen, jobs, events);
   CHECK(join(left, " ") == "stuck");
   CHECK(jobs.retries_due.empty());
   CHECK(join(events.warnings, "\n") ==
