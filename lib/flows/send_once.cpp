@@ -264,6 +264,11 @@ class Sender {
       record_.close();
     }
     if (const auto* const refused = std::get_if<Refused>(&outcome)) {
+      if (first_doubt_) {
+        events_.warning(
+            "an earlier create got no clear reply, and its task may yet appear\n  running the same "
+            "command again looks for it first");
+      }
       throw refused->error;
     }
     throw_if_interrupted();

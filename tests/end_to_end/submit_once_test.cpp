@@ -362,4 +362,15 @@ TEST_CASE("format 1 of a submit's record") {
   CHECK(user.submit_with({"--key", "stored"}).task_id() == id);
 }
 
+TEST_CASE("a resend that is refused does not hide the doubt about the first create") {
+  User user;
+  const MockServer server(user,
+                          "Faults: [{Action: CreateJob, Kind: LoseRequest, Times: 1}, {Action: "
+                          "CreateJob, Kind: Deny, Status: 400, Code: QuotaExceeded}]");
+  user.environment["ML_TASK_SETTLE"] = "100ms";
+  const Result result = user.submit(task_running("true"));
+  CHECK_EXIT(result, 3);
+  CHECK_HAS(result.err, "its task may yet appear");
+}
+
 }  // namespace ml_task::test
