@@ -35,7 +35,8 @@ Key make_config_keys() {
           {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request. If absent it is 30 seconds, and 65 for a log search, which the service may work on for 55."},
           {.name = "LogLag", .type = TimeSpan, .help = "How late a log line may arrive. A task's last lines are awaited for this long; 10 seconds if absent."},
           {.name = "RetryLag", .type = TimeSpan, .help = "How long a retry that is due is awaited before the task counts as failed; 120 seconds if absent."},
-          {.name = "MostRequests", .type = Integer, .help = "The most requests that are under way at once; 32 if absent.", .minimum = 1, .maximum = 256},
+          {.name = "MaxRequests", .type = Integer, .help = "How many requests may be under way at once; 32 if absent.", .minimum = 1, .maximum = 256},
+          {.name = "MostRequests", .type = Integer, .help = "An older name for `MaxRequests`, which wins if both are given.", .minimum = 1, .maximum = 256},
           {.name = "Settle", .type = TimeSpan, .help = "How long a create with no clear reply is looked for before it is sent again; 30 seconds if absent."},
           {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
           {.name = "NoConvert", .type = Boolean, .help = "As `submit --no-convert`."},
@@ -216,7 +217,9 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   profile.request_timeout = settings.duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout");
   profile.log_lag = settings.lag("ML_TASK_LOG_LAG", "LogLag");
   profile.retry_lag = settings.lag("ML_TASK_RETRY_LAG", "RetryLag");
-  profile.most_requests = entry["MostRequests"].integer().value_or(profile.most_requests);
+  for (const char* const key : {"MostRequests", "MaxRequests"}) {
+    profile.most_requests = entry[key].integer().value_or(profile.most_requests);
+  }
   profile.settle = settings.duration("ML_TASK_SETTLE", "Settle").value_or(profile.settle);
   profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");
   profile.no_convert = settings.flag("ML_TASK_NO_CONVERT", "NoConvert");

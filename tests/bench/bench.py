@@ -211,7 +211,7 @@ def main() -> None:
         os.chdir(home)
         Path("servers").symlink_to(in_memory)  # so that the stand-in's disk is not what is measured
         Path("task.yaml").write_text(TASK)
-        run("mkdir -p .config/ml_task; echo 'Profiles: {serial: {MostRequests: 1}}' >.config/ml_task/config.yaml")
+        run("mkdir -p .config/ml_task; echo 'Profiles: {serial: {MaxRequests: 1}}' >.config/ml_task/config.yaml")
         print("| Work | Result |\n|---|---|")
         for benchmark in chosen:
             benchmark()

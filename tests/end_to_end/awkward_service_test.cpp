@@ -125,7 +125,7 @@ TEST_CASE("a wait for many tasks keeps the replies that it gets between throttle
 
 TEST_CASE("a request is signed as it is sent and not as it is queued") {
   User user;
-  user.write(".config/ml_task/config.yaml", "Profiles: {default: {MostRequests: 1}}");
+  user.write(".config/ml_task/config.yaml", "Profiles: {default: {MaxRequests: 1}}");
   const ScriptedServer server(user, [](const std::string& /*request*/) {
     pause_for(Duration(1100));
     return result_reply(ended_job("t-1"));

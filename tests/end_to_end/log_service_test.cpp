@@ -99,7 +99,7 @@ TEST_CASE("a log is read past the 100000 rows at which paging ends") {
       user,
       "LogPagingLimit: 100000\nOutcomes: [{StartAfter: 0, RunFor: 1s, NumberedLines: 100250}]");
   // With one request at a time, the search is not cut into spans that would stay below the limit.
-  user.write(".config/ml_task/config.yaml", "Profiles: {default: {MostRequests: 1}}");
+  user.write(".config/ml_task/config.yaml", "Profiles: {default: {MaxRequests: 1}}");
   const std::string id = user.submit(task_running("true"), {"--wait"}).task_id();
   for (const char* const lines : {"all", "200000"}) {
     const Result result = user.run({"logs", id, "-l", lines});

@@ -134,6 +134,8 @@ TEST_CASE("a sweep's dry run gives the GPUs and the highest cost") {
   CHECK_HAS(result.err, "nothing seems to use the parameter `a`");
   const Json plan = result.json();
   CHECK(plan["GPUs"] == 6);
+  CHECK(plan["MaxGpuHours"] == 12);
+  CHECK(plan["MaxCost"] == plan["MostCost"]);
   CHECK(plan["MostGpuHours"] == 12);
   CHECK(plan["MostCost"].get<double>() ==
         doctest::Approx(3 * user.run({"submit", "task.yaml", "--dry-run", "-o", "json"})

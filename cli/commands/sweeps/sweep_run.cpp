@@ -72,6 +72,9 @@ void print_dry_run(const Sweep& sweep, const sweep::Survey& survey, const Contex
                 {"Trials", sweep::results_json(sweep)},
                 {"GPUs", json_number(survey.gpus)},
                 {"CostPerHour", number_or_null(survey.hourly_cost)},
+                {"MaxGpuHours", number_or_null(survey.greatest_gpu_hours)},
+                {"MaxCost", number_or_null(survey.greatest_cost)},
+                // Scripts may still read the older names of those two.
                 {"MostGpuHours", number_or_null(survey.greatest_gpu_hours)},
                 {"MostCost", number_or_null(survey.greatest_cost)}});
     return;
