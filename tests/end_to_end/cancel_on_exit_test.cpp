@@ -29,6 +29,7 @@ TEST_CASE("a wait stops its task without asking about it first") {
   eventually("it asks", [&] { return !user.server.requests("GetJob").empty(); });
   kill(waiter.pid(), SIGTERM);
   await_stops(user, 1);
+  CHECK(user.server.requests("StopJob").front()["Id"] == user.task_ids().at(0));
 }
 
 TEST_CASE("a wait stops the retries that it has gone on to before it asks anything") {
