@@ -33,6 +33,7 @@ class Canceller {
   Failures run(const Strings& ids) {
     failures_.resize(ids.size());
     std::vector<Chain> open;
+    open.reserve(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
       open.push_back({i, ids[i]});
     }
