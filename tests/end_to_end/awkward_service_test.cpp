@@ -100,21 +100,26 @@ RetryOptions: {EnableRetry: true, EnableReserveResourceOnRetry: true, MaxRetryTi
   }
 }
 
-TEST_CASE("a wait for many tasks keeps the replies that it gets between throttled ones") {
-  // Two replies get through before each run of throttled ones, and the listing is of no help.
+TEST_CASE("a wait for many tasks keeps the replies that it gets between failed ones") {
+  // Two replies get through before each run of four that fail, and the listing is of no help. Few
+  // of the failures are throttling, which would have the client leave seconds between requests.
   User user;
   int requests = 0;
   ScriptedServer server(user, [&](const std::string& request) {
     if (contains(request, "ListJobs")) {
       return result_reply({{"Items", Json::array()}, {"TotalCount", 0}});
     }
-    if (requests++ % 6 >= 2) {
+    const int turn = requests++;
+    if (turn % 18 == 2) {
       return error_reply(429, "FlowLimitExceeded", "slow down");
+    }
+    if (turn % 6 >= 2) {
+      return error_reply(503, "ServiceUnavailableTemp", "try again");
     }
     return result_reply(ended_job(Json::parse(request.substr(request.find("\r\n\r\n")))["Id"]));
   });
   Strings ids;
-  for (int number = 0; number < 40; ++number) {
+  for (int number = 0; number < 200; ++number) {
     ids.push_back(fmt::format("t-20250102030405-{:05}", number));
   }
   const Result result = user.run(Strings{"wait"} + ids);
