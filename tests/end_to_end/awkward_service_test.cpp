@@ -128,6 +128,15 @@ TEST_CASE("a wait for many tasks keeps the replies that it gets between failed o
   CHECK(server.requests("GetJob").size() <= 3 * ids.size());
 }
 
+TEST_CASE("keys that expire at a request with no reply body are known to be the cause") {
+  User user;
+  const MockServer server(user, "Faults: [{Action: HeadObject, Kind: Deny, Status: 401}]");
+  user.write("code/train.py", "");
+  const Result result = user.run({"upload", "code/"});
+  CHECK_EXIT(result, 4);
+  CHECK_HAS(result.err, "the keys are not accepted");
+}
+
 TEST_CASE("a request is signed as it is sent and not as it is queued") {
   User user;
   user.write(".config/ml_task/config.yaml", "Profiles: {default: {MaxRequests: 1}}");

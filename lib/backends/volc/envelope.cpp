@@ -79,6 +79,11 @@ Failure failure_in(const Call& call, const http::Response& response, JsonView bo
     failure.code = response.status == 404 ? "NotFound" : "AccessDenied";
     failure.message = response.status == 404 ? "it does not exist" : "access is denied";
   }
+  // The reply to a HEAD has no body, so only its status says that the keys have expired.
+  if (call.object.method == "HEAD" && response.status == 401) {
+    failure.code = "Unauthorized";
+    failure.message = "the keys are not accepted";
+  }
   return failure;
 }
 
