@@ -37,8 +37,8 @@ Arguments::Arguments(const Command& command, const Strings& words) : command_(co
           fmt::format("`--{}` takes `true` or `false`, not `{}`", option.names.front(), *value));
     }
   }
-  if (operands_.size() > command.most_operands && !flag("help")) {
-    const std::string& extra = operands_[command.most_operands];
+  if (operands_.size() > command.max_operands && !flag("help")) {
+    const std::string& extra = operands_[command.max_operands];
     throw usage_error(
         fmt::format("unexpected argument `{}`{}", extra,
                     parse_boolean(extra) ? "; a switch takes its value as `--name=false`" : ""));

@@ -56,13 +56,13 @@ Connector local_connector(const Variables& environment, const BackendOptions& op
 std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
                                       const BackendOptions& options) {
   if (profile.backend == BackendKind::Slurm) {
-    constexpr Duration least_patience =
+    constexpr Duration min_timeout =
         std::chrono::minutes(1);  // Slurm itself takes long to give up
     return slurm::make_backend(
         {.site = profile.slurm,
          .environment = environment,
-         .timeout = std::max(profile.request_timeout.value_or(least_patience), least_patience),
-         .retries = !options.is_impatient,
+         .timeout = std::max(profile.request_timeout.value_or(min_timeout), min_timeout),
+         .retries = !options.disable_retries,
          .trace = options.trace});
   }
   const bool is_local = profile.backend == BackendKind::Local;
@@ -74,14 +74,14 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
       {.connect = is_local ? local_connector(environment, options)
                            : platform_connector(profile, environment, options),
        .starts_server = is_local,
-       .client = {.most_parallel = profile.most_requests, .environment = environment},
+       .client = {.max_parallel = profile.max_requests, .environment = environment},
        .request_timeout = options.timeout ? options.timeout : profile.request_timeout,
        // The local server has every line of a task before it reports the task's end.
        .log_lag = profile.log_lag.value_or(is_local ? Seconds() : volc::default_log_lag),
        .retry_lag = profile.retry_lag.value_or(is_local ? server::server_retry_lag
                                                         : volc::default_retry_lag),
        .trace = options.trace,
-       .retries = !options.is_impatient,
+       .retries = !options.disable_retries,
        .code_bucket = is_local ? server::server_code_bucket : profile.code_bucket,
        .queue_cache = is_local || cache.empty() ? Path() : cache / "queues",
        .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type),

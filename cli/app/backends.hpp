@@ -18,7 +18,7 @@ struct BackendOptions {
   std::optional<std::string> region;
   std::optional<std::string> object_endpoint;
   std::optional<Duration> timeout;
-  bool is_impatient = false;  ///< a failed request is not tried again
+  bool disable_retries = false;  ///< a failed request is not tried again
   std::function<void(const std::string&)> trace;
 };
 

@@ -27,7 +27,7 @@ struct Command {
   std::string name;     ///< such as `instance list`
   std::string summary;  ///< empty hides it
   std::string operands;
-  std::size_t most_operands = 0;
+  std::size_t max_operands = 0;
   std::string details;
   Options options;
   Strings more_formats;  ///< for `-o`, besides text and JSON

@@ -25,11 +25,11 @@ Context::Context(const Arguments& arguments, const Variables& environment, Termi
     throw Error(ErrorKind::Invalid, "`--profile` is empty",
                 "name a profile, or leave the option out for the default one");
   }
-  const std::string usual_format =
+  const std::string default_format =
       to_lower(find_variable(environment, "VOLC_DEFAULT_OUTPUT").value_or("text"));
   Strings formats = arguments.command().more_formats;
   formats.insert(formats.begin(), {"text", "json"});
-  format_ = arguments.choice("output", formats).value_or(usual_format);
+  format_ = arguments.choice("output", formats).value_or(default_format);
   terminal.set_level(*value_named(
       log_level_names, arguments.choice("log-level", all_names(log_level_names)).value_or("info")));
 }

@@ -38,7 +38,7 @@ SnapshotOptions read_snapshot_options(const Arguments& arguments, Context& conte
   const LinkPolicy kept = arguments.flag("links") ? LinkPolicy::Keep : LinkPolicy::KeepAndWarn;
   SnapshotOptions options{.links = arguments.flag("copy-links") ? LinkPolicy::Copy : kept};
   options.find_secret = secret_in;
-  options.most_bytes = context.profile().code_limit.value_or(options.most_bytes);
+  options.max_bytes = context.profile().code_limit.value_or(options.max_bytes);
   if (const Path cache = cache_directory(context.environment()); !cache.empty() && !rereads) {
     options.hash_cache = cache / "code";
   }

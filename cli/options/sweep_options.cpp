@@ -42,12 +42,12 @@ std::optional<std::int64_t> count_from(std::size_t least, const std::string& opt
 
 void read_limits(const Arguments& arguments, sweep::Limits& limits) {
   if (const auto cap = count_from(1, "max-concurrent", arguments)) {
-    limits.most_live = cap;
+    limits.max_live = cap;
   }
   if (const std::optional<std::string> hours = arguments.text("max-gpu-hours")) {
-    limits.most_gpu_hours = parse_number(*hours).value_or(0);
+    limits.max_gpu_hours = parse_number(*hours).value_or(0);
   }
-  if (limits.most_gpu_hours.value_or(1) <= 0) {
+  if (limits.max_gpu_hours.value_or(1) <= 0) {
     throw arguments.usage_error("a budget of GPU hours must be a number above 0");
   }
   limits.fails_fast = arguments.setting("fail-fast").value_or(limits.fails_fast);

@@ -123,7 +123,7 @@ void Terminal::show(const Diagnostics& diagnostics) const {
 }
 
 std::optional<std::string> Terminal::ask(std::string_view question, bool hide_answer) {
-  constexpr int pipe_patience_ms = 1000;
+  constexpr int pipe_timeout_ms = 1000;
   constexpr std::size_t longest_answer = 4096;
   std::optional<TerminalMode> hidden;
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
@@ -132,7 +132,7 @@ std::optional<std::string> Terminal::ask(std::string_view question, bool hide_an
       hidden.emplace(TerminalMode::Kind::Hidden);
     }
     print_aside(question);
-  } else if (poll(&input, 1, pipe_patience_ms) <= 0) {
+  } else if (poll(&input, 1, pipe_timeout_ms) <= 0) {
     return std::nullopt;
   }
   std::string answer;

@@ -5,8 +5,8 @@
 namespace ml_task::cli {
 
 TerminalMode::TerminalMode(Kind kind) {
-  tcgetattr(STDIN_FILENO, &usual_);
-  termios changed = usual_;
+  tcgetattr(STDIN_FILENO, &original_);
+  termios changed = original_;
   if (kind == Kind::Raw) {
     cfmakeraw(&changed);
   } else {
@@ -16,7 +16,7 @@ TerminalMode::TerminalMode(Kind kind) {
 }
 
 TerminalMode::~TerminalMode() {
-  tcsetattr(STDIN_FILENO, TCSANOW, &usual_);
+  tcsetattr(STDIN_FILENO, TCSANOW, &original_);
 }
 
 }  // namespace ml_task::cli

@@ -18,7 +18,7 @@ class TerminalMode {
   ~TerminalMode();
 
  private:
-  termios usual_{};
+  termios original_{};
 };
 
 }  // namespace ml_task::cli

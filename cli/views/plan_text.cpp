@@ -143,8 +143,8 @@ void print_plan(const Task& given, const Preparation& preparation, const SubmitO
     Terminal::print(plan_text(given, preparation, forecast, context.terminal().output_palette()));
   }
   if (code) {
-    constexpr std::size_t most_listed = 20;
-    const bool lists_all = code->snapshot.entries.size() <= most_listed;
+    constexpr std::size_t max_listed = 20;
+    const bool lists_all = code->snapshot.entries.size() <= max_listed;
     context.terminal().note(
         describe_code(*code, lists_all) +
         (lists_all ? "" : "\n  `ml_task upload --dry-run PATH` lists every file"));

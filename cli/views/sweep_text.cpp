@@ -108,7 +108,7 @@ void SweepView::trial_changed(const Sweep& sweep, const Trial& trial) {
 }
 
 void SweepView::looked(const Sweep& sweep) {
-  constexpr std::size_t most_rows = 12;
+  constexpr std::size_t max_rows = 12;
   constexpr std::size_t other_lines = 6;
   if (!is_live_) {
     return;
@@ -117,7 +117,7 @@ void SweepView::looked(const Sweep& sweep) {
   std::vector<const Trial*> shown = sweep.ranking();
   std::ranges::stable_partition(
       shown, [](const Trial* trial) { return trial->attempt.phase == Phase::Live; });
-  shown.resize(std::min({shown.size(), most_rows, height - std::min(height, other_lines)}));
+  shown.resize(std::min({shown.size(), max_rows, height - std::min(height, other_lines)}));
   const std::string text =
       trial_table(sweep, shown).render(terminal_.message_palette(), width) + summary_text(sweep);
   erase();

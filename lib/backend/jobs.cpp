@@ -28,8 +28,8 @@ std::vector<SendOutcome> Jobs::send_all(const std::vector<Plan>& plans) {
 }
 
 std::vector<SendOutcome> Jobs::send_batch(const std::vector<Plan>& plans,
-                                          std::optional<std::size_t> most_running) {
-  if (most_running) {
+                                          std::optional<std::size_t> max_running) {
+  if (max_running) {
     throw Error(ErrorKind::Invalid, "this back end cannot cap a batch of tasks");
   }
   return send_all(plans);

@@ -57,7 +57,7 @@ struct JobFilter {
   std::optional<Time> changed_since;     ///< only a hint, to save requests
   std::function<bool(const Job&)> keep;  ///< if set, a further test
   std::optional<std::size_t>
-      most_ended;  ///< how many of the newest to look at, of each final status
+      max_ended;  ///< how many of the newest to look at, of each final status
   bool includes_everybodys =
       false;  ///< also what is in the queue but is not the caller's to manage
   std::size_t offset = 0;
@@ -95,7 +95,7 @@ class Jobs {
   [[nodiscard]] virtual bool can_cap_batches() const { return false; }
   /// As send_all(), in one request. Only a back end that can_cap_batches() takes a cap.
   virtual std::vector<SendOutcome> send_batch(const std::vector<Plan>& plans,
-                                              std::optional<std::size_t> most_running);
+                                              std::optional<std::size_t> max_running);
   /// The jobs of that name that were sent with a key since then, retries left out; earliest first,
   /// then by id. A job that was only just created may be missing.
   virtual std::vector<Job> find(const std::string& task_name, Time since) = 0;

@@ -14,7 +14,7 @@ namespace ml_task {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{1} << 20U;
-constexpr unsigned most_threads = 6;
+constexpr unsigned max_threads = 6;
 constexpr int gzip_window = MAX_WBITS + 16;
 
 void point_at(z_stream& stream, std::string_view input) {
@@ -51,7 +51,7 @@ void GzipWriter::write(std::string_view bytes) {
     bytes.remove_prefix(piece.size());
     if (block_.size() == block_size) {
       start_block();
-      pass_on(std::clamp(std::thread::hardware_concurrency(), 1U, most_threads));
+      pass_on(std::clamp(std::thread::hardware_concurrency(), 1U, max_threads));
     }
   }
 }
@@ -67,8 +67,8 @@ void GzipWriter::start_block() {
   compressing_.push_back(std::async(std::launch::async, compress_block, std::exchange(block_, {})));
 }
 
-void GzipWriter::pass_on(std::size_t most_left) {
-  for (; compressing_.size() > most_left; compressing_.pop_front()) {
+void GzipWriter::pass_on(std::size_t max_left) {
+  for (; compressing_.size() > max_left; compressing_.pop_front()) {
     sink_(compressing_.front().get());
   }
 }

@@ -25,7 +25,7 @@ class GzipWriter {
 
  private:
   void start_block();
-  void pass_on(std::size_t most_left);
+  void pass_on(std::size_t max_left);
 
   ByteSink sink_;
   std::string block_;

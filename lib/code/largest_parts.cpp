@@ -8,7 +8,7 @@
 namespace ml_task {
 
 Strings Snapshot::largest_parts(bool by_count) const {
-  constexpr std::size_t most_shown = 5;
+  constexpr std::size_t max_shown = 5;
   struct Part {
     std::string name;
     std::uint64_t bytes = 0;
@@ -36,7 +36,7 @@ Strings Snapshot::largest_parts(bool by_count) const {
   }
   std::ranges::stable_sort(parts, std::greater(),
                            [&](const Part& part) { return by_count ? part.count : part.bytes; });
-  parts.resize(std::min(parts.size(), most_shown));
+  parts.resize(std::min(parts.size(), max_shown));
   Strings lines;
   for (const Part& part : parts) {
     lines.push_back(fmt::format("{:>9}  {}{}", format_bytes(part.bytes), part.name,

@@ -82,11 +82,11 @@ class Walker {
     }
     stamp(entry, facts);
     snapshot_.entries.push_back(std::move(entry));
-    if (snapshot_.entries.size() > options_.most_entries) {
+    if (snapshot_.entries.size() > options_.max_entries) {
       throw Error(ErrorKind::Refused,
                   fmt::format("the code has more than the limit of {} files and folders; the "
                               "fullest so far are:\n  {}",
-                              options_.most_entries, join(snapshot_.largest_parts(true), "\n  ")),
+                              options_.max_entries, join(snapshot_.largest_parts(true), "\n  ")),
                   ignore_hint);
     }
     if (S_ISDIR(facts.st_mode)) {
@@ -269,10 +269,10 @@ Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& opti
         "every file of the code is ignored, by a `.gitignore` or `.mltaskignore` in it or above "
         "it");
   }
-  if (snapshot.bytes > options.most_bytes) {
+  if (snapshot.bytes > options.max_bytes) {
     throw Error(ErrorKind::Refused,
                 fmt::format("the code is {}, over the limit of {}; its largest parts are:\n  {}",
-                            format_bytes(snapshot.bytes), format_bytes(options.most_bytes),
+                            format_bytes(snapshot.bytes), format_bytes(options.max_bytes),
                             join(snapshot.largest_parts(), "\n  ")),
                 fmt::format("{}; or raise `CodeLimit` in the profile", ignore_hint));
   }

@@ -39,8 +39,8 @@ enum class Selection : std::uint8_t {
 struct SnapshotOptions {
   Selection selection = Selection::Version2;
   LinkPolicy links = LinkPolicy::KeepAndWarn;
-  std::uint64_t most_bytes = std::uint64_t{5} << 30U;
-  std::size_t most_entries = 200'000;
+  std::uint64_t max_bytes = std::uint64_t{5} << 30U;
+  std::size_t max_entries = 200'000;
   Strings left_out;  ///< paths of entries, whatever the ignore files say
   Path hash_cache;   ///< a folder in which to remember archives' hashes; empty for none
   /// Folders of the code, each ending with a slash, where the task mounts a storage. A tracked file

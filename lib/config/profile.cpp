@@ -218,7 +218,7 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   profile.log_lag = settings.lag("ML_TASK_LOG_LAG", "LogLag");
   profile.retry_lag = settings.lag("ML_TASK_RETRY_LAG", "RetryLag");
   for (const char* const key : {"MostRequests", "MaxRequests"}) {
-    profile.most_requests = entry[key].integer().value_or(profile.most_requests);
+    profile.max_requests = entry[key].integer().value_or(profile.max_requests);
   }
   profile.settle = settings.duration("ML_TASK_SETTLE", "Settle").value_or(profile.settle);
   profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");

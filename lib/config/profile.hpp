@@ -60,7 +60,7 @@ struct Profile {
   std::optional<Duration> retry_lag;
 
   Duration settle{30'000};
-  std::size_t most_requests = 32;
+  std::size_t max_requests = 32;
   bool no_check = false;
   bool no_convert = false;
   bool ignore_access_type = false;

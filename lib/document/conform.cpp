@@ -222,9 +222,9 @@ class Conformer {
   /// Only for a slip of the hand, or another name for a required key, where the right key is absent
   /// and takes the value.
   static std::vector<Edit> renaming(const Entry& entry, const Node& mapping, const Key& key) {
-    constexpr std::size_t most_keys = 200;  // a mapping that large is no file of ours
+    constexpr std::size_t max_keys = 200;  // a mapping that large is no file of ours
     const std::optional<std::string> name =
-        mapping.entries.size() > most_keys ? std::nullopt : key.suggest_member(entry.key);
+        mapping.entries.size() > max_keys ? std::nullopt : key.suggest_member(entry.key);
     const Key* const meant = name ? key.member(*name) : nullptr;
     if (meant == nullptr || contains(entry.key, ":") ||
         !(is_slip(entry.key, *meant) || (meant->required && is_other_name(entry.key, *meant))) ||

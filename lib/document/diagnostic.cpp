@@ -20,8 +20,8 @@ std::string_view severity_name(Severity severity) {
 }
 
 void Diagnostics::add(Diagnostic diagnostic) {
-  constexpr std::size_t most_kept = 200;
-  if (kept_.size() < most_kept) {
+  constexpr std::size_t max_kept = 200;
+  if (kept_.size() < max_kept) {
     kept_.push_back(std::move(diagnostic));
   } else {
     ++(diagnostic.severity == Severity::Error ? dropped_errors_ : dropped_others_);

@@ -23,10 +23,10 @@ QueueFacts queue_of(const Task& task, Backend& backend) {
 }
 
 Inference behind(const std::vector<Job>& ahead, const std::string& queue_name) {
-  constexpr std::size_t most_named = 3;
+  constexpr std::size_t max_named = 3;
   std::string text = fmt::format("it is behind {} of higher priority or greater age",
                                  count_of(static_cast<double>(ahead.size()), "waiting task"));
-  for (std::size_t i = 0; i < std::min(ahead.size(), most_named); ++i) {
+  for (std::size_t i = 0; i < std::min(ahead.size(), max_named); ++i) {
     text += fmt::format("\n  {} {}, by user {}", ahead[i].id, ahead[i].name, ahead[i].creator);
   }
   return {"behind-others", text, {"queue show " + queue_name}};

@@ -10,10 +10,10 @@
 namespace ml_task {
 namespace {
 
-constexpr std::int64_t usual_priority = 4;
+constexpr std::int64_t default_priority = 4;
 
 auto turn_of(const Job& job) {
-  return std::tuple(-job.priority.value_or(usual_priority), job.created.value_or(Time::max()));
+  return std::tuple(-job.priority.value_or(default_priority), job.created.value_or(Time::max()));
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ Occupants occupants_of(const QueueFacts& queue, Jobs& jobs) {
                               Status::Killing, Status::Unknown, Status::SuccessHolding,
                               Status::FailedHolding},
                  .queue_id = queue.id,
-                 .most_ended = 300,
+                 .max_ended = 300,
                  .includes_everybodys = true});
   std::ranges::reverse(all);
   for (Job& job : all) {
@@ -74,13 +74,13 @@ std::vector<Job> jobs_ahead_of(const Job& task, const Occupants& occupants,
 
 Strings queues_with_room(const Task& task, const std::string& except_id,
                          const SubmitOptions& options, Backend& backend) {
-  constexpr int most_read = 6;
+  constexpr int max_read = 6;
   Strings names;
   try {
     int read = 0;
     for (const QueueFacts& listed : backend.capacity().queues()) {
       if (listed.id == except_id || !obstacles_to(task.roles, task.preemptible, listed).empty() ||
-          ++read > most_read) {
+          ++read > max_read) {
         continue;
       }
       Task moved = task;

@@ -14,8 +14,8 @@
 namespace ml_task {
 namespace {
 
-constexpr int most_sends = 5;
-constexpr int most_attempts = 100;
+constexpr int max_sends = 5;
+constexpr int max_attempts = 100;
 
 /// Each attempt that `--rerun-failed` starts has a key of its own. This is a stored format.
 std::string attempt_hash(const std::string& key, int attempt) {
@@ -146,7 +146,7 @@ class Sender {
     const std::vector<Job> listed = search_.look();
     const std::optional<SubmitRecord::Entry> recorded = record_.last();
     int attempt = 0;
-    for (int later = 1; later < most_attempts; ++later) {
+    for (int later = 1; later < max_attempts; ++later) {
       const std::string hash = attempt_hash(*options_.key, later);
       attempt = !search_.with_key(listed, hash).empty() || (recorded && recorded->key_hash == hash)
                     ? later
@@ -169,9 +169,9 @@ class Sender {
                                job.progress.status_word()));
       return job.id;
     }
-    if (attempt + 1 == most_attempts) {
+    if (attempt + 1 == max_attempts) {
       throw Error(ErrorKind::Refused,
-                  fmt::format("the key has had its limit of {} attempts", most_attempts),
+                  fmt::format("the key has had its limit of {} attempts", max_attempts),
                   "use a new key");
     }
     key_.key_hash = attempt_hash(*options_.key, attempt + 1);
@@ -195,7 +195,7 @@ class Sender {
 
   /// The job of a recorded create, if it made one that has not been deleted.
   std::optional<Job> recall(const SubmitRecord::Entry& entry) {
-    search_.reach_back_to(entry.sent_at - options_.settle * most_sends);
+    search_.reach_back_to(entry.sent_at - options_.settle * max_sends);
     if (!entry.id.empty()) {
       try {
         const std::vector<Job> jobs = search_.own(backend_.jobs().status({entry.id}));
@@ -244,10 +244,10 @@ class Sender {
                                                   sent_at + (now() - *first_doubt_));
       }
       note_doubt(sent_at,
-                 sends == most_sends
+                 sends == max_sends
                      ? fmt::format("it was sent {} times, and no reply was clear", sends)
                      : unclear->error.what(),
-                 sends == most_sends);
+                 sends == max_sends);
     }
   }
 

@@ -40,9 +40,9 @@ std::string TaskSearch::without_copies_once_listed(const std::string& key_hash,
 std::string TaskSearch::stop_copies(
     const std::string& key_hash, const std::string& id,
     const std::function<bool(bool is_listed, Time asked_at)>& is_enough) {
-  constexpr int most_settle_times = 20;
+  constexpr int max_settle_times = 20;
   const Time give_up_at =
-      now() + std::max<Duration>(settle_ * most_settle_times, std::chrono::minutes(1));
+      now() + std::max<Duration>(settle_ * max_settle_times, std::chrono::minutes(1));
   try {
     for (Duration pause{50};; pause = std::min<Duration>(pause * 2, std::chrono::seconds(2))) {
       const Time asked_at = now();

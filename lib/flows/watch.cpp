@@ -257,14 +257,14 @@ std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend&
 }
 
 Autopsy examine_failure(const Job& job, Backend& backend) {
-  constexpr std::size_t most_lines = 20;
+  constexpr std::size_t max_lines = 20;
   Autopsy autopsy{.lines_from = choose_instance(job, "")};
   try {
     autopsy.instance = first_to_fail(backend.jobs().instances(job.id));
     autopsy.lines_from = autopsy.instance ? autopsy.instance->name : autopsy.lines_from;
     pause_for(time_until_log_is_whole(job.progress, backend.logs().lag()));
     autopsy.last_lines = backend.logs()
-                             .open(job, {.instance = autopsy.lines_from, .newest = most_lines})
+                             .open(job, {.instance = autopsy.lines_from, .newest = max_lines})
                              ->read()
                              .lines;
   } catch (const PartialLog& partial) {

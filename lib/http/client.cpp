@@ -22,7 +22,7 @@ class Client::Engine {
       throw Error(ErrorKind::Other, "cannot start libcurl");
     }
     curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS,
-                      static_cast<long>(options_.most_parallel));
+                      static_cast<long>(options_.max_parallel));
   }
 
   void queue(Builder build, Handler handler) {
@@ -90,7 +90,7 @@ class Client::Engine {
   /// Returns how soon to be called again.
   Duration start_waiting() {
     constexpr Duration longest_poll{200};
-    while (!waiting_.empty() && active_.size() < options_.most_parallel && !is_interrupted()) {
+    while (!waiting_.empty() && active_.size() < options_.max_parallel && !is_interrupted()) {
       if (const Duration wait = limiter_.admit(Limiter::Clock::now()); wait > Duration()) {
         return std::min(wait, longest_poll);
       }

@@ -12,7 +12,7 @@
 namespace ml_task::http {
 
 struct ClientOptions {
-  std::size_t most_parallel = 32;
+  std::size_t max_parallel = 32;
   Variables environment;  ///< says which proxy to use, and which certificates to trust
 };
 

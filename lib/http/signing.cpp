@@ -9,7 +9,7 @@
 namespace ml_task::http {
 namespace {
 
-constexpr std::string_view usual_algorithm = "HMAC-SHA256";
+constexpr std::string_view default_algorithm = "HMAC-SHA256";
 constexpr std::string_view object_algorithm = "TOS4-HMAC-SHA256";
 
 bool is_for_objects(const Scope& scope) {
@@ -17,7 +17,7 @@ bool is_for_objects(const Scope& scope) {
 }
 
 std::string_view algorithm_of(const Scope& scope) {
-  return is_for_objects(scope) ? object_algorithm : usual_algorithm;
+  return is_for_objects(scope) ? object_algorithm : default_algorithm;
 }
 
 std::string date_of(const Request& request) {
@@ -77,7 +77,7 @@ void sign(Request& request, const AccessKeys& keys, const Scope& scope, Time tim
 
 std::optional<Authorization> parse_authorization(std::string_view header) {
   const std::string_view algorithm = header.substr(0, header.find(' '));
-  if (algorithm != usual_algorithm && algorithm != object_algorithm) {
+  if (algorithm != default_algorithm && algorithm != object_algorithm) {
     return std::nullopt;
   }
   Fields parts;

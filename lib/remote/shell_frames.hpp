@@ -15,7 +15,7 @@ struct Frame {
     Exit = 'x',        ///< from it: its status, in digits
     TakenOver = 't',   ///< from it: another client has come
   };
-  static constexpr std::size_t most_data = 16384;
+  static constexpr std::size_t max_data = 16384;
 
   Kind kind = Kind::Data;
   std::string data;

@@ -21,7 +21,7 @@ namespace {
 
 constexpr int moment_ms = 100;
 /// Each takes a process here, and a job step on Slurm.
-constexpr std::size_t most_connections = 64;
+constexpr std::size_t max_connections = 64;
 
 /// False if the other end has gone.
 bool send_all(const Descriptor& connection, std::string_view bytes, const std::stop_token& stop) {
@@ -67,7 +67,7 @@ void Tunnel::accept_connections(const std::stop_token& stop) {
     carriers.remove_if([](const std::future<void>& carrier) {
       return carrier.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
-    pollfd door{.fd = carriers.size() < most_connections ? listener_.socket.get() : -1,
+    pollfd door{.fd = carriers.size() < max_connections ? listener_.socket.get() : -1,
                 .events = POLLIN};
     Descriptor connection(poll(&door, 1, moment_ms) > 0
                               ? accept4(door.fd, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)

@@ -67,13 +67,13 @@ void add_nodes(const Nodes& nodes, Json& head) {
                              {"Count", kind.count}});
   }
   head.update(
-      {{"Card", nodes.usual_card},
+      {{"Card", nodes.default_card},
        {"CoresPerCard", nodes.cores_per_card ? Json(*nodes.cores_per_card) : Json()},
        {"LongestSeconds", nodes.longest_time ? Json(nodes.longest_time->count()) : Json()}});
 }
 
 std::optional<Nodes> nodes_in(const Node& document) {
-  Nodes nodes{.usual_card = document["Card"].text,
+  Nodes nodes{.default_card = document["Card"].text,
               .cores_per_card = document["CoresPerCard"].number(),
               .longest_time = std::optional<Seconds>(document["LongestSeconds"].integer())};
   for (const Node& item : document["Nodes"].items) {

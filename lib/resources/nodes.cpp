@@ -86,15 +86,15 @@ class Fitter {
     const ResourceSpec& spec = *role.spec();
     const std::string card = nodes_.card_for(spec.family);
     std::int64_t fitting = 0;
-    std::int64_t most_cards = 0;
+    std::int64_t max_cards = 0;
     for (const NodeKind& kind : nodes_.kinds) {
       fitting += kind.cpu >= spec.cpu && kind.memory_gib >= spec.memory_gib &&
                          kind.cards_of(card) >= spec.gpus
                      ? kind.count
                      : 0;
-      most_cards = std::max(most_cards, kind.cards_of(card));
+      max_cards = std::max(max_cards, kind.cards_of(card));
     }
-    if (spec.gpus > 0 && most_cards == 0) {
+    if (spec.gpus > 0 && max_cards == 0) {
       add(Severity::Error, "no-such-card", index,
           fmt::format("no node of partition `{}` has a card of the kind `{}`", queue_.label(),
                       card),
@@ -116,11 +116,11 @@ class Fitter {
   void check_time() {
     const char* const key = "ActiveDeadlineSeconds";
     if (task_.deadline.value_or(Seconds()) == Seconds()) {
-      if (nodes_.usual_time) {
+      if (nodes_.default_time) {
         findings_.push_back(
             {Severity::Note, "default-time", key,
              fmt::format("the task has no deadline, so partition `{}` will stop it after {}",
-                         queue_.label(), format_duration(*nodes_.usual_time))});
+                         queue_.label(), format_duration(*nodes_.default_time))});
       }
     } else if (nodes_.longest_time && *task_.deadline > *nodes_.longest_time) {
       findings_.push_back({Severity::Error, "over-time-limit", key,

@@ -11,7 +11,7 @@
 namespace ml_task {
 namespace {
 
-constexpr std::size_t most_suggestions = 3;
+constexpr std::size_t max_suggestions = 3;
 /// Files give three decimals, and the platform gives memory in MiB.
 constexpr double tolerance = 0.001;
 
@@ -87,7 +87,7 @@ std::vector<ResourceSpec> nearest_offers(const ResourceSpec& spec, const QueueFa
     const auto closest = kinship(specs.front());
     std::erase_if(specs, [&](const ResourceSpec& size) { return kinship(size) != closest; });
   }
-  specs.resize(std::min(specs.size(), most_suggestions));
+  specs.resize(std::min(specs.size(), max_suggestions));
   return specs;
 }
 
@@ -120,7 +120,7 @@ Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue) {
   std::ranges::stable_sort(flavors, {}, [&](const Shape& flavor) {
     return std::tuple(flavor.size.gpus, distance(spec, flavor.size));
   });
-  flavors.resize(std::min(flavors.size(), most_suggestions));
+  flavors.resize(std::min(flavors.size(), max_suggestions));
   return flavors;
 }
 

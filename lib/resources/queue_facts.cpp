@@ -72,7 +72,7 @@ std::int64_t NodeKind::cards_of(const std::string& kind) const {
 }
 
 std::string Nodes::card_for(const std::string& family) const {
-  return family.empty() || family.starts_with("ml.") ? usual_card : family;
+  return family.empty() || family.starts_with("ml.") ? default_card : family;
 }
 
 Strings Nodes::card_names() const {

@@ -71,10 +71,10 @@ struct OtherQueue {
 /// The machines of a queue that hands out any part of one.
 struct Nodes {
   std::vector<NodeKind> kinds;
-  std::string usual_card = "gpu";
+  std::string default_card = "gpu";
   std::optional<double> cores_per_card;
   std::optional<Seconds> longest_time;
-  std::optional<Seconds> usual_time;  ///< for a task with no deadline
+  std::optional<Seconds> default_time;  ///< for a task with no deadline
   std::vector<OtherQueue> others;
 
   /// A family that is not one of Volcengine's is itself the name of a card.

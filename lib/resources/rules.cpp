@@ -11,7 +11,7 @@
 namespace ml_task {
 namespace {
 
-constexpr std::int64_t most_gpus = 8;
+constexpr std::int64_t max_gpus = 8;
 
 std::string role_key(std::size_t index, const char* member) {
   return item_key("TaskRoleSpecs", index, member);
@@ -189,10 +189,10 @@ Findings check_resources(const Task& task) {
     if (spec == nullptr || !spec->family.starts_with("ml.")) {
       continue;
     }
-    if (spec->gpus > most_gpus) {
+    if (spec->gpus > max_gpus) {
       findings.push_back(
           {Severity::Error, "too-many-gpus", role_key(i, "ResourceSpec.GPUNum"),
-           fmt::format("`GPUNum` is for one instance, and must be 0 to {}", most_gpus),
+           fmt::format("`GPUNum` is for one instance, and must be 0 to {}", max_gpus),
            "for more GPUs, raise `RoleReplicas`"});
     } else if (spec->gpus == 0 && is_well_known_gpu_family(spec->family)) {
       findings.push_back(stranded_gpus(i, *spec, task.preemptible));

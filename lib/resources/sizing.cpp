@@ -12,7 +12,7 @@
 namespace ml_task {
 namespace {
 
-ResourceSpec least_size(const SizeWish& wish, const Role& role, const QueueFacts& queue) {
+ResourceSpec min_size(const SizeWish& wish, const Role& role, const QueueFacts& queue) {
   const ResourceSpec current = shape_of(role, queue).value_or(Shape()).size;
   return {.family = current.family,
           .cpu = wish.cpu.value_or(0),
@@ -21,7 +21,7 @@ ResourceSpec least_size(const SizeWish& wish, const Role& role, const QueueFacts
 }
 
 /// Leaves out what was not asked for.
-std::string describe_least(const ResourceSpec& least) {
+std::string describe_min_size(const ResourceSpec& least) {
   Strings parts{count_of(static_cast<double>(least.gpus), "GPU"), count_of(least.cpu, "core"),
                 format_number(least.memory_gib) + " GiB"};
   std::erase_if(parts, [](const std::string& part) { return part.starts_with("0 "); });
@@ -32,7 +32,7 @@ std::string describe_least(const ResourceSpec& least) {
 
 std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool is_flexible,
                                     const QueueFacts& queue) {
-  const ResourceSpec least = least_size(wish, role, queue);
+  const ResourceSpec least = min_size(wish, role, queue);
   const auto rank = [&](const Shape& shape) {
     // A CPU request takes a GPU machine only if the queue has no other.
     return std::tuple(least.gpus == 0 && !shape.gpu_type.empty(), shape.size.gpus,
@@ -76,7 +76,7 @@ Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueF
     const bool is_known = (is_flexible ? queue.offers : queue.flavors).has_value();
     return {{Severity::Error, "no-size", key,
              is_known ? fmt::format("queue `{}` has no size with at least {}", queue.label(),
-                                    describe_least(least_size(wish, *role, queue)))
+                                    describe_min_size(min_size(wish, *role, queue)))
                       : "a size cannot be picked without a queue whose sizes can be read",
              is_known ? fmt::format("`ml_task queue options {}` shows what it has; for more GPUs, "
                                     "raise `RoleReplicas`",

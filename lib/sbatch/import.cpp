@@ -179,7 +179,7 @@ Task portable_task(const SourcePtr& script, const Directives& directives,
       read_exports(directive, task, diagnostics);
     } else if (directive.name == "requeue") {
       task.retry = {.enabled = true,
-                    .most_retries = 3,
+                    .max_retries = 3,
                     .interval = Seconds(120),
                     .policies = {"InstanceReclaimed", "MachineFailure"}};
     } else if (directive.name == "partition") {

@@ -54,7 +54,7 @@ void OnDemandServer::replace(const ServerInfo& other_build) {
 /// A server may be killed before it is seen, or leave for a rival that is. That says nothing of the
 /// next one's chances, so only a server that reports a failure ends the attempts at once.
 ServerInfo OnDemandServer::start() {
-  constexpr int most_retries = 6;
+  constexpr int max_retries = 6;
   const Time give_up = now() + longest_start;
   for (Backoff backoff;; backoff.wait()) {
     const pid_t child = launch();
@@ -69,7 +69,7 @@ ServerInfo OnDemandServer::start() {
       }
     }
     const bool has_reported = *status > 0 && *status < first_signal_status;
-    if (has_reported || backoff.retries() == most_retries) {
+    if (has_reported || backoff.retries() == max_retries) {
       throw not_started(fmt::format("it ended with status {}", *status));
     }
   }
@@ -85,8 +85,8 @@ pid_t OnDemandServer::launch() const {
 }
 
 Error OnDemandServer::not_started(const std::string& cause) const {
-  constexpr std::size_t most_shown = 2000;
-  const std::string log(trim(read_file(directory_.log_file(), most_shown).value_or("")));
+  constexpr std::size_t max_shown = 2000;
+  const std::string log(trim(read_file(directory_.log_file(), max_shown).value_or("")));
   return {ErrorKind::Unavailable,
           fmt::format("the local server did not start: {}{}", cause,
                       log.empty() ? "" : replace_all('\n' + log, "\n", "\n  ")),

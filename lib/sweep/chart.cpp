@@ -40,13 +40,13 @@ class Axis {
 
   /// Round values, six or so.
   [[nodiscard]] std::vector<double> ticks() const {
-    constexpr int most_ticks = 12;
+    constexpr int max_ticks = 12;
     const double rough = (high_ - low_) / 6;
     const double power = std::pow(10, std::floor(std::log10(rough)));
     const double multiple = rough > 5 * power ? 10 : (rough > 2 * power ? 5 : 2);
     const double step = is_logarithmic_ ? std::ceil(rough) : power * multiple;
     std::vector<double> values;
-    for (int i = 0; i < most_ticks; ++i) {
+    for (int i = 0; i < max_ticks; ++i) {
       if (const double tick = (std::ceil(low_ / step) + i) * step; tick <= high_) {
         values.push_back(is_logarithmic_ ? std::pow(10, tick) : tick + 0.0);
       }

@@ -12,9 +12,9 @@ namespace ml_task::sweep {
 namespace {
 
 constexpr std::size_t largest_batch = 256;
-constexpr int most_unclear_sends = 20;
+constexpr int max_unclear_sends = 20;
 /// Following more logs than this, only to show them, would be unkind to the log service.
-constexpr std::size_t most_followed_for_show = 32;
+constexpr std::size_t max_followed_for_show = 32;
 constexpr Duration longest_poll{5000};
 
 /// Does the work, and returns the failure if the back end was unavailable for it.
@@ -62,11 +62,11 @@ bool Controller::resume() {
     if (trial->attempt.id.empty()) {
       trial->start_attempt(trial->attempt.number);  // it was refused, so it has cost nothing
     } else if (options_.retries_failed && trial->is_wanted && trial->has_failed() &&
-               trial->attempt.number + 1 < most_attempts) {
+               trial->attempt.number + 1 < max_attempts) {
       trial->start_attempt(trial->attempt.number + 1);
     }
   }
-  if (options_.detaches && options_.limits.most_live && sweep_.tally().live > 0 &&
+  if (options_.detaches && options_.limits.max_live && sweep_.tally().live > 0 &&
       sweep_.tally().pending > 0) {
     throw Error(ErrorKind::Refused,
                 "earlier trials are still live, and would not count towards the cap",
@@ -184,7 +184,7 @@ void Controller::look() {
 void Controller::measure() {
   if (!options_.detaches) {
     tracker_.measure(options_.limits.halving ||
-                     (options_.shows_live_metric && sweep_.tally().live <= most_followed_for_show));
+                     (options_.shows_live_metric && sweep_.tally().live <= max_followed_for_show));
   }
 }
 
@@ -197,9 +197,9 @@ void Controller::enforce_limits() {
       reason_to_stop_ = "it was cancelled";
     } else if (limits.fails_fast && wanted.failed + wanted.killed > 0) {
       reason_to_stop_ = "a trial did not succeed, and the sweep is to fail fast";
-    } else if (limits.most_gpu_hours && tally.gpu_hours >= *limits.most_gpu_hours) {
+    } else if (limits.max_gpu_hours && tally.gpu_hours >= *limits.max_gpu_hours) {
       reason_to_stop_ =
-          fmt::format("it has used its budget of {}", count_of(*limits.most_gpu_hours, "GPU hour"));
+          fmt::format("it has used its budget of {}", count_of(*limits.max_gpu_hours, "GPU hour"));
     }
   }
   for (Trial* const trial :
@@ -217,7 +217,7 @@ void Controller::enforce_limits() {
 
 bool Controller::submit_some() {
   std::vector<Trial*> trials = sweep_.in_phase(Phase::Pending);
-  const std::optional<std::size_t> cap = options_.limits.most_live;
+  const std::optional<std::size_t> cap = options_.limits.max_live;
   const bool is_one_batch = options_.detaches && backend_.jobs().can_cap_batches();
   if (!is_one_batch) {
     const std::size_t room = cap ? *cap - std::min(*cap, sweep_.tally().live) : largest_batch;
@@ -254,11 +254,11 @@ bool Controller::submit_some() {
       failure = unsent->error;
     } else {
       journal_.write(trial);
-      if (++unclear_sends_[trial.name] == most_unclear_sends) {
+      if (++unclear_sends_[trial.name] == max_unclear_sends) {
         failure = Error(
             ErrorKind::OutcomeUnknown,
             fmt::format("trial {} was sent {} times, and no reply was clear\n  {}", trial.name,
-                        most_unclear_sends, std::get<MaybeCreated>(outcomes[i]).error.what()));
+                        max_unclear_sends, std::get<MaybeCreated>(outcomes[i]).error.what()));
       }
     }
   }

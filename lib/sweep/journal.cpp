@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::int64_t journal_version = 1;
 constexpr const char* journal_ending = ".jsonl";
-constexpr std::size_t most_unwritten = std::size_t{1} << 20U;
+constexpr std::size_t max_unwritten = std::size_t{1} << 20U;
 
 constexpr auto phase_names = std::to_array<Named<Phase>>({
     {Phase::Pending, "Pending"},
@@ -183,7 +183,7 @@ void Journal::write(const Trial& trial) {
                        {"StoppedEarly", attempt.is_stopped_early},
                        {"Curve", attempt.is_measured ? curve_json(attempt.curve) : Json()}}) +
       '\n';
-  if (unwritten_.size() > most_unwritten) {
+  if (unwritten_.size() > max_unwritten) {
     flush();
   }
 }

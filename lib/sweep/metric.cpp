@@ -198,13 +198,13 @@ std::optional<double> Curve::at(std::int64_t step) const {
 }
 
 std::int64_t Curve::step_of(std::size_t kept_index) {
-  constexpr std::size_t most_doublings = 50;
+  constexpr std::size_t max_doublings = 50;
   const std::size_t place = kept_index + 1;
   const std::size_t doublings = place / kept_for_each_doubling;
   return static_cast<std::int64_t>(doublings == 0
                                        ? place
                                        : (kept_for_each_doubling + place % kept_for_each_doubling)
-                                             << std::min(doublings - 1, most_doublings));
+                                             << std::min(doublings - 1, max_doublings));
 }
 
 std::string metric_text(std::optional<double> value) {

@@ -13,7 +13,7 @@ namespace {
 
 using Trials = std::vector<const Trial*>;
 
-constexpr std::size_t most_curves = 200;
+constexpr std::size_t max_curves = 200;
 
 Series series_for(const Trial& trial, const Trial* best, const Sweep& sweep) {
   const char* const other =
@@ -40,8 +40,8 @@ std::string figure(Chart chart) {
 std::string learning_curves(const Trials& trials, const Trial* best, const Sweep& sweep) {
   Chart chart{
       .title = sweep.metric()->name + " by step" +
-               (trials.size() > most_curves ? fmt::format(", for the best {}", most_curves) : "")};
-  for (std::size_t i = 0; i < std::min(trials.size(), most_curves); ++i) {
+               (trials.size() > max_curves ? fmt::format(", for the best {}", max_curves) : "")};
+  for (std::size_t i = 0; i < std::min(trials.size(), max_curves); ++i) {
     const Curve& curve = trials[i]->attempt.curve;
     Series& series = chart.series.emplace_back(series_for(*trials[i], best, sweep));
     for (std::size_t k = 0; k < curve.kept.size() && Curve::step_of(k) < curve.steps; ++k) {

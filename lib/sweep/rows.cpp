@@ -53,8 +53,8 @@ class RowsReader {
   }
 
   void add(Point row) {
-    if (rows_.size() == most_trials) {
-      fail(fmt::format("the limit is {} rows", most_trials), "split the sweep");
+    if (rows_.size() == max_trials) {
+      fail(fmt::format("the limit is {} rows", max_trials), "split the sweep");
     }
     rows_.push_back(std::move(row));
   }

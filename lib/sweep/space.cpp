@@ -17,7 +17,7 @@ namespace {
 
 Error too_many(double count) {
   return {ErrorKind::Invalid,
-          fmt::format("the sweep has {:.0f} trials, and the limit is {}", count, most_trials),
+          fmt::format("the sweep has {:.0f} trials, and the limit is {}", count, max_trials),
           "use fewer values, or draw some at random with `--samples` and `choice(a,b)`"};
 }
 
@@ -31,7 +31,7 @@ Strings with_ranges_spelled_out(const Parameter& parameter) {
       continue;
     }
     if (const double count = range->count() + static_cast<double>(values.size());
-        count > most_trials) {
+        count > max_trials) {
       throw too_many(count);
     }
     std::ranges::move(range->values(), std::back_inserter(values));
@@ -204,7 +204,7 @@ std::vector<Point> points_of(const Space& space) {
   for (const Parameter& parameter : parameters) {
     count *= parameter.spread == Spread::Grid ? static_cast<double>(parameter.values.size()) : 1;
   }
-  if (count > most_trials) {
+  if (count > max_trials) {
     throw too_many(count);
   }
 

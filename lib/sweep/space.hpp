@@ -11,7 +11,7 @@
 
 namespace ml_task::sweep {
 
-inline constexpr std::size_t most_trials = 100'000;
+inline constexpr std::size_t max_trials = 100'000;
 
 /// One trial's values, by parameter.
 using Point = Variables;
@@ -53,7 +53,7 @@ Parameter parse_parameter(const std::string& text);
 bool is_task_key(const std::string& name);
 
 /// The distinct points. More samples or values leave the earlier points as they were. Throws Error
-/// if the space is wrong or has over `most_trials`, before making any.
+/// if the space is wrong or has over `max_trials`, before making any.
 std::vector<Point> points_of(const Space& space);
 
 /// `NAME-lr-0p01_seed-3`. It depends on nothing else, and is a stored format: a sweep finds its

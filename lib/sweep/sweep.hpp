@@ -14,7 +14,7 @@
 
 namespace ml_task::sweep {
 
-inline constexpr int most_attempts = 100;
+inline constexpr int max_attempts = 100;
 
 /// What each trial's task is told. The last, a JSON object, lets any machine recover its point.
 inline constexpr const char* sweep_variable = "ML_TASK_SWEEP";

@@ -102,8 +102,8 @@ Space bind_space(const Node& document, Diagnostics& diagnostics) {
 }
 
 Limits bind_limits(const Node& document) {
-  Limits limits{.most_live = document["MaxConcurrent"].integer(),
-                .most_gpu_hours = document["MaxGpuHours"].number(),
+  Limits limits{.max_live = document["MaxConcurrent"].integer(),
+                .max_gpu_hours = document["MaxGpuHours"].number(),
                 .fails_fast = document["FailFast"].flag()};
   if (const std::optional<std::int64_t> after = document["EarlyStopping"]["After"].integer()) {
     limits.halving = {*after,

@@ -12,8 +12,8 @@ namespace ml_task::sweep {
 
 /// What has to be watched over while a sweep runs.
 struct Limits {
-  std::optional<std::size_t> most_live;
-  std::optional<double> most_gpu_hours;
+  std::optional<std::size_t> max_live;
+  std::optional<double> max_gpu_hours;
   bool fails_fast = false;
   std::optional<Halving> halving;
 };

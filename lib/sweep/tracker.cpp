@@ -49,7 +49,7 @@ std::vector<Tracker::Found> Tracker::find_tasks(JobFilter filter) {
   std::vector<Found> found;
   for (Job& job : backend_.jobs().list(filter)) {
     for (int attempt = 0;
-         job.key && job.retry_of.empty() && job.copy_of.empty() && attempt < most_attempts;
+         job.key && job.retry_of.empty() && job.copy_of.empty() && attempt < max_attempts;
          ++attempt) {
       if (job.key->key_hash == SubmitKey::hash_of(key_of(sweep_.name(), job.name, attempt))) {
         found.push_back({std::move(job), attempt});
@@ -109,12 +109,12 @@ std::optional<Job> Tracker::reconcile(bool stops_copies) {
 }
 
 void Tracker::recover_parameters() {
-  constexpr std::size_t most_at_once = 256;
+  constexpr std::size_t max_at_once = 256;
   std::vector<Trial*> trials = sweep_.in_phase(Phase::Live);
   std::erase_if(trials, [](const Trial* trial) { return !trial->parameters.empty(); });
-  for (std::size_t first = 0; first < trials.size(); first += most_at_once) {
+  for (std::size_t first = 0; first < trials.size(); first += max_at_once) {
     Strings ids;
-    for (std::size_t i = first; i < std::min(first + most_at_once, trials.size()); ++i) {
+    for (std::size_t i = first; i < std::min(first + max_at_once, trials.size()); ++i) {
       ids.push_back(trials[i]->attempt.id);
     }
     for (const JobDetails& details : backend_.jobs().describe(ids)) {

@@ -61,7 +61,7 @@ void add_to(Survey& survey, const Preparation& preparation, Trial& trial) {
   const std::optional<double> price = price_per_hour(task.roles, preparation.queue);
   std::optional<double> hours;
   if (task.deadline > Seconds()) {
-    const std::int64_t tries = 1 + (task.retry.enabled ? task.retry.most_retries.value_or(1) : 0);
+    const std::int64_t tries = 1 + (task.retry.enabled ? task.retry.max_retries.value_or(1) : 0);
     hours = (*task.deadline * tries + task.exit_delay.value_or(Seconds())) /
             std::chrono::duration<double>(std::chrono::hours(1));
   }

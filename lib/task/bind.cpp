@@ -47,7 +47,7 @@ Role bind_role(const Node& node) {
 RetryOptions bind_retry(const Node& node) {
   return {.enabled = node["EnableRetry"].flag(),
           .reserve_resources = node["EnableReserveResourceOnRetry"].flag(),
-          .most_retries = node["MaxRetryTimes"].integer(),
+          .max_retries = node["MaxRetryTimes"].integer(),
           .interval = seconds_of(node["IntervalSeconds"]),
           .policies = node["PolicySets"].texts()};
 }

@@ -8,9 +8,9 @@
 namespace ml_task {
 
 FixedFile fix_task_file(SourcePtr source) {
-  constexpr int most_passes = 10;
+  constexpr int max_passes = 10;
   Strings changes;
-  for (int pass = 0; pass < most_passes; ++pass) {
+  for (int pass = 0; pass < max_passes; ++pass) {
     std::vector<Edit> edits;
     for (const Diagnostic& diagnostic : TaskFile(source).diagnostics().sorted()) {
       // A value with an anchor draws the same diagnostic at each alias.

@@ -12,7 +12,7 @@ namespace {
 
 void check_preemption(const Task& task, Findings& findings) {
   const RetryOptions& retry = task.retry;
-  if (task.preemptible && !(retry.enabled && retry.most_retries != 0 &&
+  if (task.preemptible && !(retry.enabled && retry.max_retries != 0 &&
                             std::ranges::count(retry.policies, "InstanceReclaimed") > 0)) {
     findings.push_back({Severity::Warning, "preemptible-without-retry", "Preemptible",
                         "the task is preemptible, and without a retry on `InstanceReclaimed` it "

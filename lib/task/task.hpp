@@ -72,7 +72,7 @@ inline constexpr auto cache_type_names =
 struct RetryOptions {
   bool enabled = false;
   bool reserve_resources = false;
-  std::optional<std::int64_t> most_retries;
+  std::optional<std::int64_t> max_retries;
   std::optional<Seconds> interval;
   Strings policies;  ///< the platform keeps adding to these, so they are not an enum
 

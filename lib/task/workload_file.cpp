@@ -8,7 +8,7 @@
 namespace ml_task {
 namespace {
 
-constexpr std::int64_t usual_volume_gib = 20;
+constexpr std::int64_t default_volume_gib = 20;
 
 // clang-format off
 Key make_keys(WorkloadKind kind) {
@@ -77,7 +77,7 @@ WorkloadFile read_workload_file(const SourcePtr& source, WorkloadKind kind) {
   conform(*document, workload_keys(kind), diagnostics);
   const Node& volume_type = (*document)["VolumeType"];
   return {TaskFile(source, as_task_document(*document), std::move(diagnostics)),
-          {.volume_gib = (*document)["VolumeSize"].integer().value_or(usual_volume_gib),
+          {.volume_gib = (*document)["VolumeSize"].integer().value_or(default_volume_gib),
            .volume_type = volume_type.is_empty() ? "ml.essd.pl1" : volume_type.text,
            .ssh_key = (*document)["SshPublicKey"].text,
            .port = (*document)["Port"].integer().value_or(0)}};

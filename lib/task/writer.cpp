@@ -88,7 +88,7 @@ Node node_of(const RetryOptions& retry) {
   Node node = Node::of_mapping();
   add(node, "EnableRetry", retry.enabled);
   add_if_set(node, "EnableReserveResourceOnRetry", retry.reserve_resources);
-  add_if_set(node, "MaxRetryTimes", retry.most_retries);
+  add_if_set(node, "MaxRetryTimes", retry.max_retries);
   add_if_set(node, "IntervalSeconds", retry.interval);
   add(node, "PolicySets", retry.policies);
   return node;

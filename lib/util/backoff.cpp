@@ -9,8 +9,8 @@ namespace ml_task {
 
 void Backoff::wait() {
   constexpr Duration first_wait{25};
-  constexpr int most_doublings = 6;
-  const Duration least = first_wait * (1 << std::min(retries_++, most_doublings));
+  constexpr int max_doublings = 6;
+  const Duration least = first_wait * (1 << std::min(retries_++, max_doublings));
   pause_for(least + Duration(random_below(least.count())));
 }
 

@@ -255,13 +255,13 @@ TEST_CASE("a sweep of 1000 trials that is killed 20 times under faults makes 100
   // The most that the controller could have live: created, and not yet shown to it as ended.
   std::set<std::string> names;
   std::set<std::string> live;
-  std::size_t most_live = 0;
+  std::size_t max_live = 0;
   for (const Json& exchange : user.server.exchanges()) {
     const JsonView result = JsonView(exchange)["Reply"]["Result"];
     if (exchange["Action"] == "CreateJob" && result["Id"].has_content()) {
       CHECK(names.insert(exchange["Request"]["Name"]).second);
       live.insert(result["Id"].text());
-      most_live = std::max(most_live, live.size());
+      max_live = std::max(max_live, live.size());
     }
     for (const JsonView job :
          exchange["Action"] == "GetJob" ? std::vector{result} : result["Items"].items()) {
@@ -269,8 +269,8 @@ TEST_CASE("a sweep of 1000 trials that is killed 20 times under faults makes 100
     }
   }
   CHECK(std::ssize(user.task_ids()) == trials);
-  CHECK(most_live <= cap);
-  CHECK(most_live > cap / 2);
+  CHECK(max_live <= cap);
+  CHECK(max_live > cap / 2);
 }
 
 TEST_CASE("a sweep carries on from a journal that is cut anywhere") {

@@ -162,7 +162,7 @@ Command convert_command() {
       .name = "convert",
       .summary = "Rewrite named flavors in task files as flexible requests",
       .operands = "FILE…",
-      .most_operands = any_number,
+      .max_operands = any_number,
       .details = "It shows a diff, and what each role loses. Only those lines change.",
       .options = {{{"write"}, "", "Change the files"},
                   {{"check"}, "", "Exit 3 if a file would change"},

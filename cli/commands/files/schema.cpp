@@ -44,7 +44,7 @@ Command schema_command() {
   return {.name = "schema",
           .summary = "Print the JSON Schema of a kind of file, for editors",
           .operands = "[task|sweep|run|config|scenario|devbox|service]",
-          .most_operands = 1,
+          .max_operands = 1,
           .options = {{{"markdown"}, "", "Print a table of the keys instead"}},
           .examples = {"ml_task schema > task.schema.json", "ml_task schema config --markdown"},
           .run = run_schema};

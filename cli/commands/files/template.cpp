@@ -70,7 +70,7 @@ Command template_command() {
   return {.name = "template",
           .summary = "Print a task file to start from",
           .operands = "[NAME]",
-          .most_operands = 1,
+          .max_operands = 1,
           .details = "Your own templates are the files `~/.config/ml_task/templates/NAME.yaml`.",
           .options = {{{"list"}, "", "List the ready tasks, and your own"},
                       {{"path"}, "FILE", "Write it to this file instead"},

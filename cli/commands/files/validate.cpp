@@ -53,9 +53,9 @@ class Validator {
   /// Offline, it shares many files out among the cores.
   std::vector<FileReport> check_all(std::span<const std::string> paths) {
     constexpr std::size_t fewest_for_a_thread = 8;
-    constexpr std::size_t most_threads = 16;
+    constexpr std::size_t max_threads = 16;
     const std::size_t wanted =
-        is_online_ ? 0 : std::min(paths.size() / fewest_for_a_thread, most_threads);
+        is_online_ ? 0 : std::min(paths.size() / fewest_for_a_thread, max_threads);
     const std::size_t threads =
         wanted > 1 ? std::min<std::size_t>(wanted, std::thread::hardware_concurrency()) : 1;
     std::vector<FileReport> reports(paths.size());
@@ -194,7 +194,7 @@ Command validate_command() {
       .name = "validate",
       .summary = "Report every problem in task files",
       .operands = "FILE…",
-      .most_operands = any_number,
+      .max_operands = any_number,
       .details =
           "It needs no network and no credentials unless you add `--online`. `-` is\n"
           "standard input. The exit status is 2 if a file is not valid, and 3 if its queue\n"

@@ -10,7 +10,7 @@ namespace {
 /// Nothing if the platform cannot be asked.
 std::optional<Shapes> platform_flavors(Context& context) {
   try {
-    return context.backend({.is_impatient = true}).capacity().flavors();
+    return context.backend({.disable_retries = true}).capacity().flavors();
   } catch (const Error& error) {
     context.terminal().warning(
         fmt::format("{}\n  so these are from ml_task's own short table", error.what()));
@@ -46,7 +46,7 @@ Command flavors_command() {
   return {.name = "flavors",
           .summary = "List the named flavors, with their sizes",
           .operands = "[TEXT]",
-          .most_operands = 1,
+          .max_operands = 1,
           .details = "With TEXT, only those whose name holds it. Memory is in GiB.",
           .options =
               shape_filter_options() +

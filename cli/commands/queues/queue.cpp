@@ -186,7 +186,7 @@ Command queue_show_command() {
       .name = "queue show",
       .summary = "Show a queue's quota, idle machines and tasks",
       .operands = "QUEUE",
-      .most_operands = 1,
+      .max_operands = 1,
       .details = "Dev boxes, services and others' private tasks use quota too, and are not listed.",
       .examples = {"ml_task queue show gpu"},
       .run = show};
@@ -196,7 +196,7 @@ Command queue_options_command() {
   return {.name = "queue options",
           .summary = "List the combinations that a queue offers",
           .operands = "QUEUE",
-          .most_operands = 1,
+          .max_operands = 1,
           .details = "Memory is in GiB. Those above the queue's whole quota are left out.",
           .options =
               shape_filter_options() +

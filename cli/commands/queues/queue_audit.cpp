@@ -108,7 +108,7 @@ ExitStatus replace(const std::vector<Job>& jobs, Json& replaced, Context& contex
   for (const Job& job : jobs) {
     try {
       const std::string copy =
-          replace_with_flexible(job.id, usual_send_options(context), context.backend(), reporter);
+          replace_with_flexible(job.id, default_send_options(context), context.backend(), reporter);
       replaced.push_back({{"Id", job.id}, {"CopyId", copy}});
       Terminal::print(context.wants_json()
                           ? ""
@@ -165,7 +165,7 @@ Command queue_audit_command() {
       .name = "queue audit",
       .summary = "Report what the move to flexible resources breaks",
       .operands = "QUEUE [FILE…]",
-      .most_operands = any_number,
+      .max_operands = any_number,
       .details = "It looks at the queue, the tasks that wait in it, and any task files.",
       .options = {{{"resubmit"}, "", "Replace your stuck tasks with flexible copies, after asking"},
                   {{"all-users"}, "", "Replace other users' too"},

@@ -15,8 +15,8 @@
 namespace ml_task::cli {
 namespace {
 
-constexpr int usual_port = 5678;
-constexpr Duration usual_grace = std::chrono::minutes(10);
+constexpr int default_port = 5678;
+constexpr Duration default_grace = std::chrono::minutes(10);
 
 /// This machine's end of a debug session. All that could fail is tried before anything starts.
 class Attachment {
@@ -26,7 +26,7 @@ class Attachment {
         launch_file_(arguments.flag("vscode") ? project / ".vscode/launch.json" : ""),
         context_(context) {
     const std::optional<int> port = arguments.port("port");
-    listener_ = port ? listen_on_loopback(*port) : remote::listen_preferably_on(usual_port);
+    listener_ = port ? listen_on_loopback(*port) : remote::listen_preferably_on(default_port);
     if (!launch_file_.empty()) {
       static_cast<void>(merged(remote::attach_configuration(0, project_, "")));
     }
@@ -123,7 +123,7 @@ ExitStatus run_debug(const Arguments& arguments, Context& context) {
     context.backend(read_backend_options(arguments));
     require_access("`debug`", dev_box_hint, context);
   }
-  const Duration grace = arguments.duration("grace").value_or(usual_grace);
+  const Duration grace = arguments.duration("grace").value_or(default_grace);
   if (grace == Duration()) {
     throw arguments.usage_error("with a `--grace` of 0 there would be no time to attach");
   }
@@ -147,7 +147,7 @@ Command debug_command() {
   return {.name = "debug",
           .summary = "Run a Python file as a task, and attach your debugger to it",
           .operands = "FILE.py [-- ARGS]",
-          .most_operands = any_number,
+          .max_operands = any_number,
           .details =
               "As `run`, but the script waits under debugpy, which the interpreter must have. "
               "Other users of\n"

@@ -65,7 +65,7 @@ Command forward_command() {
       .name = "forward",
       .summary = "Reach a port of a running task from this machine",
       .operands = "ID PORT",
-      .most_operands = 2,
+      .max_operands = 2,
       .details =
           "For Slurm and `--profile local`. It prints the address on this machine's loopback.",
       .options = {id_option({"t"}),

@@ -31,7 +31,7 @@ Command run_command() {
   return {.name = "run",
           .summary = "Run a Python file as a task, with no task file",
           .operands = "FILE.py [-- ARGS]",
-          .most_operands = any_number,
+          .max_operands = any_number,
           .details =
               "It uploads the project, prints the script's output, and exits with the script's own "
               "status.\n"

@@ -96,7 +96,7 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
     print_plan(preparation.plan->task, preparation, options, context_);
     return false;
   }
-  SendOptions sending = usual_send_options(context_);
+  SendOptions sending = default_send_options(context_);
   sending.announce = [&](const std::string& id, bool /*is_new*/) {
     context_.terminal().progress(fmt::format("Task {} is {}", task.name, id), Style::Dim);
   };

@@ -15,7 +15,7 @@
 namespace ml_task::cli {
 namespace {
 
-constexpr Duration usual_time_limit = std::chrono::hours(1);
+constexpr Duration default_time_limit = std::chrono::hours(1);
 
 /// For a shell that is still there.
 ExitStatus leave(const ShellEnd& end, const std::string& way_back, const Context& context) {
@@ -119,7 +119,7 @@ ExitStatus run_shell(const Arguments& arguments, Context& context) {
     return enter_dev_box(request, arguments, context);
   }
   if (!request.settings.time_limit) {
-    request.settings.time_limit = usual_time_limit;
+    request.settings.time_limit = default_time_limit;
     context.terminal().note("the shell will be stopped after 1 hour; `--time-limit` changes that");
   }
   ScriptJob job(request, arguments, context);
@@ -140,7 +140,7 @@ Command shell_command() {
       .name = "shell",
       .summary = "Get a shell with GPUs that outlives its connection",
       .operands = "[ID]",
-      .most_operands = 1,
+      .max_operands = 1,
       .details =
           "Within a project, it starts in a copy of that. With an id, it enters that shell again.\n"
           "`exit` releases the resources, and Ctrl-] leaves the shell running.",

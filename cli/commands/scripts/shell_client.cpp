@@ -62,7 +62,7 @@ ShellEnd attach_terminal(Program relay_program) {
           Frame{Frame::Kind::WindowSize, fmt::format("{} {}", size.second, size.first)}.encode();
     }
     if (keyboard.revents != 0) {
-      std::array<char, Frame::most_data> keys{};
+      std::array<char, Frame::max_data> keys{};
       const ssize_t count = read(STDIN_FILENO, keys.data(), keys.size());
       if (count <= 0 || (count == 1 && keys[0] == leave_key)) {
         return {count == 1 ? ShellEnd::Cause::Left : ShellEnd::Cause::Lost};

@@ -137,7 +137,7 @@ class PartialLine {
   [[nodiscard]] std::unique_ptr<Backend> backend() const {
     Diagnostics ignored;
     return make_backend(load_profile(profile_, environment_, ignored), environment_,
-                        {.timeout = std::chrono::seconds(2), .is_impatient = true});
+                        {.timeout = std::chrono::seconds(2), .disable_retries = true});
   }
 
   [[nodiscard]] Candidates queues(bool by_id) const {
@@ -199,7 +199,7 @@ Command completion_command() {
   return {.name = "completion",
           .summary = "Print a shell's completion script",
           .operands = "bash|zsh|fish",
-          .most_operands = 1,
+          .max_operands = 1,
           .details =
               "It completes commands, options, profiles, queue names and recent task ids. To\n"
               "load it, add one of these to your shell's start-up file:\n\n"
@@ -211,7 +211,7 @@ Command completion_command() {
 }
 
 Command complete_command() {
-  return {.name = "complete", .most_operands = any_number, .run = complete};
+  return {.name = "complete", .max_operands = any_number, .run = complete};
 }
 
 }  // namespace ml_task::cli

@@ -157,7 +157,7 @@ Command configure_command() {
   return {
       .name = "configure",
       .summary = "Save your keys and region, and find the bucket and log topic",
-      .most_operands = 1,
+      .max_operands = 1,
       .details =
           "Without options it asks for the keys and the region. They go in ~/.volc, as "
           "the\nvendor's CLI keeps them, and the rest in ~/.config/ml_task/config.yaml.",

@@ -29,7 +29,7 @@ std::string describe(const Checkup& checkup, Palette palette) {
 
 ExitStatus run_doctor(const Arguments& /*arguments*/, Context& context) {
   const std::vector<Checkup> checkups =
-      context.backend({.is_impatient = true}).account().examine(context.profile().default_queue);
+      context.backend({.disable_retries = true}).account().examine(context.profile().default_queue);
   Json rows = Json::array();
   std::string text;
   for (const Checkup& checkup : checkups) {

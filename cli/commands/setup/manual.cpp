@@ -101,7 +101,7 @@ ExitStatus run_manual(const Arguments& arguments, Context& /*context*/) {
 }  // namespace
 
 Command manual_command() {
-  return {.name = "manual", .operands = "DIR", .most_operands = 1, .run = run_manual};
+  return {.name = "manual", .operands = "DIR", .max_operands = 1, .run = run_manual};
 }
 
 }  // namespace ml_task::cli

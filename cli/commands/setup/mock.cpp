@@ -16,7 +16,7 @@ Option state_option(const char* help) {
   return {{"state"}, "DIR", help};
 }
 
-server::StateDirectory usual_state(const Variables& environment) {
+server::StateDirectory default_state(const Variables& environment) {
   return server::StateDirectory::of_this_host(state_directory(environment) / "mock");
 }
 
@@ -28,7 +28,7 @@ std::vector<server::StateDirectory> directories_meant(const Arguments& arguments
   if (arguments.text("profile") == local_profile) {
     return {local_state(context.environment())};
   }
-  return {usual_state(context.environment()), local_state(context.environment())};
+  return {default_state(context.environment()), local_state(context.environment())};
 }
 
 Json server_json(const server::ServerInfo& server, const server::StateDirectory& directory) {
@@ -164,7 +164,7 @@ Command mock_stop_command() {
 
 Command supervise_command() {
   return {
-      .name = server::supervise_command, .operands = "DIR", .most_operands = 1, .run = supervise};
+      .name = server::supervise_command, .operands = "DIR", .max_operands = 1, .run = supervise};
 }
 
 }  // namespace ml_task::cli

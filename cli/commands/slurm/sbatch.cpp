@@ -199,7 +199,7 @@ Command import_command() {
       .name = "import",
       .summary = "Turn a Slurm batch script into a task file",
       .operands = "SCRIPT",
-      .most_operands = 1,
+      .max_operands = 1,
       .details =
           "It reads `#SBATCH` lines as Slurm does, and names each that is left out or is a trap.",
       .options = {{{"image", "i"}, "URL", "The task's image"}},
@@ -217,7 +217,7 @@ Command sbatch_command() {
       .name = "sbatch",
       .summary = "Submit a Slurm batch script to any back end",
       .operands = "SCRIPT",
-      .most_operands = 1,
+      .max_operands = 1,
       .details =
           "On Slurm the script keeps its own directives. Elsewhere it runs as `import` would have "
           "it, on the\nsmallest size that covers them.",

@@ -261,7 +261,7 @@ Command sweep_status_command() {
   return {.name = "sweep status",
           .summary = "Show how far a sweep has come, and its live and failed trials",
           .operands = "NAME",
-          .most_operands = 1,
+          .max_operands = 1,
           .options = metric_options(),
           .examples = {"ml_task sweep status lr"},
           .run = show_sweep_status};
@@ -272,7 +272,7 @@ Command sweep_results_command() {
       .name = "sweep results",
       .summary = "List a sweep's trials, best first",
       .operands = "NAME",
-      .most_operands = 1,
+      .max_operands = 1,
       .details = "`-o csv` is safe to open in a spreadsheet.",
       .options = Options{{{"best"}, "", "Print the winner's task file instead"},
                          {{"html"}, "FILE", "Also write a page with charts and a sortable table"}} +
@@ -288,7 +288,7 @@ Command sweep_cancel_command() {
   return {.name = "sweep cancel",
           .summary = "Stop a sweep, and cancel its live trials",
           .operands = "NAME",
-          .most_operands = 1,
+          .max_operands = 1,
           .examples = {"ml_task sweep cancel lr"},
           .run = run_sweep_cancel};
 }

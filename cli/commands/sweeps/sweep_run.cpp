@@ -18,13 +18,13 @@ namespace {
 using sweep::Sweep;
 using sweep::Trial;
 
-constexpr std::size_t most_rows = 20;
+constexpr std::size_t max_rows = 20;
 
 void check_detaching(const sweep::Limits& limits, const Jobs& jobs) {
   Strings unenforced;
   for (const auto& [is_set, what] :
-       {std::pair(limits.most_live && !jobs.can_cap_batches(), "the cap on live trials"),
-        {limits.most_gpu_hours.has_value(), "the budget"},
+       {std::pair(limits.max_live && !jobs.can_cap_batches(), "the cap on live trials"),
+        {limits.max_gpu_hours.has_value(), "the budget"},
         {limits.halving.has_value(), "early stopping"},
         {limits.fails_fast, "failing fast"}}) {
     if (is_set) {
@@ -57,7 +57,7 @@ void check_survey(const sweep::Survey& survey, const sweep::Limits& limits,
                     " write `${{{0}}}` in the task, or read the variable `{0}` in the program",
                     name));
   }
-  if (limits.most_gpu_hours && !survey.are_sizes_known) {
+  if (limits.max_gpu_hours && !survey.are_sizes_known) {
     throw Error(ErrorKind::Refused,
                 "the budget cannot be kept, because the size of the task's flavor is not known",
                 "use a `ResourceSpec`, or leave out `--no-check`");
@@ -80,7 +80,7 @@ void print_dry_run(const Sweep& sweep, const sweep::Survey& survey, const Contex
     return;
   }
   const std::size_t shown =
-      Terminal::output_width() ? std::min(trials.size(), 2 * most_rows) : trials.size();
+      Terminal::output_width() ? std::min(trials.size(), 2 * max_rows) : trials.size();
   Table table({"TRIAL", "GPUS", "STATUS", "PARAMETERS"}, 3);
   for (std::size_t i = 0; i < shown; ++i) {
     table.add_row({{trials[i]->name},
@@ -194,7 +194,7 @@ ExitStatus conclude(const Sweep& sweep, const std::optional<std::string>& reason
   const sweep::Tally tally = sweep.tally_of_wanted();
   const std::size_t listed = sweep.tally().trials;
   std::vector<const Trial*> trials = sweep.ranking();
-  trials.resize(std::min(trials.size(), most_rows));
+  trials.resize(std::min(trials.size(), max_rows));
   context.wants_json()
       ? print_json(sweep::results_json(sweep))
       : Terminal::print(
@@ -206,7 +206,7 @@ ExitStatus conclude(const Sweep& sweep, const std::optional<std::string>& reason
                     "decide the exit status",
                     count_of(static_cast<double>(listed - tally.trials), "trial")));
   }
-  if (has_detached || listed > most_rows) {
+  if (has_detached || listed > max_rows) {
     terminal.progress(
         "To see every trial: " + context.command_line("sweep results " + sweep.name()), Style::Dim);
   }
@@ -287,7 +287,7 @@ Command sweep_run_command() {
       .name = "sweep run",
       .summary = "Run a task for many parameters; run it again to carry on",
       .operands = "FILE | -c TASK --name NAME --param NAME=VALUES…",
-      .most_operands = 1,
+      .max_operands = 1,
       .details =
           "A parameter fills `${NAME}` in the task and is a variable of it, or sets the key that "
           "it is named\nafter. `ml_task schema sweep --markdown` lists a sweep file's keys.",

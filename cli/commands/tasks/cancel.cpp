@@ -79,7 +79,7 @@ Command cancel_command() {
   return {.name = "cancel",
           .summary = "Stop tasks, and their retries",
           .operands = "ID…",
-          .most_operands = any_number,
+          .max_operands = any_number,
           .details =
               "Cancelling a task that has ended does no harm. A filter takes only your own\ntasks, "
               "and on a terminal asks first.",

@@ -19,7 +19,7 @@ Command delete_command() {
   return {.name = "delete",
           .summary = "Delete the records of tasks that have ended",
           .operands = "ID…",
-          .most_operands = any_number,
+          .max_operands = any_number,
           .details =
               "Their uploaded code stays, since other tasks may share it. A deleted task "
               "no\nlonger answers to its `--key`. On Slurm and `--profile local` the files that it "

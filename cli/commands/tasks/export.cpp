@@ -55,7 +55,7 @@ Command export_command() {
   return {.name = "export",
           .summary = "Write a task back out as a task file",
           .operands = "ID",
-          .most_operands = 1,
+          .max_operands = 1,
           .details =
               "It writes ID.yaml in the current folder, and prints that name. Secrets become\n"
               "placeholders, which `submit --secret-env NAME` fills.",

@@ -40,7 +40,7 @@ Command fetch_command() {
   return {.name = "fetch",
           .summary = "Bring back the files that a task wrote",
           .operands = "ID",
-          .most_operands = 1,
+          .max_operands = 1,
           .details =
               "For Slurm and `--profile local`. It takes what the task wrote to "
               "$ML_TASK_OUTPUT_DIR or\ninto its copy of the code, and prints the folder's name.",

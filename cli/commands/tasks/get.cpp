@@ -64,7 +64,7 @@ Command get_command() {
   return {.name = "get",
           .summary = "Show a task's status and settings",
           .operands = "ID…",
-          .most_operands = any_number,
+          .max_operands = any_number,
           .options = Options{id_option({"i", "t"})} + format_options(),
           .examples = {"ml_task get t-20250102030405-abcde",
                        "ml_task get --id t-20250102030405-abcde -o json --format Status,ExitCode"},

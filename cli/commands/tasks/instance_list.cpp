@@ -44,7 +44,7 @@ Command instance_list_command() {
   return {.name = "instance list",
           .summary = "List a task's instances, with their exit codes",
           .operands = "ID",
-          .most_operands = 1,
+          .max_operands = 1,
           .options = Options{id_option({"i", "t"})} + format_options(),
           .examples =
               {"ml_task instance list t-20250102030405-abcde",

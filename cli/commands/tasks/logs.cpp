@@ -15,7 +15,7 @@
 namespace ml_task::cli {
 namespace {
 
-constexpr std::size_t usual_lines = 500;
+constexpr std::size_t default_lines = 500;
 constexpr const char* only_log_file = "stdout&stderr";
 
 /// Nothing for all of them.
@@ -24,7 +24,7 @@ std::optional<std::size_t> lines_wanted(const Arguments& arguments) {
       (!arguments.text("lines") && (arguments.flag("follow") || arguments.text("download")))) {
     return std::nullopt;
   }
-  return arguments.count("lines").value_or(usual_lines);
+  return arguments.count("lines").value_or(default_lines);
 }
 
 LogWish read_wish(const Arguments& arguments) {
@@ -146,7 +146,7 @@ Command logs_command() {
       .name = "logs",
       .summary = "Print or follow an instance's log",
       .operands = "ID",
-      .most_operands = 1,
+      .max_operands = 1,
       .details =
           "It prints the newest 500 lines; with `-f`, the whole log as it grows. With\n`-o json`, "
           "each line is a JSON object.",

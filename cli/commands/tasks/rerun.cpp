@@ -28,7 +28,7 @@ Command rerun_command() {
   return {.name = "rerun",
           .summary = "Submit an earlier task again, with the code that it had",
           .operands = "ID",
-          .most_operands = 1,
+          .max_operands = 1,
           .details =
               "It takes the options of `submit`. Secrets have to be given again, "
               "with\n`--secret-env NAME`.",

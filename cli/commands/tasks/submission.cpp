@@ -43,7 +43,7 @@ void announce(const std::string& id, bool is_new, IdStyle style, const Plan& pla
 }
 
 SendOptions read_send_options(const Arguments& arguments, Context& context) {
-  SendOptions options = usual_send_options(context);
+  SendOptions options = default_send_options(context);
   options.key = arguments.text("key");
   options.rerun_failed = arguments.flag("rerun-failed");
   options.resend = !arguments.flag("no-resend");
@@ -95,7 +95,7 @@ std::string upload_and_send(const Preparation& preparation, SendOptions options,
   return send_once(*preparation.plan, preparation.queue, options, context.backend(), events);
 }
 
-SendOptions usual_send_options(Context& context) {
+SendOptions default_send_options(Context& context) {
   const Profile& profile = context.profile();
   const Variables& environment = context.environment();
   const bool has_home =

@@ -11,7 +11,7 @@ namespace ml_task::cli {
 
 Options submission_options();
 /// What the profile says, and where records are kept.
-SendOptions usual_send_options(Context& context);
+SendOptions default_send_options(Context& context);
 
 /// Shows what there is to say about the task, and throws if it must not be sent.
 Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,

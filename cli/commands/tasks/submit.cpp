@@ -30,7 +30,7 @@ Command submit_command() {
       .name = "submit",
       .summary = "Check a task against its queue, and submit it once",
       .operands = "-c FILE",
-      .most_operands = 1,
+      .max_operands = 1,
       .details = "`ml_task template` prints a task file to start from.",
       .options = Options{{{"conf", "c", "config", "job_config"},
                           "FILE",

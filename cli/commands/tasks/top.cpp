@@ -15,7 +15,7 @@
 namespace ml_task::cli {
 namespace {
 
-constexpr std::size_t most_instances = 8;
+constexpr std::size_t max_instances = 8;
 
 std::vector<Load> loads_of(const Job& job, const Arguments& arguments, Context& context) {
   Access* const access = context.backend().access();
@@ -28,10 +28,10 @@ std::vector<Load> loads_of(const Job& job, const Arguments& arguments, Context& 
             ? "the platform publishes no API for a task's load; its console has charts"
             : "the task is not running, so it has no load");
     instances.clear();
-  } else if (instances.size() > most_instances) {
+  } else if (instances.size() > max_instances) {
     context.terminal().note(fmt::format(
-        "these are the first {} instances; `--instance` picks another", most_instances));
-    instances.resize(most_instances);
+        "these are the first {} instances; `--instance` picks another", max_instances));
+    instances.resize(max_instances);
   }
   std::vector<Load> loads;
   std::ranges::transform(instances, std::back_inserter(loads), [&](const InstanceName& instance) {
@@ -95,7 +95,7 @@ Command top_command() {
   return {.name = "top",
           .summary = "Show a running task's load",
           .operands = "ID",
-          .most_operands = 1,
+          .max_operands = 1,
           .details = "For Slurm and `--profile local`. On a terminal it repeats until Ctrl-C.",
           .options = {id_option({"t"}),
                       {{"instance", "i"}, "NAME", "Only this instance"},

@@ -35,7 +35,7 @@ Command upload_command() {
   return {.name = "upload",
           .summary = "Upload code ahead of a submit, or list what would go",
           .operands = "PATH",
-          .most_operands = 1,
+          .max_operands = 1,
           .details =
               "PATH is read as `UserCodePath` is. It prints a `tos://` path, which a task "
               "can\ngive as its `UserCodePath`.",

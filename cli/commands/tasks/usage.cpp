@@ -79,7 +79,7 @@ Command usage_command() {
   return {.name = "usage",
           .summary = "Show how much of its CPU and memory a task used",
           .operands = "ID",
-          .most_operands = 1,
+          .max_operands = 1,
           .options = {id_option({"t"})},
           .examples = {"ml_task usage 4242"},
           .run = run_usage};

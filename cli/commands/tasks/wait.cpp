@@ -51,7 +51,7 @@ Command wait_command() {
   return {.name = "wait",
           .summary = "Wait for tasks, and exit with their status",
           .operands = "ID…",
-          .most_operands = any_number,
+          .max_operands = any_number,
           .details =
               "It follows each task's retries to the last. The exit status is 0 if all\n"
               "succeeded, 10 if any failed, 11 if any was killed, and 12 on a timeout.",

@@ -12,7 +12,7 @@ namespace ml_task::cli {
 namespace {
 
 /// Of a wait for hundreds of tasks.
-constexpr std::size_t most_autopsies = 5;
+constexpr std::size_t max_autopsies = 5;
 
 std::string quoted_ids(const Strings& ids) {
   Strings words;
@@ -128,7 +128,7 @@ ExitStatus Waiting::conclude(const std::vector<Job>& ended, Context& context) co
       continue;
     }
     const Autopsy autopsy =
-        ++failures > most_autopsies ? Autopsy() : examine_failure(job, context.backend());
+        ++failures > max_autopsies ? Autopsy() : examine_failure(job, context.backend());
     const bool has_shown_lines =
         watch.log && std::ranges::count(watch.log->instances_of(job), autopsy.lines_from) > 0;
     show_autopsy(job, autopsy, !has_shown_lines, context.terminal());

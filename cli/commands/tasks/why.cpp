@@ -66,7 +66,7 @@ Command why_command() {
   return {.name = "why",
           .summary = "Explain why a task waits, or why it ended as it did",
           .operands = "ID",
-          .most_operands = 1,
+          .max_operands = 1,
           .options = {id_option({"i", "t"})},
           .examples = {"ml_task why t-20250102030405-abcde"},
           .run = run_why};

@@ -126,7 +126,7 @@ void add_commands(const std::string& word, const std::string& noun, const std::s
         .name = fmt::format("{} {}", word, verb),
         .summary = std::move(summary),
         .operands = operands,
-        .most_operands = most,
+        .max_operands = most,
         .examples = {std::string(trim(fmt::format("ml_task {} {} {}", word, verb, example)))},
         .run = run});
   };

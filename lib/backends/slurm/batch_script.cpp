@@ -94,7 +94,7 @@ class ScriptWriter {
 
  private:
   [[nodiscard]] std::int64_t retries() const {
-    return task_.retry.enabled ? task_.retry.most_retries.value_or(1) : 0;
+    return task_.retry.enabled ? task_.retry.max_retries.value_or(1) : 0;
   }
   [[nodiscard]] bool retries_failures() const {
     return task_.retry.policies.empty() || std::ranges::count(task_.retry.policies, "Failed") > 0;

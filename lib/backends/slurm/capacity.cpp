@@ -86,7 +86,7 @@ void add_node(const Strings& fields, QueueFacts& queue) {
 }
 
 /// The card that a role gets unless it names one: the profile's, else the only kind there is.
-std::string usual_card(const Nodes& nodes, const SlurmSite& site) {
+std::string default_card(const Nodes& nodes, const SlurmSite& site) {
   std::set<std::string> names;
   for (const std::string& card : nodes.card_names()) {
     names.insert(card.substr(0, card.find(':')));
@@ -142,7 +142,7 @@ class SlurmCapacity final : public Capacity {
       }
     }
     for (QueueFacts& queue : all) {
-      queue.nodes->usual_card = usual_card(*queue.nodes, site_);
+      queue.nodes->default_card = default_card(*queue.nodes, site_);
       queue.offers = shares_of(*queue.nodes);
       queue.flavors = flavors();
       for (Shape& flavor : *queue.flavors) {
@@ -188,7 +188,7 @@ class SlurmCapacity final : public Capacity {
                                        .quota = Quota(),
                                        .nodes = Nodes{.cores_per_card = site_.cores_per_card,
                                                       .longest_time = longest,
-                                                      .usual_time = usual ? usual : longest},
+                                                      .default_time = usual ? usual : longest},
                                        .allowlist = Allowlist::Listed,
                                        .read_at = now()});
   }

@@ -11,7 +11,7 @@
 namespace ml_task::slurm {
 namespace {
 
-constexpr std::size_t most_ids_in_a_question = 200;
+constexpr std::size_t max_ids_in_a_question = 200;
 /// SchedMD asks programs not to poll the controller in a tight loop.
 constexpr Seconds patience{10};
 
@@ -46,7 +46,7 @@ const Record* record_of(const std::string& id, const std::map<std::string, Recor
 std::vector<Row> JobReader::ask_accounting(const Strings& ids) {
   std::vector<Row> rows;
   for (auto first = ids.begin(); first != ids.end() && has_accounting_;) {
-    const auto last = first + std::min<std::ptrdiff_t>(ids.end() - first, most_ids_in_a_question);
+    const auto last = first + std::min<std::ptrdiff_t>(ids.end() - first, max_ids_in_a_question);
     const Answer answer = login_.run(fmt::format("{} -j {}", ask_sacct, whole_jobs({first, last})));
     has_accounting_ = answer.status == 0 || answer.is_outage();
     std::ranges::move(parse_rows(has_accounting_ ? answer.require("read Slurm's accounting") : ""),
@@ -64,7 +64,7 @@ JobReader::RowsById JobReader::ask_slurm(const Strings& ids,
   if (ids.empty()) {
     return by_id;
   }
-  const bool are_many_of_ours = ids.size() > most_ids_in_a_question && records.size() >= ids.size();
+  const bool are_many_of_ours = ids.size() > max_ids_in_a_question && records.size() >= ids.size();
   const Answer answer = login_.run(
       fmt::format("{} {}", ask_squeue, are_many_of_ours ? "--me" : "-j " + whole_jobs(ids)));
   file_rows(parse_rows(contains(answer.errors, "Invalid job id")

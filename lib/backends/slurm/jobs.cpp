@@ -99,11 +99,11 @@ class SlurmJobs final : public Jobs {
   [[nodiscard]] bool can_cap_batches() const override { return true; }
 
   std::vector<SendOutcome> send_batch(const std::vector<Plan>& plans,
-                                      std::optional<std::size_t> most_running) override {
+                                      std::optional<std::size_t> max_running) override {
     std::vector<SendOutcome> outcomes;
     try {
       if (const std::optional<std::string> reason = why_no_array(plans, login_);
-          reason && most_running) {
+          reason && max_running) {
         throw Error(ErrorKind::Refused, "Slurm cannot keep the cap, because " + *reason,
                     "leave out `--detach`, or the cap");
       } else if (reason) {
@@ -113,7 +113,7 @@ class SlurmJobs final : public Jobs {
       outcomes.assign(plans.size(), NotSent{error});
       return outcomes;
     }
-    return submit_array(plans, most_running, login_);
+    return submit_array(plans, max_running, login_);
   }
 
   /// A key lasts until its task is deleted.

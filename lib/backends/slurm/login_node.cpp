@@ -241,10 +241,10 @@ Answer LoginNode::run_once(const std::string& script) {
 }
 
 Answer LoginNode::run(const std::string& script) {
-  constexpr int most_retries = 4;
+  constexpr int max_retries = 4;
   for (Backoff backoff;; backoff.wait()) {
     throw_if_interrupted();
-    const bool is_last = !settings_.retries || backoff.retries() == most_retries ||
+    const bool is_last = !settings_.retries || backoff.retries() == max_retries ||
                          backoff.elapsed() > settings_.timeout / 6;
     try {
       if (Answer answer = run_once(script); is_last || !answer.is_outage()) {

@@ -9,7 +9,7 @@
 namespace ml_task::slurm {
 namespace {
 
-constexpr std::int64_t most_instances = 1024;
+constexpr std::int64_t max_instances = 1024;
 
 bool is_among(const std::string& word, const Strings& words) {
   return std::ranges::count(words, word) > 0;
@@ -121,10 +121,10 @@ class Reviewer {
              "`GpuRate` has no effect on Slurm, so each instance takes whole cards");
       }
     }
-    if (instances > most_instances && !is_batch_script(task_)) {
+    if (instances > max_instances && !is_batch_script(task_)) {
       refuse("TaskRoleSpecs",
              fmt::format("the task has {} instances, and the limit on Slurm is {}", instances,
-                         most_instances),
+                         max_instances),
              "write a batch script, and submit it with `ml_task sbatch`");
     }
     if (task_.framework == Framework::Ray && instances > 1) {

@@ -113,7 +113,7 @@ std::optional<std::string> why_no_array(const std::vector<Plan>& plans, LoginNod
 }
 
 std::vector<SendOutcome> submit_array(const std::vector<Plan>& plans,
-                                      std::optional<std::size_t> most_running, LoginNode& login) {
+                                      std::optional<std::size_t> max_running, LoginNode& login) {
   const std::string array = "arrays/" + random_word(12);
   const auto sweep = std::ranges::find(plans.front().task.envs, "ML_TASK_SWEEP", &EnvVar::name);
   const std::string job =
@@ -122,7 +122,7 @@ std::vector<SendOutcome> submit_array(const std::vector<Plan>& plans,
                                                                            : sweep->value}
           .line() +
       fmt::format("#SBATCH --array=0-{}{}\n\n", plans.size() - 1,
-                  most_running ? fmt::format("%{}", *most_running) : "") +
+                  max_running ? fmt::format("%{}", *max_running) : "") +
       "cd -P \"$SLURM_SUBMIT_DIR/$SLURM_ARRAY_TASK_ID\" && SLURM_SUBMIT_DIR=$PWD exec bash job.sh "
       ">>slurm.log 2>&1\n";
   std::string script =

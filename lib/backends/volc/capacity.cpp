@@ -219,13 +219,13 @@ class QueueReader {
   }
 
   static std::string choices(const Queues& queues) {
-    constexpr std::size_t most_shown = 10;
+    constexpr std::size_t max_shown = 10;
     std::string text = queues.empty() ? "" : "; the queues are:";
-    for (std::size_t i = 0; i < std::min(queues.size(), most_shown); ++i) {
+    for (std::size_t i = 0; i < std::min(queues.size(), max_shown); ++i) {
       text += fmt::format("\n{}  {}", queues[i].id, queues[i].name);
     }
-    return queues.size() > most_shown
-               ? fmt::format("{}\nand {} more", text, queues.size() - most_shown)
+    return queues.size() > max_shown
+               ? fmt::format("{}\nand {} more", text, queues.size() - max_shown)
                : text;
   }
 

@@ -150,7 +150,7 @@ std::vector<Job> JobReader::list(const JobFilter& filter) {
         jobs[place] = std::move(job);
         ++taken;
       }
-      return taken < wanted && ended != filter.most_ended;
+      return taken < wanted && ended != filter.max_ended;
     };
   };
   const Call listing = listing_for(filter);

@@ -19,7 +19,7 @@ namespace {
 /// Covers the time before a job's creation that a wrong clock could stamp on its lines.
 constexpr std::chrono::hours clock_margin{1};
 /// A row that is this old when it is first looked for is not looked for again.
-constexpr std::chrono::minutes greatest_lateness{30};
+constexpr std::chrono::minutes max_log_delay{30};
 
 /// The rows that have been returned. Past a small cache they go to a temporary file, so memory
 /// stays flat however long the log is.
@@ -86,7 +86,7 @@ class SearchCursor final : public LogCursor {
   }
 
   void look_back() override {
-    next_from_ = std::min(next_from_, std::max(start_, opened_ - greatest_lateness));
+    next_from_ = std::min(next_from_, std::max(start_, opened_ - max_log_delay));
     pass_.reset();
   }
 

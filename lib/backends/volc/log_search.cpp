@@ -10,11 +10,11 @@
 namespace ml_task::volc {
 namespace {
 
-constexpr std::size_t most_spans = 12;
+constexpr std::size_t max_spans = 12;
 constexpr int pages_before_fanning_out = 3;
 /// Just under a whole number, since a span's last page takes as long as a full one.
 constexpr double pages_per_span = 7.7;
-constexpr std::size_t most_rows_ahead = 16 * rows_per_page;
+constexpr std::size_t max_rows_ahead = 16 * rows_per_page;
 /// The service ends a search's pages after this many rows, and may not say so.
 constexpr std::size_t max_paged_rows = 100'000;
 
@@ -61,7 +61,7 @@ void LogSearch::fan_out() {
   const Time settled = std::min(terms_.until, server_now() - unsettled_time(api_.settings()));
   std::deque<Span> spans;
   Time from = last.last_of_page;
-  for (; spans.size() + 1 < std::min(most_spans, api_.settings().client.most_parallel) &&
+  for (; spans.size() + 1 < std::min(max_spans, api_.settings().client.max_parallel) &&
          from + width < settled;
        from += width) {
     spans.push_back({from, from + width});  // it is not published whether the end is included
@@ -78,7 +78,7 @@ void LogSearch::fetch() {
   for (Span& span : spans_) {
     // One page of the last span shows where the log goes on, and how densely.
     const bool has_enough =
-        &span == &spans_.back() ? span.pages > 0 : span.rows.size() >= most_rows_ahead;
+        &span == &spans_.back() ? span.pages > 0 : span.rows.size() >= max_rows_ahead;
     const bool can_go_on = !span.is_finished && span.paged_rows < max_paged_rows;
     if (can_go_on && (&span == &spans_.front() || !has_enough)) {
       asked.push_back(&span);

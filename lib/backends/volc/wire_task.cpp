@@ -148,8 +148,8 @@ Json storage_config(const Task& task) {
 Json retry_config(const RetryOptions& retry) {
   Json config = Json::object();
   if (retry.enabled) {
-    if (retry.most_retries) {
-      config["MaxRetryTimes"] = *retry.most_retries;
+    if (retry.max_retries) {
+      config["MaxRetryTimes"] = *retry.max_retries;
     }
     put(config, "IntervalSeconds", retry.interval);
     config["Triggers"] = renamed(retry.policies, "Failed", "JobFailed");
@@ -309,7 +309,7 @@ Task task_from_wire(JsonView job) {
   }
   if (const JsonView retry = job["RetryConfig"]; retry.has_content()) {
     task.retry = {.enabled = true,
-                  .most_retries = retry["MaxRetryTimes"].integer(),
+                  .max_retries = retry["MaxRetryTimes"].integer(),
                   .interval = seconds_of(retry["IntervalSeconds"]),
                   .policies = renamed(retry["Triggers"].texts(), "JobFailed", "Failed")};
   }

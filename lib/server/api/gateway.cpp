@@ -19,7 +19,7 @@ std::string session_token_of(const http::Request& request) {
 /// several. The token is that user's id, and after a slash whatever tells their sessions apart.
 std::string user_of(const http::Request& request) {
   const std::string token = session_token_of(request);
-  return token.empty() ? usual_user : token.substr(0, token.find('/'));
+  return token.empty() ? default_user : token.substr(0, token.find('/'));
 }
 
 bool is_for_objects(const http::Request& request) {

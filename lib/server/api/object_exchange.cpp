@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t smallest_part = std::size_t{5} << 20U;
-constexpr std::int64_t most_parts = 10'000;
+constexpr std::int64_t max_parts = 10'000;
 constexpr std::size_t longest_key = 1024;
 /// A file's name has at most 255 bytes, and that of a temporary one is longer than its own.
 constexpr std::size_t longest_name = 240;
@@ -225,7 +225,7 @@ class ObjectExchange final : public Exchange {
   [[nodiscard]] http::Response upload_part() const {
     const std::int64_t number =
         parse_integer(http::header_value(request_.query, "partNumber")).value_or(0);
-    if (number < 1 || number > most_parts) {
+    if (number < 1 || number > max_parts) {
       throw ApiError(400, "InvalidArgument", "partNumber is 1 to 10000.");
     }
     http::Response response = receipt();

@@ -19,9 +19,9 @@
 namespace ml_task::server {
 namespace {
 
-constexpr std::int64_t most_instances = 256;
+constexpr std::int64_t max_instances = 256;
 /// Keeps one poll short. It must be above the supervisor's longest line.
-constexpr std::size_t most_bytes_at_once = std::size_t{2} << 20U;
+constexpr std::size_t max_bytes_at_once = std::size_t{2} << 20U;
 
 Launch launch_of(const JobRecord& job, const Path& job_folder) {
   const JobSpec& spec = *job.spec;
@@ -54,7 +54,7 @@ bool read_new_lines(const Path& log, const JobRecord& job, InstanceRecord& insta
   }
   const Descriptor file = open_file(log, O_RDONLY);
   lseek(file.get(), instance.log_position, SEEK_SET);
-  const std::string bytes = read_up_to(file.get(), most_bytes_at_once, log.native());
+  const std::string bytes = read_up_to(file.get(), max_bytes_at_once, log.native());
   std::string_view rest = bytes;
   for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;
        rest.remove_prefix(end + 1)) {
@@ -65,7 +65,7 @@ bool read_new_lines(const Path& log, const JobRecord& job, InstanceRecord& insta
                     std::string(record.substr(space + 1))});
   }
   instance.log_position += std::ssize(bytes) - std::ssize(rest);
-  return bytes.size() < most_bytes_at_once;
+  return bytes.size() < max_bytes_at_once;
 }
 
 class Executor final : public Runner {
@@ -77,10 +77,10 @@ class Executor final : public Runner {
     for (const RoleSpec& role : spec.roles) {
       instances += role.replicas;
     }
-    if (instances > most_instances) {
+    if (instances > max_instances) {
       throw invalid_parameter(fmt::format(
           "The task has {} instances, and one machine runs at most {}. Lower `RoleReplicas`.",
-          instances, most_instances));
+          instances, max_instances));
     }
     check_host_paths(spec);
   }

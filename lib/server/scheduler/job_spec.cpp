@@ -13,9 +13,9 @@
 namespace ml_task::server {
 namespace {
 
-constexpr std::int64_t usual_priority = 4;
-constexpr std::int64_t most_seconds = 100'000'000;
-constexpr std::int64_t most_replicas = 10'000;
+constexpr std::int64_t default_priority = 4;
+constexpr std::int64_t max_seconds = 100'000'000;
+constexpr std::int64_t max_replicas = 10'000;
 
 constexpr auto frameworks = std::to_array<Named<Framework>>({
     {Framework::Custom, "Custom"},
@@ -49,7 +49,7 @@ std::int64_t integer_up_to(JsonView parent, const char* key, std::int64_t most) 
 }
 
 Duration seconds(JsonView parent, const char* key) {
-  return std::chrono::seconds(integer_up_to(parent, key, most_seconds));
+  return std::chrono::seconds(integer_up_to(parent, key, max_seconds));
 }
 
 RoleSpec parse_role(JsonView wire) {
@@ -57,7 +57,7 @@ RoleSpec parse_role(JsonView wire) {
   const JsonView claim = resource["FlexibleResourceClaim"];
   const std::string type = resource["Type"].text();
   RoleSpec role{.name = required_text(wire, "Name"),
-                .replicas = integer_up_to(wire, "Replicas", most_replicas),
+                .replicas = integer_up_to(wire, "Replicas", max_replicas),
                 .is_flexible = type.empty() ? claim.has_content() : type == "Flexible",
                 .zone = resource["ZoneId"].text()};
   require(is_identifier(replace_all(role.name, "-", "_")), "Roles.Name");
@@ -179,10 +179,10 @@ JobSpec parse_job_spec(JsonView request) {
                .preemptible = resources["Preemptible"].flag(),
                .deadline = seconds(resources, "MaxRuntimeSeconds"),
                .holding = seconds(resources, "HoldingTimeSeconds"),
-               .most_retries = integer_up_to(retry, "MaxRetryTimes", most_seconds),
+               .max_retries = integer_up_to(retry, "MaxRetryTimes", max_seconds),
                .retry_interval = seconds(retry, "IntervalSeconds"),
                .retry_triggers = retry["Triggers"].texts()};
-  spec.priority = spec.priority == 0 ? usual_priority : spec.priority;
+  spec.priority = spec.priority == 0 ? default_priority : spec.priority;
   require(count_characters(spec.name) <= 200, "Name");
   require(count_characters(request["Description"].text()) <= 500, "Description");
   for (const JsonView wire : resources["Roles"].items()) {
@@ -237,7 +237,7 @@ JobSpec spec_of(const EarlierTask& task, const Scenario& scenario) {
        {{"Command", "sleep inf"},
         {"Framework", "Custom"},
         {"Image", {{"Type", "Public"}, {"Url", "python:3.10"}}}}}};
-  request["ResourceConfig"]["Priority"] = task.priority == 0 ? usual_priority : task.priority;
+  request["ResourceConfig"]["Priority"] = task.priority == 0 ? default_priority : task.priority;
   JobSpec spec = parse_job_spec(JsonView(request));
   spec.creator = task.user;
   admit_to_scenario(spec, scenario, false);

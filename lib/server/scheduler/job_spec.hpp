@@ -53,7 +53,7 @@ struct JobSpec {
   Variables variables;
   std::vector<Mount> mounts;
 
-  std::int64_t most_retries = 0;
+  std::int64_t max_retries = 0;
   Duration retry_interval{};
   Strings retry_triggers;
 

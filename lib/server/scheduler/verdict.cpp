@@ -67,7 +67,7 @@ void end_job(JobRecord& job) {
   if (was_cancelled) {
     return;
   }
-  if (job.earlier_tries < spec.most_retries &&
+  if (job.earlier_tries < spec.max_retries &&
       std::ranges::count(spec.retry_triggers, job.retry_trigger()) > 0) {
     job.retry_at = *job.ended + spec.retry_interval;
   } else if (spec.holding > Duration() && job.state != State::Stopped) {

@@ -202,7 +202,7 @@ Scenario load_scenario(const std::optional<Path>& file) {
     const auto queue = std::ranges::find(scenario.queues, item["Queue"].text, &Queue::name);
     scenario.tasks.push_back(
         {item["Name"].text, queue == scenario.queues.end() ? item["Queue"].text : queue->id,
-         item["Flavor"].text, text_or(item["User"], usual_user),
+         item["Flavor"].text, text_or(item["User"], default_user),
          item["Replicas"].integer().value_or(1), item["Priority"].integer().value_or(0)});
   }
   // A task that matches none of the file's outcomes goes as it would by default.

@@ -58,7 +58,7 @@ struct EarlierTask {
   std::int64_t priority = 0;
 };
 
-inline constexpr const char* usual_user = "1000001";
+inline constexpr const char* default_user = "1000001";
 inline constexpr std::int64_t gpus_per_machine = 8;
 
 /// What ended an instance, if not its own command.

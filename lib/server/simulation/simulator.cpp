@@ -8,7 +8,7 @@ namespace ml_task::server {
 namespace {
 
 /// Keeps one poll short, whatever the size of the log.
-constexpr std::int64_t most_lines_at_once = 20'000;
+constexpr std::int64_t max_lines_at_once = 20'000;
 constexpr std::int64_t killed_code = 137;
 
 class Simulator final : public Runner {
@@ -29,7 +29,7 @@ class Simulator final : public Runner {
     const std::optional<Exit> exit = exit_of(job, outcome, started);
     const Time until = exit ? exit->time : now();
     const std::int64_t count = job.started ? outcome.numbered_lines + std::ssize(outcome.log) : 0;
-    const std::int64_t last = instance.log_position + most_lines_at_once;
+    const std::int64_t last = instance.log_position + max_lines_at_once;
     for (std::int64_t& line = instance.log_position; line < count; ++line) {
       LogRow row = row_of(job, instance, outcome, line);
       if (row.time > until) {
