@@ -6,7 +6,7 @@ if(ML_TASK_SANITIZERS MATCHES fuzzer)
   target_link_libraries(ml_task_fuzz PRIVATE ml_task_fuzzed -fsanitize=fuzzer)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
 add_executable(ml_task_tests ${sources})
 add_dependencies(ml_task_tests ml_task)
 target_compile_options(ml_task_tests PRIVATE -O0) # they spend their time waiting, not computing

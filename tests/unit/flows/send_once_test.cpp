@@ -1,8 +1,9 @@
 // One task for each submit, against the fake back end.
 
+#include "flows/send_once.hpp"
+
 #include <algorithm>
 
-#include "flows/send_once.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"
 

@@ -1,6 +1,7 @@
 // Following a retry chain, and stopping it, against the fake back end.
 
 #include "flows/cancel.hpp"
+
 #include "flows/retry_chain.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"

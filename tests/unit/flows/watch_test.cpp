@@ -1,6 +1,7 @@
 // Watching tasks to their end, against the fake back end.
 
 #include "flows/watch.hpp"
+
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"
 
