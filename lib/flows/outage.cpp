@@ -5,10 +5,10 @@ namespace ml_task {
 bool Outage::bear(const Error& error) {
   constexpr std::chrono::hours longest{1};
   if (!since_) {
-    since_ = std::chrono::steady_clock::now();
+    since_ = steady_now();
     events_.warning(std::string(error.what()) + "\n  trying again");
   }
-  return std::chrono::steady_clock::now() - *since_ <= longest;
+  return steady_now() - *since_ <= longest;
 }
 
 void Outage::end() {

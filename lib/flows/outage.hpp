@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "flows/events.hpp"
+#include "util/clock.hpp"
 #include "util/error.hpp"
 
 namespace ml_task {
@@ -20,7 +21,7 @@ class Outage {
 
  private:
   Events& events_;
-  std::optional<std::chrono::steady_clock::time_point> since_;
+  std::optional<Instant> since_;
 };
 
 }  // namespace ml_task

@@ -8,6 +8,7 @@
 
 #include "server/api/event_loop.hpp"
 #include "server/api/routes.hpp"
+#include "util/clock.hpp"
 #include "util/error.hpp"
 #include "util/file_lock.hpp"
 #include "util/interrupt.hpp"
@@ -16,8 +17,6 @@
 
 namespace ml_task::server {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr Duration busy_tick{20};
 constexpr Duration idle_tick{200};
@@ -88,7 +87,7 @@ class Server {
 
  private:
   Answer handle(http::Request request) {
-    last_use_ = Clock::now();
+    last_use_ = steady_now();
     Answer answer = gateway_.handle(std::move(request));
     if (scheduler_.has_live_jobs() && !std::exchange(is_tick_due_, true)) {
       loop_.after(Duration(2), [this] {
@@ -122,8 +121,8 @@ class Server {
     if (!path_exists(options_.directory.owner_lock())) {
       loop_.stop();  // its directory has been deleted, so nobody could find or stop it
     } else if (scheduler_.is_busy()) {
-      last_use_ = Clock::now();
-    } else if (options_.on_demand_idle && Clock::now() - last_use_ >= *options_.on_demand_idle) {
+      last_use_ = steady_now();
+    } else if (options_.on_demand_idle && steady_now() - last_use_ >= *options_.on_demand_idle) {
       clients_excluded_ = FileLock::try_acquire(options_.directory.clients_lock());
       if (clients_excluded_) {
         loop_.stop();
@@ -138,7 +137,7 @@ class Server {
                      options_.on_demand_idle.has_value()};
   Gateway gateway_;
   EventLoop loop_;
-  Clock::time_point last_use_ = Clock::now();
+  Instant last_use_ = steady_now();
   bool is_tick_due_ = false;
   std::string last_trouble_;
   std::optional<FileLock> clients_excluded_;

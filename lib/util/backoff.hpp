@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "util/clock.hpp"
 #include "util/time.hpp"
 
 namespace ml_task {
@@ -12,15 +13,13 @@ namespace ml_task {
 class Backoff {
  public:
   [[nodiscard]] int retries() const { return retries_; }
-  [[nodiscard]] std::chrono::steady_clock::duration elapsed() const {
-    return std::chrono::steady_clock::now() - started_;
-  }
+  [[nodiscard]] Instant::duration elapsed() const { return steady_now() - started_; }
   /// Sleeps for the next wait, or throws Interrupted.
   void wait();
 
  private:
   int retries_ = 0;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  Instant started_ = steady_now();
 };
 
 }  // namespace ml_task

@@ -1,11 +1,11 @@
 #include "util/interrupt.hpp"
 
-#include <poll.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
+
+#include "util/clock.hpp"
 
 namespace ml_task {
 namespace {
@@ -13,21 +13,21 @@ namespace {
 std::atomic<int> received_signal = 0;
 std::atomic<int> holds = 0;
 
-using Clock = std::chrono::steady_clock;
-std::atomic<Clock::time_point> time_limit = Clock::time_point::max();
+std::atomic<Instant> time_limit = Instant::max();
 
 /// When each signal first came, by its number.
-std::array<std::atomic<Clock::time_point>, NSIG> first_received{};
+std::array<std::atomic<Instant>, NSIG> first_received{};
 
 /// One event often sends its signal twice: a closing terminal does, and so does `timeout`. The
 /// second must not cut short the clearing up that the first began.
 void on_signal(int number) {
   constexpr std::chrono::seconds same_event{1};
   received_signal = number;
-  const Clock::time_point first = first_received[number];
-  if (first == Clock::time_point()) {
-    first_received[number] = Clock::now();
-  } else if (number != SIGHUP && Clock::now() - first >= same_event) {
+  const Instant first = first_received[number];
+  const Instant arrived = std::chrono::steady_clock::now();
+  if (first == Instant()) {
+    first_received[number] = arrived;
+  } else if (number != SIGHUP && arrived - first >= same_event) {
     std::signal(number, SIG_DFL);
     std::raise(number);
   }
@@ -56,7 +56,7 @@ void throw_if_interrupted() {
   if (is_interrupted()) {
     throw Interrupted(received_signal);
   }
-  if (Clock::now() >= time_limit.load()) {
+  if (steady_now() >= time_limit.load()) {
     throw TimeIsUp();
   }
 }
@@ -64,14 +64,14 @@ void throw_if_interrupted() {
 void pause_for(Duration duration) {
   // Short naps bound the delay when a signal lands between the check and the sleep.
   constexpr Duration longest_nap{200};
-  const auto end = std::chrono::steady_clock::now() + duration;
+  const auto end = steady_now() + duration;
   while (true) {
     throw_if_interrupted();
-    const auto left = std::chrono::ceil<Duration>(end - std::chrono::steady_clock::now());
+    const auto left = std::chrono::ceil<Duration>(end - steady_now());
     if (left <= Duration::zero()) {
       return;
     }
-    poll(nullptr, 0, static_cast<int>(std::min(left, longest_nap).count()));
+    current_clock().sleep(std::min(left, longest_nap));
   }
 }
 
@@ -85,11 +85,11 @@ InterruptsHeld::~InterruptsHeld() {
 
 TimeLimit::TimeLimit(std::optional<Duration> limit) {
   constexpr Duration longest = std::chrono::years(100);  // the clock would overflow
-  time_limit = Clock::now() + std::min(limit.value_or(longest), longest);
+  time_limit = steady_now() + std::min(limit.value_or(longest), longest);
 }
 
 TimeLimit::~TimeLimit() {
-  time_limit = Clock::time_point::max();
+  time_limit = Instant::max();
 }
 
 }  // namespace ml_task

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "util/clock.hpp"
 #include "util/text.hpp"
 
 namespace ml_task {
@@ -50,7 +51,7 @@ std::optional<Duration> unit_named(std::string_view name) {
 }  // namespace
 
 Time now() {
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()) + clock_shift;
+  return current_clock().now() + clock_shift;
 }
 
 void shift_clock(Duration offset) {

@@ -14,13 +14,12 @@
 #include <csignal>
 
 #include "server/runner/instance_folder.hpp"
+#include "util/clock.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task::server {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr Duration check_interval{50};
 /// From the command's end to SIGTERM for what it left running, so that a `tee` can finish.
@@ -130,14 +129,14 @@ class Supervisor {
     while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
       if (child == command_) {
         exit_.code = shell_status(status);
-        end_at(Clock::now() + linger, Cause::None);
+        end_at(steady_now() + linger, Cause::None);
       }
     }
     return child == 0;
   }
 
   /// Only the first reason counts.
-  void end_at(Clock::time_point time, Cause cause) {
+  void end_at(Instant time, Cause cause) {
     if (!end_) {
       end_ = time;
       exit_.cause = cause;
@@ -148,7 +147,7 @@ class Supervisor {
   [[nodiscard]] bool is_wanted() const { return path_exists(folder_.started_file()); }
 
   void enforce_end() {
-    const Clock::time_point time = Clock::now();
+    const Instant time = steady_now();
     if (time < next_check_) {
       return;
     }
@@ -181,7 +180,7 @@ class Supervisor {
     }
     for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
       if (signal.ssi_signo != SIGCHLD) {
-        end_at(Clock::now(), Cause::MachineFailure);
+        end_at(steady_now(), Cause::MachineFailure);
       }
     }
   }
@@ -228,9 +227,9 @@ class Supervisor {
   Descriptor output_;
   pid_t command_ = 0;
   Exit exit_;
-  Clock::time_point started_ = Clock::now();
-  Clock::time_point next_check_;
-  std::optional<Clock::time_point> end_;
+  Instant started_ = steady_now();
+  Instant next_check_;
+  std::optional<Instant> end_;
   bool has_asked_ = false;
 };
 
