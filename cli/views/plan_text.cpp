@@ -102,7 +102,7 @@ std::string plan_text(const Task& given, const Preparation& preparation, const F
                     was_flavor ? "\n  in place of " + given.roles[i].flavor()->id : ""));
   }
   const char* const unknown =
-      task.preemptible && !queue.nodes ? "when there are idle resources" : "not known";
+      task.preemptible && queue.nodes() == nullptr ? "when there are idle resources" : "not known";
   Table table({});
   table.add_field("Task:", task.name);
   table.add_field("Queue:", queue.name.empty() || queue.id.empty()

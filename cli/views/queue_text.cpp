@@ -69,7 +69,8 @@ Json queue_json(const QueueFacts& queue) {
             {"Used", queue.quota ? amounts_json(queue.quota->used) : Json()},
             {"Free", queue.quota ? amounts_json(queue.quota->free()) : Json()},
             {"IdleMachines", Json::array()},
-            {"Fragmentation", queue.fragmentation}};
+            {"Fragmentation",
+             queue.catalog() != nullptr ? Json(queue.catalog()->fragmentation) : Json::object()}};
   for (const IdleMachines& idle : queue.idle_machines) {
     json["IdleMachines"].push_back(
         {{"GpuType", idle.gpu_type}, {"GPUs", idle.gpus_each}, {"Count", idle.count}});

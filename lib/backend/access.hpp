@@ -36,6 +36,8 @@ class Access {
   virtual Program at_files(const std::string& script) = 0;
 
   virtual OutputPlaces output_places(const Job& job) = 0;
+  /// Returns the folder that a batch script starts in if its task has no code.
+  virtual std::string start_folder() = 0;
 };
 
 /// What one role of a job used. Nothing stands for what was not sampled.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/abilities.hpp"
 #include "backend/access.hpp"
 #include "backend/account.hpp"
 #include "backend/capacity.hpp"
@@ -15,15 +16,16 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
+  [[nodiscard]] virtual Abilities abilities() const = 0;
   virtual Jobs& jobs() = 0;
   virtual Logs& logs() = 0;
   virtual Capacity& capacity() = 0;
   virtual CodeStore& code() = 0;
   virtual Account& account() = 0;
   virtual Workloads& workloads() = 0;
-  /// Both are null where the back end has no way to it.
-  virtual Access* access() { return nullptr; }
-  virtual Usage* usage() { return nullptr; }
+  /// Only a back end whose abilities include `reaches_nodes` has these two.
+  virtual Access& access();
+  virtual Usage& usage();
 };
 
 }  // namespace ml_task

@@ -38,8 +38,6 @@ class Capacity {
                                     Detail detail, bool /*refreshes*/) {
     return read_queue(task, default_queue, detail);
   }
-  /// Whether its queues are mere labels, so that a task that names none may go to any.
-  [[nodiscard]] virtual bool are_queues_alike() const { return false; }
   /// Every queue that the account sees, with its quota but not its sizes.
   virtual std::vector<QueueFacts> queues() = 0;
   virtual Shapes flavors() = 0;

@@ -77,13 +77,6 @@ class Jobs {
   /// Names each setting that this back end will not honour: an error if the task must not run
   /// without it. Needs no network and no credentials.
   [[nodiscard]] virtual Findings review(const Task& task) const = 0;
-  /// Whether the task has to be sent with its named flavors.
-  [[nodiscard]] virtual bool needs_named_flavors(const Task& task) const = 0;
-  /// Whether a task's image is what it runs in.
-  [[nodiscard]] virtual bool runs_images() const = 0;
-  /// Where a task that is_batch_script() starts if it has no code. Nothing if this back end would
-  /// not obey its directives.
-  [[nodiscard]] virtual std::optional<std::string> batch_script_folder() { return std::nullopt; }
   /// For a task whose review has no errors. Changes nothing.
   [[nodiscard]] virtual Plan plan(const Task& task, const QueueFacts& queue,
                                   const SubmitKey& key) const = 0;
@@ -91,17 +84,13 @@ class Jobs {
   virtual SendOutcome send(const Plan& plan) = 0;
   /// The same for each, side by side where the back end can. The outcomes are in the same order.
   virtual std::vector<SendOutcome> send_all(const std::vector<Plan>& plans);
-  /// Whether the back end itself can keep a batch to so many running at once.
-  [[nodiscard]] virtual bool can_cap_batches() const { return false; }
-  /// As send_all(), in one request. Only a back end that can_cap_batches() takes a cap.
+  /// As send_all(), in one request. `max_running` needs the ability `caps_batches`.
   virtual std::vector<SendOutcome> send_batch(const std::vector<Plan>& plans,
                                               std::optional<std::size_t> max_running);
   /// The jobs of that name that were sent with a key since then, retries left out; earliest first,
   /// then by id. A job that was only just created may be missing.
   virtual std::vector<Job> find(const std::string& task_name, Time since) = 0;
 
-  /// The least time to leave between two questions about the same jobs.
-  [[nodiscard]] virtual Duration shortest_poll() const = 0;
   /// In the order of `ids`. Many cost few requests.
   virtual std::vector<Job> status(const Strings& ids) = 0;
   /// As status(), but a job that cannot be read does not cost the answers about the others.

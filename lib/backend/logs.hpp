@@ -64,8 +64,6 @@ class Logs {
   virtual std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) = 0;
   /// How long after it was written a line may take to become readable.
   virtual Duration lag() = 0;
-  /// False if a line's time is only when its log was last written.
-  [[nodiscard]] virtual bool has_times() const { return true; }
 };
 
 /// How long from now until the last line of a job that has ended can be read.

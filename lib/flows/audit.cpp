@@ -25,7 +25,7 @@ std::optional<std::string> why_it_never_fits(const std::vector<Role>& roles, boo
 
 /// Empty if a copy can be made.
 std::string why_not_replaceable(const JobDetails& original, const Verdict& converted,
-                                const Jobs& jobs) {
+                                const Abilities& abilities) {
   if (original.job.progress.status > Status::Queue) {
     return "it is no longer waiting";
   }
@@ -36,7 +36,7 @@ std::string why_not_replaceable(const JobDetails& original, const Verdict& conve
     return "it has secrets, which cannot be read back; `ml_task rerun` with `--secret-env` can "
            "copy it";
   }
-  if (jobs.needs_named_flavors(original.task)) {
+  if (abilities.needs_named_flavors(original.task)) {
     return "it is private, or has a framework that needs named flavors";
   }
   const auto left = std::ranges::find(converted.findings, Severity::Warning, &Finding::severity);
@@ -92,7 +92,8 @@ std::string replace_with_flexible(const std::string& id, SendOptions options, Ba
   const JobDetails original = jobs.describe({id}).front();
   const Verdict converted = to_flexible(
       original.task, backend.capacity().read_queue(original.task, "", Detail::Resources).facts);
-  if (const std::string reason = why_not_replaceable(original, converted, jobs); !reason.empty()) {
+  if (const std::string reason = why_not_replaceable(original, converted, backend.abilities());
+      !reason.empty()) {
     throw Error(ErrorKind::Refused, fmt::format("task {} is left as it is: {}", id, reason));
   }
   const Preparation copy = prepare_submit(converted.task, backend, {});

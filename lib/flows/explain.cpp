@@ -53,7 +53,7 @@ Inferences explain_wait(const Job& job, const Task& task, Backend& backend) {
   }
   const bool can_ever_start = inferred.empty() || inferred.front().code != "never-fits";
   if (const std::vector<Job> ahead = jobs_ahead_of(job, occupants_of(queue, backend.jobs()), queue);
-      can_ever_start && !ahead.empty() && !queue.nodes) {
+      can_ever_start && !ahead.empty() && queue.nodes() == nullptr) {
     inferred.push_back(behind(ahead, queue_name));
   }
   if (inferred.empty() && is_stuck_on_flavors(job, queue)) {
@@ -88,7 +88,7 @@ Inference out_of_memory(std::string text, const Job& job, const Task& task, cons
   const QueueFacts queue = queue_of(task, backend);
   const ResourceSpec size = shape_of(*role, queue).value_or(Shape()).size;
   const bool is_flexible =
-      queue.allowlist == Allowlist::Listed && !backend.jobs().needs_named_flavors(task);
+      queue.allowlist() == Allowlist::Listed && !backend.abilities().needs_named_flavors(task);
   const std::optional<Shape> larger = smallest_cover(
       {.cpu = size.cpu, .memory_gib = size.memory_gib + 1}, *role, is_flexible, queue);
   const bool can_resize = larger && (job.roles.size() == 1 || role->name == "worker");
@@ -180,7 +180,7 @@ Inference explain_end(const Job& job, const Task& task, const Autopsy& autopsy, 
 
 bool is_stuck_on_flavors(const Job& job, const QueueFacts& queue) {
   return job.progress.status == Status::Queue && !job.preemptible &&
-         queue.allowlist == Allowlist::Listed &&
+         queue.allowlist() == Allowlist::Listed &&
          std::ranges::any_of(job.roles,
                              [](const Role& role) { return role.flavor() != nullptr; }) &&
          obstacles_to(to_flexible({.roles = job.roles}, queue).task.roles, false, queue).empty();

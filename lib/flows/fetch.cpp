@@ -46,7 +46,7 @@ OutputPlaces places_of(const std::vector<Job>& tries, Access& access) {
 
 void unpack_output(const Job& job, const Path& folder, Backend& backend,
                    const Variables& environment) {
-  Access& access = *backend.access();
+  Access& access = backend.access();
   const std::vector<Job> tries = tries_of(job, backend.jobs());
   const std::string script =
       pack_output_script(places_of(tries, access), tries.front().progress.has_ended());
@@ -92,7 +92,7 @@ Fetched contents_of(const Path& folder) {
 
 /// Leaves out a try that still runs, whose files are unfinished.
 std::string gather_output(const Job& job, Backend& backend) {
-  Access& access = *backend.access();
+  Access& access = backend.access();
   std::vector<Job> tries = tries_of(job, backend.jobs());
   std::erase_if(tries,
                 [&](const Job& one) { return one.id != job.id && !one.progress.has_ended(); });
@@ -126,7 +126,7 @@ Fetched fetch_output(const Job& job, const Path& folder, bool overwrites, Backen
 
 std::string delete_keeping_output(const std::string& id, Backend& backend) {
   std::string kept;
-  if (backend.access() != nullptr) {
+  if (backend.abilities().reaches_nodes) {
     const Job job = backend.jobs().status({id}).front();
     if (!job.progress.has_ended()) {
       throw Error(ErrorKind::Other, fmt::format("task {} has not ended", id),

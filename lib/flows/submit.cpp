@@ -35,17 +35,18 @@ Task as_it_may_be_sized(Task task, const SubmitOptions& options) {
   return task;
 }
 
-Conversion conversion_for(const Task& task, const Jobs& jobs, const SubmitOptions& options) {
+Conversion conversion_for(const Task& task, const Abilities& abilities,
+                          const SubmitOptions& options) {
   if (!options.convert) {
     return Conversion::None;
   }
-  return jobs.needs_named_flavors(as_it_may_be_sized(task, options)) ? Conversion::Expect
-                                                                     : Conversion::Make;
+  return abilities.needs_named_flavors(as_it_may_be_sized(task, options)) ? Conversion::Expect
+                                                                          : Conversion::Make;
 }
 
-CheckedTask check_and_complete(const Task& task, QueueReading queue, const Jobs& jobs,
+CheckedTask check_and_complete(const Task& task, QueueReading queue, const Abilities& abilities,
                                const SubmitOptions& options) {
-  CheckedTask checked = apply_resource_rules(task, std::move(queue), jobs, options);
+  CheckedTask checked = apply_resource_rules(task, std::move(queue), abilities, options);
   append(checked.findings, fill_in_file_systems(checked.task, checked.queue));
   return checked;
 }
@@ -60,20 +61,20 @@ Findings check_offline(const Task& task, const Jobs& jobs, const SubmitOptions& 
   return findings;
 }
 
-CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Jobs& jobs,
+CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Abilities& abilities,
                                  const SubmitOptions& options) {
   CheckedTask checked{
       .task = task, .queue = std::move(queue.facts), .findings = std::move(queue.findings)};
-  if (checked.queue.nodes) {
+  if (checked.queue.nodes() != nullptr) {
     Verdict verdict = fit_to_nodes(task, options.size, options.check, checked.queue);
     checked.task = std::move(verdict.task);
     append(checked.findings, verdict.findings);
     return checked;
   }
-  const Conversion conversion = conversion_for(task, jobs, options);
+  const Conversion conversion = conversion_for(task, abilities, options);
   if (options.size.is_set()) {
     const bool is_flexible =
-        conversion == Conversion::Make && checked.queue.allowlist == Allowlist::Listed;
+        conversion == Conversion::Make && checked.queue.allowlist() == Allowlist::Listed;
     append(checked.findings, resize(checked.task, options.size, is_flexible, checked.queue));
   }
   if (options.check && !has_errors(checked.findings)) {
@@ -88,7 +89,7 @@ CheckedTask check_against_queue(const Task& task, Backend& backend, const Submit
   return check_and_complete(
       task,
       backend.capacity().read_queue(task, options.default_queue, detail_needed(task, options)),
-      backend.jobs(), options);
+      backend.abilities(), options);
 }
 
 QueueReading& Preparer::queue_of(const Task& task) {
@@ -177,7 +178,7 @@ bool Preparer::use_earlier_code() {
 
 CheckedTask Preparer::check(const Task& task) {
   QueueReading& queue = queue_of(task);
-  CheckedTask checked = check_and_complete(task, queue, backend_.jobs(), options_);
+  CheckedTask checked = check_and_complete(task, queue, backend_.abilities(), options_);
   if (queue.is_cached &&
       (has_errors(checked.findings) ||
        !obstacles_to(checked.task.roles, task.preemptible, checked.queue).empty())) {
@@ -209,7 +210,7 @@ std::optional<CheckedTask> Preparer::check_in_any_queue(Task task) {
 
 Preparation Preparer::prepare(const Task& given, const std::string& key) {
   CheckedTask checked = check(given);
-  if (options_.size.is_set() && !checked.queue.quota && backend_.capacity().are_queues_alike()) {
+  if (options_.size.is_set() && !checked.queue.quota && backend_.abilities().queues_are_alike) {
     checked = check_in_any_queue(given).value_or(checked);
   }
   Preparation preparation{.findings = std::move(checked.findings),

@@ -32,7 +32,7 @@ struct CheckedTask {
   Findings findings;
 };
 
-CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Jobs& jobs,
+CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Abilities& abilities,
                                  const SubmitOptions& options);
 /// Reads the task's queue, applies those, and fills in what only the queue can tell.
 CheckedTask check_against_queue(const Task& task, Backend& backend, const SubmitOptions& options);

@@ -9,12 +9,11 @@
 #include "flows/log_reader.hpp"
 #include "flows/outage.hpp"
 #include "flows/retry_chain.hpp"
+#include "util/clock.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr Duration longest_log_poll{2000};
 constexpr Duration longest_poll{5000};
@@ -29,7 +28,7 @@ bool has_started(const Progress& progress) {
 struct Watched {
   Job job;
   std::string reported_status;
-  Clock::time_point seen_since = Clock::now();
+  Instant seen_since = steady_now();
   std::optional<LogFollower> follower;
   bool is_log_done = false;
   bool awaits_retry = false;
@@ -81,7 +80,7 @@ class Watcher {
 
  private:
   void poll_until_done() {
-    const Duration shortest_poll = backend_.jobs().shortest_poll();
+    const Duration shortest_poll = backend_.abilities().min_poll_interval;
     for (Duration pause = shortest_poll; true; pause_for(pause)) {
       has_news_ = false;
       try {
@@ -173,7 +172,7 @@ class Watcher {
   void handle_progress(Watched& task) {
     report_status(task);
     if (options_.queue_timeout && !has_started(task.job.progress) &&
-        Clock::now() - task.seen_since >= *options_.queue_timeout) {
+        steady_now() - task.seen_since >= *options_.queue_timeout) {
       throw Error(ErrorKind::TimedOut, fmt::format("task {} has not started within {}", task.job.id,
                                                    format_duration(*options_.queue_timeout)));
     }
@@ -208,7 +207,7 @@ class Watcher {
       task.follower.reset();
       task.job = std::move(*next);
       task.reported_status.clear();
-      task.seen_since = Clock::now();
+      task.seen_since = steady_now();
       task.is_log_done = task.awaits_retry = false;
       has_news_ = true;
     } else {
@@ -220,7 +219,7 @@ class Watcher {
   void ride_out(const Error& error) {
     const bool is_passing = error.kind() == ErrorKind::Unavailable ||
                             (error.kind() == ErrorKind::NotFound && options_.are_new &&
-                             Clock::now() - started_ < newness);
+                             steady_now() - started_ < newness);
     if (!is_passing || !has_made_contact_ || !outage_.bear(error)) {
       throw;
     }
@@ -230,7 +229,7 @@ class Watcher {
   Backend& backend_;
   Events& events_;
   std::vector<Watched> tasks_;
-  Clock::time_point started_ = Clock::now();
+  Instant started_ = steady_now();
   Outage outage_{events_};
   std::optional<Error> partial_log_;
   bool has_made_contact_;

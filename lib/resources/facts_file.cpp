@@ -95,16 +95,16 @@ std::string to_facts_file(const QueueFacts& queue) {
             {"Id", queue.id},
             {"Name", queue.name},
             {"SavedAt", format_rfc3339(queue.read_at)}};
-  if (queue.allowlist != Allowlist::Unknown) {
-    head["Allowlisted"] = queue.allowlist == Allowlist::Listed;
+  if (queue.allowlist() != Allowlist::Unknown) {
+    head["Allowlisted"] = queue.allowlist() == Allowlist::Listed;
   }
   if (queue.quota) {
     head["Quota"] = {{"CPU", queue.quota->total.cpu},
                      {"Memory", queue.quota->total.memory_gib},
                      {"GPUs", queue.quota->total.gpus}};
   }
-  if (queue.nodes) {
-    add_nodes(*queue.nodes, head);
+  if (queue.nodes() != nullptr) {
+    add_nodes(*queue.nodes(), head);
   }
   Strings lines;
   for (const auto& [key, value] : head.items()) {
@@ -126,12 +126,13 @@ QueueFacts from_facts_file(const SourcePtr& source) {
   throw_if_errors(diagnostics, ErrorKind::Invalid, *source);
   QueueFacts queue{.id = document["Id"].text,
                    .name = document["Name"].text,
-                   .nodes = nodes_in(document),
                    .offers = shapes_in(document, "Offers"),
                    .flavors = shapes_in(document, "Flavors"),
                    .read_at = parse_rfc3339(document["SavedAt"].text).value_or(Time())};
-  if (const Node& listed = document["Allowlisted"]; !listed.is_empty()) {
-    queue.allowlist = listed.flag() ? Allowlist::Listed : Allowlist::NotListed;
+  if (const std::optional<Nodes> nodes = nodes_in(document)) {
+    queue.kind = *nodes;
+  } else if (const Node& listed = document["Allowlisted"]; !listed.is_empty()) {
+    queue.kind = Catalog{.allowlist = listed.flag() ? Allowlist::Listed : Allowlist::NotListed};
   }
   if (const Node& quota = document["Quota"]; !quota.is_empty()) {
     queue.quota = {

@@ -20,10 +20,10 @@ bool lacks_file_system(const Task& task) {
 }
 
 Findings fill_in_file_systems(Task& task, const QueueFacts& queue) {
-  if (queue.nodes) {
+  if (queue.catalog() == nullptr) {
     return {};  // such a queue mounts nothing
   }
-  const Strings& known = queue.file_systems;
+  const Strings& known = queue.catalog()->file_systems;
   Findings findings;
   const auto fill_in = [&](Storage& storage, const std::string& key) {
     if (lacks_id(storage) && known.size() == 1) {

@@ -25,7 +25,7 @@ ResourceSpec share_of(const NodeKind& kind, const std::string& card, std::int64_
 class Fitter {
  public:
   Fitter(Task& task, const QueueFacts& queue, Findings& findings)
-      : task_(task), queue_(queue), nodes_(*queue.nodes), findings_(findings) {}
+      : task_(task), queue_(queue), nodes_(*queue.nodes()), findings_(findings) {}
 
   void apply_wish(const SizeWish& wish) {
     const std::optional<std::size_t> index = role_to_size(task_, findings_);

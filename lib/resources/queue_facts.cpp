@@ -28,6 +28,10 @@ Amounts Quota::free() const {
   return left;
 }
 
+Allowlist QueueFacts::allowlist() const {
+  return catalog() != nullptr ? catalog()->allowlist : Allowlist::Listed;
+}
+
 const Shape* QueueFacts::find_flavor(const std::string& flavor_id) const {
   if (!flavors) {
     return nullptr;
@@ -37,8 +41,8 @@ const Shape* QueueFacts::find_flavor(const std::string& flavor_id) const {
 }
 
 std::string QueueFacts::gpu_type_of(const std::string& family) const {
-  if (nodes) {
-    return family.empty() ? "" : split(nodes->card_for(family), ':').front();
+  if (nodes() != nullptr) {
+    return family.empty() ? "" : split(nodes()->card_for(family), ':').front();
   }
   for (const std::optional<Shapes>* shapes : {&offers, &flavors}) {
     if (!*shapes) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "task/task.hpp"
@@ -68,7 +69,7 @@ struct OtherQueue {
   std::optional<Seconds> longest_time;
 };
 
-/// The machines of a queue that hands out any part of one.
+/// The kind of queue that hands out any part of a machine, as a Slurm partition does.
 struct Nodes {
   std::vector<NodeKind> kinds;
   std::string default_card = "gpu";
@@ -85,24 +86,34 @@ struct Nodes {
 /// Whether the account may use flexible resources.
 enum class Allowlist { Unknown, Listed, NotListed };
 
+/// The kind of queue that hands out only the sizes that it lists, as Volcengine's queues do.
+struct Catalog {
+  std::string group_id;
+  Allowlist allowlist = Allowlist::Unknown;
+  std::map<std::string, double> fragmentation;  ///< by GPU type, from 0 to 1
+  Strings file_systems;  ///< the ids of its vePFS; read only for a task that lacks one
+};
+
 /// What is known of a queue. A member is empty if the account may not read it, or it was not asked
 /// for.
 struct QueueFacts {
   std::string id;
   std::string name;
-  std::string group_id;
+  std::variant<Catalog, Nodes> kind;
   Strings zones;
   bool is_over_quota = false;
   std::vector<IdleMachines> idle_machines;
-  std::map<std::string, double> fragmentation;  ///< by GPU type, from 0 to 1
-  bool accepts_tasks = true;                    ///< false when paused or closed
+  bool accepts_tasks = true;  ///< false when paused or closed
   std::optional<Quota> quota;
-  std::optional<Nodes> nodes;  ///< if set, the offers are only examples
-  std::optional<Shapes> offers;
+  std::optional<Shapes> offers;  ///< only examples, if the queue's kind is Nodes
   std::optional<Shapes> flavors;
-  Strings file_systems;  ///< the ids of its vePFS; read only for a task that lacks one
-  Allowlist allowlist = Allowlist::Unknown;
   Time read_at;
+
+  /// Each returns null for a queue of the other kind.
+  [[nodiscard]] const Catalog* catalog() const { return std::get_if<Catalog>(&kind); }
+  [[nodiscard]] const Nodes* nodes() const { return std::get_if<Nodes>(&kind); }
+  /// Only a Catalog has an allowlist. Elsewhere everybody may use flexible resources.
+  [[nodiscard]] Allowlist allowlist() const;
 
   /// The name if it has one, else the id.
   [[nodiscard]] const std::string& label() const { return name.empty() ? id : name; }

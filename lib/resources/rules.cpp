@@ -49,7 +49,7 @@ class RoleChecker {
     if (!gpu_type.empty() && spec.gpus == 0 && !is_well_known_gpu_family(spec.family)) {
       findings_.push_back(stranded_gpus(index, spec, preemptible_));
     }
-    if (queue_.allowlist == Allowlist::NotListed) {
+    if (queue_.allowlist() == Allowlist::NotListed) {
       refuse_unlisted(index, spec);
     } else if (has_gpu_quota(index, spec, gpu_type) && queue_.offers &&
                find_offer(spec, queue_) == nullptr) {
@@ -64,10 +64,10 @@ class RoleChecker {
       warn_unknown_flavor(index, id);
       return;
     }
-    if (conversion == Conversion::None || queue_.allowlist == Allowlist::NotListed) {
+    if (conversion == Conversion::None || queue_.allowlist() == Allowlist::NotListed) {
       return;
     }
-    const bool can_convert = queue_.allowlist == Allowlist::Listed && queue_.offers;
+    const bool can_convert = queue_.allowlist() == Allowlist::Listed && queue_.offers;
     const std::optional<ResourceSpec> spec =
         can_convert ? convert_flavor(*flavor, queue_) : std::nullopt;
     if (conversion == Conversion::Expect) {

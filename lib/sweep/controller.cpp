@@ -124,7 +124,7 @@ bool Controller::check_unchanged(const Job& newest) {
 }
 
 std::optional<std::string> Controller::run() {
-  const Duration shortest = backend_.jobs().shortest_poll();
+  const Duration shortest = backend_.abilities().min_poll_interval;
   const Duration longest =
       options_.limits.halving ? std::max(shortest, Duration(1000)) : longest_poll;
   Outage outage(events_.messages());
@@ -218,7 +218,7 @@ void Controller::enforce_limits() {
 bool Controller::submit_some() {
   std::vector<Trial*> trials = sweep_.in_phase(Phase::Pending);
   const std::optional<std::size_t> cap = options_.limits.max_live;
-  const bool is_one_batch = options_.detaches && backend_.jobs().can_cap_batches();
+  const bool is_one_batch = options_.detaches && backend_.abilities().caps_batches;
   if (!is_one_batch) {
     const std::size_t room = cap ? *cap - std::min(*cap, sweep_.tally().live) : largest_batch;
     trials.resize(std::min({trials.size(), room, largest_batch}));

@@ -38,9 +38,6 @@ class FakeJobs : public Jobs {
   std::map<std::string, Task> tasks;  ///< what describe() tells, by id
 
   [[nodiscard]] Findings review(const Task& /*task*/) const override { return {}; }
-  [[nodiscard]] bool needs_named_flavors(const Task& /*task*/) const override { return false; }
-  [[nodiscard]] bool runs_images() const override { return true; }
-  [[nodiscard]] Duration shortest_poll() const override { return {}; }
   [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
                           const SubmitKey& key) const override;
   /// The jobs that it creates are `job1`, `job2` and so on.
@@ -94,6 +91,9 @@ class FakeAccount : public Account {
 /// It has no queues, code store or workloads. Asking for them throws std::logic_error.
 class FakeBackend : public Backend {
  public:
+  Abilities can;  ///< what abilities() returns
+
+  [[nodiscard]] Abilities abilities() const override { return can; }
   FakeJobs& jobs() override { return jobs_; }
   FakeLogs& logs() override { return logs_; }
   FakeAccount& account() override { return account_; }

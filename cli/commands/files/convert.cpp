@@ -33,7 +33,7 @@ class Converter {
             task.roles, [&](const Role& role) { return (role.spec() != nullptr) == to_flavor_; })) {
       return "";
     }
-    if (!to_flavor_ && context_.backend().jobs().needs_named_flavors(task)) {
+    if (!to_flavor_ && context_.backend().abilities().needs_named_flavors(task)) {
       context_.terminal().note(
           path + " is skipped: it is private, or has a framework that needs named flavors");
       return "";
@@ -73,7 +73,7 @@ class Converter {
       throw Error(ErrorKind::Configuration, "its queue's sizes cannot be read",
                   "name a queue with `--queue`");
     }
-    if (!to_flavor_ && queue.allowlist == Allowlist::NotListed) {
+    if (!to_flavor_ && queue.allowlist() == Allowlist::NotListed) {
       throw Error(ErrorKind::Refused,
                   "this account is not on the allowlist for flexible resources, so it could not "
                   "submit the result",

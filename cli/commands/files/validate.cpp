@@ -104,7 +104,7 @@ class Validator {
     try {
       if (saved_.is_given()) {
         return apply_resource_rules(task, {saved_.for_task(task, options_.default_queue)},
-                                    backend_.jobs(), options_)
+                                    backend_.abilities(), options_)
             .findings;
       }
       return prepare_submit(task, backend_, options_).findings;

@@ -87,8 +87,9 @@ std::string quota_text(const QueueFacts& queue, Palette palette) {
                                     idle.gpus_each));
       }
     }
-    if (queue.fragmentation.contains(type)) {
-      parts.push_back(fmt::format("{:.0f}% fragmented", 100 * queue.fragmentation.at(type)));
+    if (queue.catalog() != nullptr && queue.catalog()->fragmentation.contains(type)) {
+      parts.push_back(
+          fmt::format("{:.0f}% fragmented", 100 * queue.catalog()->fragmentation.at(type)));
     }
     machines +=
         parts.empty() ? "" : printable_line(fmt::format("{}: {}", type, join(parts, ", "))) + '\n';
@@ -154,7 +155,7 @@ ExitStatus options(const Arguments& arguments, Context& context) {
     throw Error(ErrorKind::Configuration, "the queue's combinations cannot be read",
                 "ask the account's administrator for this permission");
   }
-  if (queue.allowlist == Allowlist::NotListed) {
+  if (queue.allowlist() == Allowlist::NotListed) {
     context.terminal().warning(
         "this account is not on the allowlist for flexible resources; `ml_task flavors` lists what "
         "it can use");

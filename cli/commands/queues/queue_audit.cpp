@@ -127,7 +127,7 @@ ExitStatus run_queue_audit(const Arguments& arguments, Context& context) {
     throw Error(ErrorKind::Configuration, "the queue's sizes cannot be read",
                 "ask the account's administrator for this permission");
   }
-  if (queue.allowlist == Allowlist::NotListed) {
+  if (queue.allowlist() == Allowlist::NotListed) {
     context.terminal().note(
         "this account is not on the allowlist yet, so this is what would happen to its files if it "
         "were");

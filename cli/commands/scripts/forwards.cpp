@@ -5,12 +5,11 @@
 namespace ml_task::cli {
 
 Access& require_access(const std::string& what, const std::string& hint, Context& context) {
-  Access* const access = context.backend().access();
-  if (access == nullptr) {
+  if (!context.backend().abilities().reaches_nodes) {
     throw Error(ErrorKind::Refused,
                 what + " needs a way into a running task, and this back end publishes none", hint);
   }
-  return *access;
+  return context.backend().access();
 }
 
 remote::Reach reach_of(const Job& job, const InstanceName& instance, Access& access) {

@@ -53,7 +53,7 @@ ScriptReporter::ScriptReporter(std::vector<int> exposed_ports, Context& context)
 void ScriptReporter::status_changed(const Job& job) {
   Reporter::status_changed(job);
   job_ = job;
-  if (job.progress.status == Status::Running && context_.backend().access() != nullptr) {
+  if (job.progress.status == Status::Running && context_.backend().abilities().reaches_nodes) {
     for (const int port : std::exchange(ports_to_expose_, {})) {
       forwards_.expose(port, reach());
     }
@@ -66,7 +66,7 @@ void ScriptReporter::log_lines(const std::vector<LogLine>& lines) {
 }
 
 remote::Reach ScriptReporter::reach() const {
-  return reach_of(job_, choose_instance(job_, ""), *context_.backend().access());
+  return reach_of(job_, choose_instance(job_, ""), context_.backend().access());
 }
 
 bool ScriptJob::submit(const std::string& command, bool needs_logs) {
@@ -74,7 +74,7 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
   Backend& backend = context_.backend(read_backend_options(arguments_));
   Task task = remote::task_for(settings, command,
                                request_.project ? (request_.project->root() / "").string() : "");
-  if (task.image_url.empty() && backend.jobs().runs_images()) {
+  if (task.image_url.empty() && backend.abilities().runs_images) {
     throw Error(ErrorKind::Invalid, "the task needs an image",
                 "add `--image URL`, or set `Image` in the profile");
   }
@@ -106,7 +106,7 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
 }
 
 void ScriptJob::warn_of_losses(const Task& task) const {
-  if (context_.backend().access() != nullptr) {
+  if (context_.backend().abilities().reaches_nodes) {
     return;
   }
   if (!request_.settings.exposed_ports.empty()) {
@@ -124,8 +124,9 @@ void ScriptJob::detach(const std::string& way_back) const {
   context_.wants_json() ? print_json({{"Id", id_}}) : Terminal::print(printable(id_) + '\n');
   context_.terminal().progress("To get to it: " + context_.command_line(way_back + ' ' + id_),
                                Style::Dim);
-  for (const int port : context_.backend().access() == nullptr ? std::vector<int>()
-                                                               : request_.settings.exposed_ports) {
+  for (const int port : !context_.backend().abilities().reaches_nodes
+                            ? std::vector<int>()
+                            : request_.settings.exposed_ports) {
     context_.terminal().progress(
         "To reach its port: " + context_.command_line(fmt::format("forward {} {}", id_, port)),
         Style::Dim);
@@ -177,7 +178,7 @@ ExitStatus ScriptJob::conclude(const Job& job) const {
                 {"Status", job.progress.status_word()},
                 {"ExitCode", static_cast<int>(status)}});
   }
-  if (backend.access() != nullptr && !request_.settings.removes_record) {
+  if (backend.abilities().reaches_nodes && !request_.settings.removes_record) {
     context_.terminal().progress(
         "To get the files that it wrote: " + context_.command_line("fetch " + job.id), Style::Dim);
   }

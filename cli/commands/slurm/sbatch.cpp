@@ -149,8 +149,12 @@ Task task_for(const Arguments& arguments, const std::optional<std::string>& fold
 }
 
 ExitStatus sbatch(const Arguments& arguments, Context& context) {
-  Jobs& jobs = context.backend(read_backend_options(arguments)).jobs();
-  const std::optional<std::string> folder = jobs.batch_script_folder();
+  Backend& backend = context.backend(read_backend_options(arguments));
+  const Abilities abilities = backend.abilities();
+  std::optional<std::string> folder;
+  if (abilities.obeys_batch_scripts) {
+    folder = backend.access().start_folder();
+  }
   Task task = task_for(arguments, folder, context);
   SubmitOptions options{
       .check = !arguments.setting("no-check").value_or(context.profile().no_check),
@@ -179,7 +183,8 @@ ExitStatus sbatch(const Arguments& arguments, Context& context) {
   if (const std::optional<std::string> path = arguments.text("conf")) {
     add_settings_of(*path, document);
   }
-  if (const std::string image = jobs.runs_images() && !folder ? context.profile().image : no_image;
+  if (const std::string image =
+          abilities.runs_images && !folder ? context.profile().image : no_image;
       !image.empty() && document["ImageUrl"].is_empty() && document["Image"].is_empty()) {
     document.add("ImageUrl", Node::of_text(image));
   }

@@ -20,10 +20,10 @@ using sweep::Trial;
 
 constexpr std::size_t max_rows = 20;
 
-void check_detaching(const sweep::Limits& limits, const Jobs& jobs) {
+void check_detaching(const sweep::Limits& limits, const Abilities& abilities) {
   Strings unenforced;
   for (const auto& [is_set, what] :
-       {std::pair(limits.max_live && !jobs.can_cap_batches(), "the cap on live trials"),
+       {std::pair(limits.max_live && !abilities.caps_batches, "the cap on live trials"),
         {limits.max_gpu_hours.has_value(), "the budget"},
         {limits.halving.has_value(), "early stopping"},
         {limits.fails_fast, "failing fast"}}) {
@@ -239,7 +239,7 @@ ExitStatus run_sweep(const Arguments& arguments, Context& context) {
                             .accepts_changes = arguments.flag("accept-changes"),
                             .settle = context.profile().settle};
   if (options.detaches) {
-    check_detaching(options.limits, backend.jobs());
+    check_detaching(options.limits, backend.abilities());
   }
   sweep::Journal journal = open_journal(sweep, options.is_dry, context);
   journal.read_into(sweep);

@@ -11,7 +11,7 @@ namespace {
 
 ExitStatus run_fetch(const Arguments& arguments, Context& context) {
   const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
-  if (context.backend().access() == nullptr) {
+  if (!context.backend().abilities().reaches_nodes) {
     throw Error(ErrorKind::Refused, "this back end keeps no output folder for a task",
                 "have the task write to one of its `Storages`");
   }

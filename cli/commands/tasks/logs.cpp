@@ -112,7 +112,7 @@ ExitStatus run_logs(const Arguments& arguments, Context& context) {
     waiting.watch.log = wish;
   }
   Backend& backend = context.backend();
-  if (!backend.logs().has_times() &&
+  if (!backend.abilities().logs_have_times &&
       (wish.query.from || wish.query.until || arguments.flag("timestamp"))) {
     throw Error(ErrorKind::Invalid,
                 "this back end's logs are plain files, whose lines have no times",

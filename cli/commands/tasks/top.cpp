@@ -18,24 +18,23 @@ namespace {
 constexpr std::size_t max_instances = 8;
 
 std::vector<Load> loads_of(const Job& job, const Arguments& arguments, Context& context) {
-  Access* const access = context.backend().access();
+  const bool reaches_nodes = context.backend().abilities().reaches_nodes;
   std::vector<InstanceName> instances =
       arguments.text("instance") ? std::vector{choose_instance(job, *arguments.text("instance"))}
                                  : all_instances(job);
-  if (access == nullptr || job.progress.status != Status::Running) {
+  if (!reaches_nodes || job.progress.status != Status::Running) {
     context.terminal().note(
-        access == nullptr
-            ? "the platform publishes no API for a task's load; its console has charts"
-            : "the task is not running, so it has no load");
+        !reaches_nodes ? "the platform publishes no API for a task's load; its console has charts"
+                       : "the task is not running, so it has no load");
     instances.clear();
   } else if (instances.size() > max_instances) {
-    context.terminal().note(fmt::format(
-        "these are the first {} instances; `--instance` picks another", max_instances));
+    context.terminal().note(
+        fmt::format("these are the first {} instances; `--instance` picks another", max_instances));
     instances.resize(max_instances);
   }
   std::vector<Load> loads;
   std::ranges::transform(instances, std::back_inserter(loads), [&](const InstanceName& instance) {
-    return measure_load(job, instance, *access);
+    return measure_load(job, instance, context.backend().access());
   });
   return loads;
 }

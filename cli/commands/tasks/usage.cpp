@@ -42,9 +42,11 @@ std::string use_text(const Consumption& use, Palette palette) {
 
 ExitStatus run_usage(const Arguments& arguments, Context& context) {
   const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
-  Usage* const usage = context.backend().usage();
-  const std::vector<Consumption> uses = usage == nullptr ? unsampled(job) : usage->consumption(job);
-  if (usage == nullptr) {
+  Backend& backend = context.backend();
+  const bool is_sampled = backend.abilities().reaches_nodes;
+  const std::vector<Consumption> uses =
+      is_sampled ? backend.usage().consumption(job) : unsampled(job);
+  if (!is_sampled) {
     context.terminal().note(
         "the platform publishes no API for a task's usage; its console has charts");
   } else if (!job.progress.has_ended()) {

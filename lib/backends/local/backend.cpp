@@ -17,14 +17,20 @@ class LocalBackend final : public Backend, private Access, private Usage {
         directory_(std::move(directory)),
         environment_(std::move(environment)) {}
 
+  [[nodiscard]] Abilities abilities() const override {
+    Abilities abilities = server_->abilities();
+    abilities.reaches_nodes = true;
+    return abilities;
+  }
+
   Jobs& jobs() override { return server_->jobs(); }
   Logs& logs() override { return server_->logs(); }
   Capacity& capacity() override { return server_->capacity(); }
   CodeStore& code() override { return server_->code(); }
   Account& account() override { return server_->account(); }
   Workloads& workloads() override { return server_->workloads(); }
-  Access* access() override { return this; }
-  Usage* usage() override { return this; }
+  Access& access() override { return *this; }
+  Usage& usage() override { return *this; }
 
  private:
   Program beside(const Job& /*job*/, const InstanceName& /*instance*/,
@@ -33,6 +39,8 @@ class LocalBackend final : public Backend, private Access, private Usage {
   }
 
   Program at_files(const std::string& script) override { return bash(script); }
+
+  std::string start_folder() override { return std::filesystem::current_path(); }
 
   OutputPlaces output_places(const Job& job) override {
     const Path output = directory_.output_folder(job.retry_of.empty() ? job.id : job.retry_of);

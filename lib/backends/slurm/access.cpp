@@ -9,7 +9,15 @@ namespace {
 
 class SlurmAccess final : public Access {
  public:
-  explicit SlurmAccess(LoginNode& login) : login_(login) {}
+  SlurmAccess(LoginNode& login, const SlurmSite& site) : login_(login), site_(site) {}
+
+  /// sbatch would start a script in the current folder or, over ssh, in the home folder.
+  std::string start_folder() override {
+    if (site_.host.empty()) {
+      return std::filesystem::current_path();
+    }
+    return login_.run("printf %s ~").output;
+  }
 
   /// A compute node's loopback can only be reached from within a step of the job.
   Program beside(const Job& job, const InstanceName& instance, const std::string& script) override {
@@ -39,12 +47,13 @@ exec srun --jobid="$raw_id" --overlap --quiet --unbuffered --nodes=1 --ntasks=1 
 
  private:
   LoginNode& login_;
+  const SlurmSite& site_;
 };
 
 }  // namespace
 
-std::unique_ptr<Access> make_access(LoginNode& login) {
-  return std::make_unique<SlurmAccess>(login);
+std::unique_ptr<Access> make_access(LoginNode& login, const SlurmSite& site) {
+  return std::make_unique<SlurmAccess>(login, site);
 }
 
 }  // namespace ml_task::slurm

@@ -9,13 +9,22 @@ class SlurmBackend final : public Backend {
  public:
   explicit SlurmBackend(Settings settings) : settings_(std::move(settings)) {}
 
+  [[nodiscard]] Abilities abilities() const override {
+    return {.runs_images = settings_.site.container != Container::None,
+            .obeys_batch_scripts = true,
+            .caps_batches = true,
+            .reaches_nodes = true,
+            .logs_have_times = false,
+            .min_poll_interval = Duration(500)};
+  }
+
   Jobs& jobs() override { return *jobs_; }
   Logs& logs() override { return *logs_; }
   Capacity& capacity() override { return *capacity_; }
   CodeStore& code() override { return *code_; }
   Account& account() override { return *account_; }
-  Access* access() override { return access_.get(); }
-  Usage* usage() override { return usage_.get(); }
+  Access& access() override { return *access_; }
+  Usage& usage() override { return *usage_; }
   Workloads& workloads() override {
     throw Error(ErrorKind::Refused, "Slurm has no dev boxes or online services",
                 "`ml_task shell` gives a shell on a node");
@@ -29,7 +38,7 @@ class SlurmBackend final : public Backend {
   std::unique_ptr<Capacity> capacity_ = make_capacity(login_, settings_.site);
   std::unique_ptr<CodeStore> code_ = make_code_store(login_);
   std::unique_ptr<Account> account_ = make_account(login_, *capacity_, settings_.site);
-  std::unique_ptr<Access> access_ = make_access(login_);
+  std::unique_ptr<Access> access_ = make_access(login_, settings_.site);
   std::unique_ptr<Usage> usage_ = make_usage(login_);
 };
 

@@ -57,7 +57,7 @@ void add_node(const Strings& fields, QueueFacts& queue) {
   const NodeKind node{.cpu = parse_number(cpus.back()).value_or(0),
                       .memory_gib = parse_number(fields[Memory]).value_or(0) / mib_per_gib,
                       .cards = cards_in(fields[Gres])};
-  std::vector<NodeKind>& kinds = queue.nodes->kinds;
+  std::vector<NodeKind>& kinds = std::get<Nodes>(queue.kind).kinds;
   const auto same = std::ranges::find_if(kinds, [&](const NodeKind& kind) {
     return kind.cpu == node.cpu && kind.memory_gib == node.memory_gib && kind.cards == node.cards;
   });
@@ -142,16 +142,17 @@ class SlurmCapacity final : public Capacity {
       }
     }
     for (QueueFacts& queue : all) {
-      queue.nodes->default_card = default_card(*queue.nodes, site_);
-      queue.offers = shares_of(*queue.nodes);
+      auto& nodes = std::get<Nodes>(queue.kind);
+      nodes.default_card = default_card(nodes, site_);
+      queue.offers = shares_of(nodes);
       queue.flavors = flavors();
       for (Shape& flavor : *queue.flavors) {
         flavor.gpu_type = flavor.size.gpus > 0 ? queue.gpu_type_of(flavor.size.family) : "";
       }
       for (const QueueFacts& other : all) {
         if (other.id != queue.id) {
-          queue.nodes->others.push_back(
-              {other.id, other.nodes->card_names(), other.nodes->longest_time});
+          nodes.others.push_back(
+              {other.id, other.nodes()->card_names(), other.nodes()->longest_time});
         }
       }
     }
@@ -182,14 +183,14 @@ class SlurmCapacity final : public Capacity {
     }
     const std::optional<Seconds> longest = limit_in(fields[LongestTime]);
     const std::optional<Seconds> usual = limit_in(fields[UsualTime]);
+    const Nodes nodes{.cores_per_card = site_.cores_per_card,
+                      .longest_time = longest,
+                      .default_time = usual ? usual : longest};
     return all.emplace_back(QueueFacts{.id = name,
                                        .name = name,
+                                       .kind = nodes,
                                        .accepts_tasks = fields[Available] == "up",
                                        .quota = Quota(),
-                                       .nodes = Nodes{.cores_per_card = site_.cores_per_card,
-                                                      .longest_time = longest,
-                                                      .default_time = usual ? usual : longest},
-                                       .allowlist = Allowlist::Listed,
                                        .read_at = now()});
   }
 

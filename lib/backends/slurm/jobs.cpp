@@ -59,20 +59,14 @@ class SlurmJobs final : public Jobs {
   [[nodiscard]] Findings review(const Task& task) const override {
     return review_task(task, site_);
   }
-  [[nodiscard]] bool needs_named_flavors(const Task& /*task*/) const override { return false; }
-  [[nodiscard]] bool runs_images() const override { return site_.container != Container::None; }
-  /// Where sbatch would start it: here or, over ssh, in the home folder.
-  [[nodiscard]] std::optional<std::string> batch_script_folder() override {
-    return site_.host.empty() ? std::filesystem::current_path().string()
-                              : login_.run("printf %s ~").output;
-  }
 
   [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
                           const SubmitKey& key) const override {
     Task placed = task;
     placed.queue_id = queue.id;
     placed.queue_name.clear();
-    const std::string script = batch_script(placed, queue.nodes.value_or(Nodes()), site_, key);
+    const Nodes nodes = queue.nodes() != nullptr ? *queue.nodes() : Nodes();
+    const std::string script = batch_script(placed, nodes, site_, key);
     return {.task = std::move(placed), .key = key, .request = script, .preview = script};
   }
 
@@ -95,8 +89,6 @@ class SlurmJobs final : public Jobs {
     }
     return outcomes;
   }
-
-  [[nodiscard]] bool can_cap_batches() const override { return true; }
 
   std::vector<SendOutcome> send_batch(const std::vector<Plan>& plans,
                                       std::optional<std::size_t> max_running) override {
@@ -131,7 +123,6 @@ class SlurmJobs final : public Jobs {
     return found;
   }
 
-  [[nodiscard]] Duration shortest_poll() const override { return Duration(500); }
   std::vector<Job> status(const Strings& ids) override { return jobs_in(reader_.read(ids)); }
   /// A retry keeps the job's id, so a job that has ended has none to come.
   std::optional<Time> expected_retry(const std::string& /*id*/) override { return std::nullopt; }

@@ -133,7 +133,6 @@ class SlurmLogs final : public Logs {
   }
 
   Duration lag() override { return {}; }
-  [[nodiscard]] bool has_times() const override { return false; }
 
  private:
   LoginNode& login_;

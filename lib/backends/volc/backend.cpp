@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/volc/api.hpp"
+#include "backends/volc/older_api.hpp"
 #include "backends/volc/services.hpp"
 
 namespace ml_task::volc {
@@ -21,6 +22,13 @@ bool has_own_host(std::string_view region) {
 class VolcBackend final : public Backend {
  public:
   explicit VolcBackend(Settings settings) : settings_(std::move(settings)) {}
+
+  [[nodiscard]] Abilities abilities() const override {
+    return {.runs_images = !settings_.rehearsal,
+            .queues_are_alike = settings_.rehearsal,
+            .min_poll_interval = Duration(100),
+            .needs_named_flavors = uses_older_api};
+  }
 
   Jobs& jobs() override { return *jobs_; }
   Logs& logs() override { return *logs_; }

@@ -55,7 +55,7 @@ class QueueReader {
       probe_allowlist();
     }
     if (cache != nullptr && findings_.empty() && facts_.offers && facts_.flavors &&
-        (detail != Detail::Allowlist || facts_.allowlist != Allowlist::Unknown)) {
+        (detail != Detail::Allowlist || catalog().allowlist != Allowlist::Unknown)) {
       cache->write(facts_, results_);
     }
     return {.facts = std::move(facts_), .findings = std::move(findings_)};
@@ -123,7 +123,7 @@ class QueueReader {
     }
     if (is_readable(replies[0], "the queue's quota")) {
       read_queue_fields(replies[0].value(), facts_);
-      read_file_systems(facts_.group_id);
+      read_file_systems(catalog().group_id);
     }
     if (detail != Detail::Identity &&
         is_readable(replies[1], "the combinations that the queue offers")) {
@@ -139,7 +139,7 @@ class QueueReader {
   void read_file_systems(const std::string& group_id) {
     if (lacks_file_system(task_) && !group_id.empty()) {
       const Reply reply = api_.call({"GetResourceGroup", {{"Id", group_id}}});
-      facts_.file_systems =
+      catalog().file_systems =
           JsonView(reply.result)["StorageConfig"]["Vepfs"]["FileSystemIds"].texts();
     }
   }
@@ -181,11 +181,11 @@ class QueueReader {
     call.body["DryRun"] = true;
     const Reply reply = api_.call(std::move(call));
     if (reply.failure && reply.failure->is_allowlist_refusal()) {
-      facts_.allowlist = Allowlist::NotListed;
+      catalog().allowlist = Allowlist::NotListed;
     } else if (reply.failure && reply.failure->code == "DryRunOperation") {
-      facts_.allowlist = Allowlist::Listed;
+      catalog().allowlist = Allowlist::Listed;
     } else if (!reply.failure && reply.value()["Id"].has_content()) {
-      facts_.allowlist = Allowlist::Listed;
+      catalog().allowlist = Allowlist::Listed;
       stop_stray_probe(reply.value()["Id"].text());
     }
   }
@@ -229,6 +229,8 @@ class QueueReader {
                : text;
   }
 
+  Catalog& catalog() { return std::get<Catalog>(facts_.kind); }
+
   Api& api_;
   const Settings& settings_;
   const Task& task_;
@@ -261,8 +263,6 @@ class VolcCapacity final : public Capacity {
     reading.add_use = [cache](const Amounts& demand) { cache.add_use(demand); };
     return reading;
   }
-
-  [[nodiscard]] bool are_queues_alike() const override { return settings_.rehearsal; }
 
   std::vector<QueueFacts> queues() override {
     Queues all;

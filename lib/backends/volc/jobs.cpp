@@ -74,12 +74,6 @@ class VolcJobs final : public Jobs {
     return review_task(task, settings_);
   }
 
-  [[nodiscard]] bool needs_named_flavors(const Task& task) const override {
-    return uses_older_api(task);
-  }
-
-  [[nodiscard]] bool runs_images() const override { return !settings_.rehearsal; }
-
   [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
                           const SubmitKey& key) const override {
     api_.conceal(secrets_of(task));
@@ -113,8 +107,6 @@ class VolcJobs final : public Jobs {
     }
     return outcomes;
   }
-
-  [[nodiscard]] Duration shortest_poll() const override { return Duration(100); }
 
   std::vector<Job> find(const std::string& task_name, Time since) override {
     std::vector<Job> found =

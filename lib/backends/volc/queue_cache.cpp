@@ -28,7 +28,7 @@ std::optional<QueueFacts> QueueCache::read() const {
   const JsonView saved(json);
   const std::vector<JsonView> replies = saved["Replies"].items();
   QueueFacts facts{.id = saved["Id"].text(),
-                   .file_systems = saved["FileSystems"].texts(),
+                   .kind = Catalog{.file_systems = saved["FileSystems"].texts()},
                    .read_at = from_unix_ms(saved["ReadAt"].integer().value_or(0))};
   if (saved["Version"].integer() != cache_version || replies.size() != 3 ||
       std::chrono::abs(now() - facts.read_at) > lifetime) {
@@ -38,7 +38,8 @@ std::optional<QueueFacts> QueueCache::read() const {
   facts.offers = shapes_from_wire(replies[1]);
   facts.flavors = shapes_from_wire(replies[2]);
   if (saved["Allowlisted"].is_set()) {
-    facts.allowlist = saved["Allowlisted"].flag() ? Allowlist::Listed : Allowlist::NotListed;
+    std::get<Catalog>(facts.kind).allowlist =
+        saved["Allowlisted"].flag() ? Allowlist::Listed : Allowlist::NotListed;
   }
   if (facts.quota) {
     add_uses(std::string_view(text).substr(first_line.size()), facts.quota->used);
@@ -50,10 +51,10 @@ void QueueCache::write(const QueueFacts& facts, const Json& replies) const {
   Json saved{{"Version", cache_version},
              {"ReadAt", to_unix_ms(facts.read_at)},
              {"Id", facts.id},
-             {"FileSystems", facts.file_systems},
+             {"FileSystems", std::get<Catalog>(facts.kind).file_systems},
              {"Replies", replies}};
-  if (facts.allowlist != Allowlist::Unknown) {
-    saved["Allowlisted"] = facts.allowlist == Allowlist::Listed;
+  if (facts.allowlist() != Allowlist::Unknown) {
+    saved["Allowlisted"] = facts.allowlist() == Allowlist::Listed;
   }
   file_.replace(to_compact_json(saved) + '\n');
 }

@@ -18,8 +18,9 @@ Amounts amounts_from_wire(JsonView wire) {
 
 void read_queue_fields(JsonView wire, QueueFacts& facts) {
   const std::string state = wire["Status"]["State"].text();
+  auto& catalog = std::get<Catalog>(facts.kind);
   facts.name = wire["Name"].text();
-  facts.group_id = wire["ResourceGroupId"].text();
+  catalog.group_id = wire["ResourceGroupId"].text();
   facts.zones = wire["ZoneIds"].texts();
   facts.is_over_quota = wire["IsOverQuota"].flag();
   for (const JsonView idle : wire["IdleWholeGpuMachines"].items()) {
@@ -30,7 +31,7 @@ void read_queue_fields(JsonView wire, QueueFacts& facts) {
   for (const JsonView fragments : wire["GpuFragmentRates"].items()) {
     // It is not published whether this is a share or a percentage.
     const double rate = fragments["Rate"].number().value_or(0);
-    facts.fragmentation[fragments["GpuType"].text()] = rate > 1 ? rate / 100 : rate;
+    catalog.fragmentation[fragments["GpuType"].text()] = rate > 1 ? rate / 100 : rate;
   }
   facts.accepts_tasks = state != "Paused" && state != "Closing" && state != "Closed";
   // A queue that is billed on demand may have no quota at all, which is not a quota of zero.

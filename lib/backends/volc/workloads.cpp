@@ -41,7 +41,7 @@ std::vector<Call> create_calls(const WorkloadRequest& request) {
   return {{"CreateService",
            {{"ServiceName", task.name},
             {"Description", task.description},
-            {"ResourceGroupId", queue.group_id}}},
+            {"ResourceGroupId", std::get<Catalog>(queue.kind).group_id}}},
           {"CreateDeployment",
            {{"DeploymentName", task.name},
             {"ResourceQueueId", queue.id},
