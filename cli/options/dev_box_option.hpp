@@ -3,6 +3,8 @@
 #include "cli/options/run_options.hpp"
 #include "remote/dev_box.hpp"
 
+// `--devbox`, with which `debug` and `shell` use a dev box in place of a task.
+
 namespace ml_task::cli {
 
 Option dev_box_option();
@@ -11,7 +13,8 @@ inline constexpr const char* dev_box_hint =
     "use `--devbox ID` with a dev box that you have, which `ml_task devbox list` shows; none is "
     "created for you, since it has no deadline and would keep billing";
 
-/// The box of `--devbox`. It warns of each setting that is given and not `honoured`.
+/// Returns the box that `--devbox` names. It warns of each setting that is given and not
+/// `honoured`.
 remote::DevBox open_dev_box(const Strings& settings_given, const Strings& honoured,
                             const Arguments& arguments, Context& context);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/options/time_option.hpp"
+#include "flows/find.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -23,21 +24,6 @@ std::vector<Status> wanted_statuses(const Arguments& arguments, bool includes_en
     return live_statuses();
   }
   return statuses;
-}
-
-std::string queue_id_of(const std::string& queue, Capacity& capacity) {
-  Strings names;
-  for (const QueueFacts& known : capacity.queues()) {
-    if (known.id == queue || known.name == queue) {
-      return known.id;
-    }
-    names.push_back(known.label());
-  }
-  if (queue.starts_with("q-")) {
-    return queue;  // its tasks may outlive it
-  }
-  throw Error(ErrorKind::NotFound, fmt::format("there is no queue `{}`", queue),
-              names.empty() ? "" : "use " + list_choices(names));
 }
 
 }  // namespace

@@ -7,10 +7,11 @@
 namespace ml_task::cli {
 
 Options filter_options();
-/// Whether any of them is given.
+/// Returns whether any of them is given.
 bool has_filter(const Arguments& arguments);
 
-/// Without `--status`, it takes the tasks that have not ended, unless it `includes_ended`.
+/// Without `--status`, the filter takes only the tasks that have not ended, unless
+/// `includes_ended`.
 JobFilter read_filter(const Arguments& arguments, bool includes_ended, bool only_mine,
                       Context& context);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/options/code_options.hpp"
+#include "resources/facts_file.hpp"
 #include "task/variable_lines.hpp"
 
 namespace ml_task::cli {
@@ -17,7 +18,7 @@ struct KeyOption {
   const char* key;
 };
 
-/// The vendor's. The queue's name comes after its id, which it beats.
+/// These are the vendor's options. A later one wins, so a queue's name wins over its id.
 const std::vector<KeyOption>& key_options() {
   static const std::vector<KeyOption> options{
       {{"task_name", "n"}, "NAME", "TaskName"},
@@ -37,7 +38,27 @@ const std::vector<KeyOption>& key_options() {
   return options;
 }
 
+std::optional<double> read_amount(const Arguments& arguments, const std::string& option,
+                                  std::optional<double> (*parse)(std::string_view)) {
+  const std::optional<std::string> text = arguments.text(option);
+  if (!text) {
+    return std::nullopt;
+  }
+  const double amount = parse(*text).value_or(0);
+  if (amount <= 0) {
+    throw arguments.usage_error(
+        fmt::format("`--{}` takes an amount above 0, not `{}`", option, *text));
+  }
+  return amount;
+}
+
 }  // namespace
+
+Strings task_file_paths(const Arguments& arguments) {
+  Strings paths = arguments.all("conf");
+  paths.insert(paths.end(), arguments.operands().begin(), arguments.operands().end());
+  return paths;
+}
 
 EnvVar read_assignment(const char* option, const std::string& text) {
   const std::size_t equals = text.find('=');
@@ -89,8 +110,8 @@ Overrides read_overrides(const Arguments& arguments, const Variables& environmen
   }
   for (const KeyOption& option : key_options()) {
     // An empty value is how a wrapper leaves an option out, and the vendor's CLI ignores it.
-    if (const std::string value = arguments.text(option.names.front()).value_or("");
-        !value.empty()) {
+    const std::string value = arguments.text(option.names.front()).value_or("");
+    if (!value.empty()) {
       overrides.add_flag(with_dashes(option.names.front()), option.key, value);
     }
   }
@@ -132,19 +153,10 @@ SubmitOptions read_check_options(const Arguments& arguments, const Profile& prof
 }
 
 SubmitOptions read_resource_options(const Arguments& arguments, const Profile& profile) {
-  const auto amount = [&](const std::string& option,
-                          std::optional<double> (*parse)(std::string_view)) {
-    const std::optional<std::string> text = arguments.text(option);
-    if (text && parse(*text).value_or(0) <= 0) {
-      throw arguments.usage_error(
-          fmt::format("`--{}` takes an amount above 0, not `{}`", option, *text));
-    }
-    return parse(text.value_or(""));
-  };
   SubmitOptions options = read_check_options(arguments, profile);
   options.size = {.gpus = arguments.count("gpus"),
-                  .cpu = amount("cpu", parse_number),
-                  .memory_gib = amount("memory", parse_gibibytes)};
+                  .cpu = read_amount(arguments, "cpu", parse_number),
+                  .memory_gib = read_amount(arguments, "memory", parse_gibibytes)};
   return options;
 }
 
@@ -176,6 +188,21 @@ SubmitOptions read_submit_options(const Arguments& arguments, Context& context) 
 BackendOptions read_backend_options(const Arguments& arguments) {
   return {.ignore_access_type = arguments.setting("ignore-access-type"),
           .use_host_paths = arguments.flag("use-host-paths")};
+}
+
+Option saved_queues_option() {
+  return {{"queue-facts"},
+          "FILE",
+          "Take a queue from this file, which `queue options --save` wrote, and use no network; "
+          "repeatable"};
+}
+
+SavedQueues read_saved_queues(const Arguments& arguments) {
+  std::vector<QueueFacts> queues;
+  for (const std::string& path : arguments.all("queue-facts")) {
+    queues.push_back(from_facts_file(read_source(path)));
+  }
+  return SavedQueues(std::move(queues));
 }
 
 }  // namespace ml_task::cli

@@ -2,31 +2,40 @@
 
 #include "cli/app/context.hpp"
 #include "flows/submit.hpp"
+#include "resources/saved_queues.hpp"
 #include "task/overrides.hpp"
 
 // The options of the commands that take a task: what to change in it, and what to check.
 
 namespace ml_task::cli {
 
+/// Returns the files that `--conf` and the operands name.
+Strings task_file_paths(const Arguments& arguments);
+
+/// The options that change a task's settings.
 Options override_options();
-/// A flag for one key beats `--set`, which beats the file.
+/// An option for one key wins over `--set`, and `--set` wins over the file.
 Overrides read_overrides(const Arguments& arguments, const Variables& environment);
 
-/// Neither shows a value in its Error, since that may be a secret.
+/// These two never show a value in an Error, since it may be a secret.
 EnvVar read_assignment(const char* option, const std::string& text);
 EnvVar read_secret(const std::string& name, const Variables& environment);
 
-/// Those that dev boxes and services take too.
+/// The options about size and checks. Dev boxes and services take them too.
 Options resource_options();
-/// Leaves out the size.
+/// Reads only those about checks.
 SubmitOptions read_check_options(const Arguments& arguments, const Profile& profile);
 SubmitOptions read_resource_options(const Arguments& arguments, const Profile& profile);
 
-/// Those, and the ones about code and the back end.
+/// The resource options, and those about code and the back end.
 Options check_options();
-/// What a command with override_options() uploads: the code without its `--env-file` files.
+/// Does as read_snapshot_options(), and keeps the files of `--env-file` out of the upload.
 SnapshotOptions read_code_options(const Arguments& arguments, Context& context);
 SubmitOptions read_submit_options(const Arguments& arguments, Context& context);
 BackendOptions read_backend_options(const Arguments& arguments);
+
+/// `--queue-facts`
+Option saved_queues_option();
+SavedQueues read_saved_queues(const Arguments& arguments);
 
 }  // namespace ml_task::cli

@@ -22,8 +22,6 @@ bool is_fixable(const Diagnostic& diagnostic) {
   return !diagnostic.fix.empty();
 }
 
-}  // namespace
-
 Json report_json(const FileReport& report) {
   Json diagnostics = Json::array();
   for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
@@ -42,8 +40,8 @@ Json report_json(const FileReport& report) {
           {"Task", report.task ? to_json(to_document(*report.task)) : Json()}};
 }
 
-/// Unescaped, a line break in a file's text could start another command. Within a command, the
-/// runner looks for no other.
+/// Returns GitHub Actions' workflow commands. Line breaks are escaped, because one in a file's text
+/// could start another command.
 std::string report_annotations(const FileReport& report) {
   const auto data = [](std::string_view text) {
     return replace_all(replace_all(without_controls(text), "%", "%25"), "\n", "%0A");
@@ -54,21 +52,27 @@ std::string report_annotations(const FileReport& report) {
   std::string text;
   for (const Diagnostic& diagnostic : report.diagnostics.sorted()) {
     const Position position = position_of(diagnostic);
-    text += fmt::format(
-        "::{} file={},{}title={}::{}\n",
-        diagnostic.severity == Severity::Note ? "notice" : severity_name(diagnostic.severity),
-        property(report.file),
-        position.line == 0 ? "" : fmt::format("line={},col={},", position.line, position.column),
-        property(diagnostic.code),
-        data(diagnostic.message + (diagnostic.help.empty() ? "" : "\nhelp: " + diagnostic.help)));
+    const std::string_view level =
+        diagnostic.severity == Severity::Note ? "notice" : severity_name(diagnostic.severity);
+    const std::string place =
+        position.line == 0 ? "" : fmt::format("line={},col={},", position.line, position.column);
+    const std::string help = diagnostic.help.empty() ? "" : "\nhelp: " + diagnostic.help;
+    text += fmt::format("::{} file={},{}title={}::{}\n", level, property(report.file), place,
+                        property(diagnostic.code), data(diagnostic.message + help));
   }
   return text;
 }
 
+std::string verdict_text(const FileReport& report, Palette palette) {
+  if (!report.diagnostics.has_errors()) {
+    return palette.paint(Style::Green, "valid");
+  }
+  return palette.paint(Style::Red, report.is_refused ? "refused" : "not valid");
+}
+
+/// Returns one line, such as "task.yaml: valid, 1 warning".
 std::string report_summary(const FileReport& report, Palette palette) {
-  Strings parts{report.diagnostics.has_errors()
-                    ? palette.paint(Style::Red, report.is_refused ? "refused" : "not valid")
-                    : palette.paint(Style::Green, "valid")};
+  Strings parts{verdict_text(report, palette)};
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
     if (const std::size_t count = report.diagnostics.count(severity); count > 0) {
       parts.push_back(count_of(static_cast<double>(count), severity_name(severity)));
@@ -79,6 +83,36 @@ std::string report_summary(const FileReport& report, Palette palette) {
     parts.push_back(fmt::format("{} that `--fix` can fix", fixable));
   }
   return fmt::format("{}: {}\n", printable_line(report.file), join(parts, ", "));
+}
+
+}  // namespace
+
+void ReportPrinter::print(const std::vector<FileReport>& reports) {
+  std::string summaries;  // held back, so that a run of clean files takes one write
+  for (const FileReport& report : reports) {
+    if (context_.wants_json()) {
+      json_.push_back(report_json(report));
+    } else if (context_.format() == "github") {
+      Terminal::print(report_annotations(report));
+    } else {
+      if (!report.diagnostics.sorted().empty()) {
+        Terminal::print(std::exchange(summaries, ""));
+        context_.terminal().show(report.diagnostics);
+      }
+      summaries += report_summary(report, context_.terminal().output_palette());
+    }
+    if (report.diagnostics.has_errors() && status_ != ExitStatus::Invalid) {
+      status_ = report.is_refused ? ExitStatus::Refused : ExitStatus::Invalid;
+    }
+  }
+  Terminal::print(summaries);
+}
+
+ExitStatus ReportPrinter::finish() {
+  if (context_.wants_json()) {
+    print_json(json_);
+  }
+  return status_;
 }
 
 }  // namespace ml_task::cli

@@ -1,27 +1,26 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <vector>
 
-#include "document/diagnostic.hpp"
-#include "task/task.hpp"
-#include "util/json_fwd.hpp"
-#include "util/style.hpp"
+#include "cli/app/context.hpp"
+#include "flows/validate.hpp"
+#include "util/json.hpp"
 
 namespace ml_task::cli {
 
-/// What `validate` has found out about one file.
-struct FileReport {
-  std::string file;
-  Diagnostics diagnostics;
-  std::optional<Task> task;  ///< for JSON alone, and if the file could be read as one
-  bool is_refused = false;   ///< sound in itself, but not for its queue
-};
+/// Prints what `validate` has found, as text, JSON or GitHub's annotations.
+class ReportPrinter {
+ public:
+  explicit ReportPrinter(const Context& context) : context_(context) {}
 
-Json report_json(const FileReport& report);
-/// As GitHub Actions' workflow commands.
-std::string report_annotations(const FileReport& report);
-/// One line, such as "task.yaml: valid, 1 warning".
-std::string report_summary(const FileReport& report, Palette palette);
+  void print(const std::vector<FileReport>& reports);
+  /// Prints the JSON, if that is wanted, and returns the exit status for all the files.
+  ExitStatus finish();
+
+ private:
+  const Context& context_;
+  Json json_ = Json::array();
+  ExitStatus status_ = ExitStatus::Done;
+};
 
 }  // namespace ml_task::cli

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "cli/app/context.hpp"
-#include "flows/submit.hpp"
+#include "flows/prepare.hpp"
 
 namespace ml_task::cli {
 
-/// What `--dry-run` prints: what the task would take, when it would start, what it would cost, its
-/// code, and the very request. `given` is the task before it was sized or converted.
+/// Prints the result of `--dry-run`: what the task would take, when it would start, what it would
+/// cost, its code, and the very request. `given` is the task before it was sized or converted.
 void print_plan(const Task& given, const Preparation& preparation, const SubmitOptions& options,
                 Context& context);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/views/code_text.hpp"
 #include "cli/views/job_text.hpp"
 #include "util/json.hpp"
 #include "util/shown_text.hpp"
@@ -32,19 +33,40 @@ std::string log_text(const std::vector<LogLine>& lines, const LogStyle& style) {
   return text;
 }
 
+void Reporter::upload_progressed(const Snapshot& code, std::uint64_t bytes_done) {
+  if (!upload_bar_) {
+    upload_bar_ = std::make_unique<ProgressBar>("Uploading", code.bytes, terminal_);
+  }
+  upload_bar_->show(bytes_done);
+}
+
+void Reporter::upload_finished(const Snapshot& code, bool was_sent) {
+  upload_bar_.reset();
+  const char* const outcome =
+      was_sent ? "Uploaded the code" : "The code is unchanged, and is not uploaded again";
+  terminal_.progress(fmt::format("{} ({})", outcome, size_text(code)), Style::Dim);
+}
+
 void Reporter::status_changed(const Job& job) {
   const Progress& progress = job.progress;
   const Cell status = status_cell(progress);
-  const std::string line = fmt::format(
-      "{}: {}{}{}", job.id, status.text,
-      progress.has_ended() && progress.launched ? " after " + run_time_text(progress) : "",
-      progress.reason.empty() ? "" : " (" + progress.reason + ")");
+  std::string line = fmt::format("{}: {}", job.id, status.text);
+  if (progress.has_ended() && progress.launched) {
+    line += " after " + run_time_text(progress);
+  }
+  if (!progress.reason.empty()) {
+    line += " (" + progress.reason + ")";
+  }
   terminal_.progress(printable_line(line), progress.has_ended() ? status.style : Style::Dim);
 }
 
 void Reporter::log_lines(const std::vector<LogLine>& lines) {
-  style_.is_aside ? Terminal::print_aside(log_text(lines, style_))
-                  : Terminal::print(log_text(lines, style_));
+  const std::string text = log_text(lines, style_);
+  if (style_.is_aside) {
+    Terminal::print_aside(text);
+  } else {
+    Terminal::print(text);
+  }
 }
 
 }  // namespace ml_task::cli

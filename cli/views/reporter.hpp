@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "flows/events.hpp"
 
@@ -12,10 +15,10 @@ struct LogStyle {
   bool is_aside = false;  ///< on standard error, because standard output is for JSON alone
 };
 
-/// Each line ends with a line feed.
+/// Returns the lines as text, each with a line feed.
 std::string log_text(const std::vector<LogLine>& lines, const LogStyle& style);
 
-/// Shows what flows report.
+/// Shows on the terminal what flows report.
 class Reporter : public Events {
  public:
   explicit Reporter(const Terminal& terminal, LogStyle style = {})
@@ -23,12 +26,16 @@ class Reporter : public Events {
 
   void note(const std::string& message) override { terminal_.note(message); }
   void warning(const std::string& message) override { terminal_.warning(message); }
+  void diagnostics(const Diagnostics& diagnostics) override { terminal_.show(diagnostics); }
+  void upload_progressed(const Snapshot& code, std::uint64_t bytes_done) override;
+  void upload_finished(const Snapshot& code, bool was_sent) override;
   void status_changed(const Job& job) override;
   void log_lines(const std::vector<LogLine>& lines) override;
 
  private:
   const Terminal& terminal_;
   LogStyle style_;
+  std::unique_ptr<ProgressBar> upload_bar_;
 };
 
 }  // namespace ml_task::cli

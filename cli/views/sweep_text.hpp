@@ -37,6 +37,9 @@ class SweepView final : public sweep::SweepEvents, private Events {
  private:
   void note(const std::string& message) override;
   void warning(const std::string& message) override;
+  void diagnostics(const Diagnostics& diagnostics) override { terminal_.show(diagnostics); }
+  void upload_progressed(const Snapshot& /*code*/, std::uint64_t /*bytes_done*/) override {}
+  void upload_finished(const Snapshot& /*code*/, bool /*was_sent*/) override {}
   void status_changed(const Job& /*job*/) override {}
   void log_lines(const std::vector<LogLine>& /*lines*/) override {}
 

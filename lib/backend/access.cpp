@@ -8,10 +8,11 @@ namespace ml_task {
 
 std::vector<Consumption> unsampled(const Job& job) {
   const Progress& progress = job.progress;
-  const Duration elapsed =
-      progress.launched
-          ? std::max(progress.finished.value_or(server_now()) - *progress.launched, Duration())
-          : Duration();
+  Duration elapsed{};
+  if (progress.launched) {
+    const Time end = progress.finished.value_or(server_now());
+    elapsed = std::max(end - *progress.launched, Duration());
+  }
   std::vector<Consumption> uses;
   uses.reserve(job.roles.size());
   for (const Role& role : job.roles) {

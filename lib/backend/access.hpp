@@ -7,13 +7,15 @@
 #include "backend/job.hpp"
 #include "util/process.hpp"
 
+// The parts of a back end that reach a job's machines and files, and measure what it used.
+
 namespace ml_task {
 
 /// A folder that a job's commands start in, and that is deleted with the job.
 struct WorkFolder {
-  std::string label;  ///< tells it from the job's others
+  std::string label;  ///< unique among the job's work folders
   std::string path;   ///< need not exist
-  Strings own_files;  ///< patterns for the paths in it that are the back end's, and no output
+  Strings own_files;  ///< patterns for the back end's own files in it, which are not output
 };
 
 /// Where a job's files are. The paths are all absolute, or all relative.
@@ -23,16 +25,16 @@ struct OutputPlaces {
   std::vector<WorkFolder> work;
 };
 
-/// Reaches the machines that jobs run on. A Program that it gives is one which, started here, runs
-/// a bash script there with its own standard streams. A login banner may come before the output.
+/// Returns programs, such as ssh or srun, that run a bash script on another machine. The script
+/// gets the program's standard streams. A login banner may come before its output.
 class Access {
  public:
   virtual ~Access() = default;
 
-  /// On the machine of an instance that is running, and outside any container.
+  /// Runs the script on the machine of a running instance, outside any container.
   virtual Program beside(const Job& job, const InstanceName& instance,
                          const std::string& script) = 0;
-  /// Where the paths of output_places() lead to jobs' files.
+  /// Runs the script on a machine that can see the paths of output_places().
   virtual Program at_files(const std::string& script) = 0;
 
   virtual OutputPlaces output_places(const Job& job) = 0;
@@ -40,7 +42,7 @@ class Access {
   virtual std::string start_folder() = 0;
 };
 
-/// What one role of a job used. Nothing stands for what was not sampled.
+/// What one role of a job used. A member is empty if it was not sampled.
 struct Consumption {
   std::string role;
   std::int64_t instances = 1;
@@ -50,7 +52,7 @@ struct Consumption {
   std::optional<double> peak_memory_gib;  ///< of the instance that took most
 };
 
-/// What the job itself tells, for each role.
+/// Returns what each role held and for how long, which is all that is known without samples.
 std::vector<Consumption> unsampled(const Job& job);
 
 class Usage {

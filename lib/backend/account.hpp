@@ -6,19 +6,21 @@
 
 #include "backend/job.hpp"
 
+// The part of a back end that knows who the user is, and what is set up for them.
+
 namespace ml_task {
 
-/// Whoever the back end takes us for.
+/// The user that our credentials belong to.
 struct Caller {
   Strings names;   ///< each form that a job's creator might be given in
-  std::string id;  ///< tells them from the users of every account, whichever keys they use
+  std::string id;  ///< unique among all accounts, and the same whichever keys the user has
 
   /// Both are false if the job names its creator in a form that cannot be compared.
   [[nodiscard]] bool has_created(const Job& job) const;
   [[nodiscard]] bool has_not_created(const Job& job) const;
 };
 
-/// One part of the set-up, examined.
+/// One line of `doctor`: the result of checking one part of the set-up.
 struct Checkup {
   enum class Result : std::uint8_t { Good, Warning, Bad, Skipped };
 
@@ -34,26 +36,26 @@ struct Bucket {
   bool is_meant_for_code = false;
 };
 
-/// The caller, and what is set up for them. Calls throw Error on failure.
+/// Calls throw Error on failure.
 class Account {
  public:
   virtual ~Account() = default;
 
   virtual const Caller& caller() = 0;
-  /// A hash of the credentials, which needs no request. One login is one caller, but a caller whose
-  /// keys are renewed has many logins. It is empty where only one caller is possible. Records hold
-  /// it, so it is a stored format.
+  /// Returns a hash of the credentials, with no request. A login belongs to one caller, but a
+  /// caller whose keys are renewed has many logins. It is empty where only one caller is possible.
+  /// Records hold it, so it is a stored format.
   virtual std::string login() = 0;
-  /// The likeliest first.
+  /// Returns the buckets that could hold code, the likeliest first.
   virtual std::vector<Bucket> buckets() = 0;
-  /// The topic that holds tasks' logs, if one can be found.
+  /// Returns the topic that holds tasks' logs, if one can be found.
   virtual std::optional<std::string> find_log_topic() = 0;
   /// Examines all that a submit and a follow need. A failure is a result, not an exception.
   virtual std::vector<Checkup> examine(const std::string& default_queue) = 0;
 };
 
-/// Colleagues may choose the same key. Where it cannot be told whose a job is, it counts as the
-/// caller's, since that errs towards one task.
+/// Returns whether a colleague created the job, which matters because colleagues may choose the
+/// same key. If that cannot be told it returns false, since a second task is the worse mistake.
 bool is_a_colleagues(const Job& job, Account& account);
 
 }  // namespace ml_task

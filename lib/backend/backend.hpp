@@ -11,7 +11,8 @@
 
 namespace ml_task {
 
-/// Somewhere that tasks run. Making one costs nothing: it connects when first asked something.
+/// A place where tasks run: Volcengine, a Slurm cluster or this machine. Making one costs nothing,
+/// because it connects only when it is first asked something.
 class Backend {
  public:
   virtual ~Backend() = default;

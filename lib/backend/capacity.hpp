@@ -6,6 +6,8 @@
 #include "resources/queue_facts.hpp"
 #include "task/finding.hpp"
 
+// The part of a back end that knows its queues and flavors.
+
 namespace ml_task {
 
 /// How much to find out about a queue. Each includes those before it.
@@ -19,7 +21,7 @@ struct QueueReading {
   QueueFacts facts;
   Findings findings;  ///< what could not be found out, and what follows from that
   bool is_cached = false;
-  /// If set, it adds a new task's demand to the use of quota that a cache holds.
+  /// If set, it adds a new task's demand to the cached figure for the quota in use.
   std::function<void(const Amounts&)> add_use;
 };
 
@@ -27,18 +29,18 @@ class Capacity {
  public:
   virtual ~Capacity() = default;
 
-  /// The queue that the task would run in: its own, else `default_queue` (a name or an id), else
-  /// the back end's choice. Throws Error if there is no such queue. A fact that the account may not
-  /// read is left empty.
+  /// Reads the queue that the task would run in: its own, else `default_queue` (a name or an id),
+  /// else the back end's choice. Throws Error if there is no such queue. A fact that the account
+  /// may not read is left empty.
   virtual QueueReading read_queue(const Task& task, const std::string& default_queue,
                                   Detail detail) = 0;
-  /// The same, but the answer may be from a moment ago. Such an answer may only let a task
-  /// through: before a refusal, or news of a wait, ask again.
+  /// Does the same through a cache, so the answer may be from a moment ago. Before refusing a task
+  /// or saying that it will wait, ask again with `refreshes`.
   virtual QueueReading recall_queue(const Task& task, const std::string& default_queue,
                                     Detail detail, bool /*refreshes*/) {
     return read_queue(task, default_queue, detail);
   }
-  /// Every queue that the account sees, with its quota but not its sizes.
+  /// Returns every queue that the account sees, with its quota but not its sizes.
   virtual std::vector<QueueFacts> queues() = 0;
   virtual Shapes flavors() = 0;
 };

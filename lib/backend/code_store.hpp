@@ -14,11 +14,11 @@ class CodeStore {
  public:
   virtual ~CodeStore() = default;
 
-  /// Where an archive with that hash belongs. Needs no network.
+  /// Returns where an archive with that hash belongs. Needs no network.
   [[nodiscard]] virtual std::string locate(const std::string& hash) const = 0;
-  /// Whether a `UserCodePath` names stored code, rather than files on this machine.
+  /// Returns whether a `UserCodePath` names stored code, rather than files on this machine.
   [[nodiscard]] virtual bool is_location(const std::string& code_path) const = 0;
-  /// Nothing if the location holds something that another tool stored.
+  /// Returns the hash of the archive at a location, or nothing if another tool stored it.
   [[nodiscard]] virtual std::optional<std::string> hash_at(const std::string& location) const = 0;
 
   virtual bool has(const std::string& location) = 0;

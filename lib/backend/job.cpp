@@ -41,7 +41,8 @@ std::optional<Instance> first_to_fail(const std::vector<Instance>& instances) {
     if (instance.exit_code.value_or(0) == 0) {
       continue;
     }
-    // Those that were stopped because another failed may share its second.
+    // Times are in whole seconds, so an instance that was killed ranks after one that failed by
+    // itself.
     const auto rank = [](const Instance& one) {
       return std::pair(one.progress.status == Status::Killed, one.progress.finished);
     };

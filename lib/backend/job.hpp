@@ -46,14 +46,14 @@ inline constexpr auto status_names = std::to_array<Named<Status>>({
     {Status::Killed, "Cancelled"},
 });
 
-/// Those of a job that has not ended.
+/// Returns the statuses of a job that has not ended.
 inline const std::vector<Status>& live_statuses() {
   static const std::vector statuses{Status::Initialized, Status::Queue,   Status::Staging,
                                     Status::Running,     Status::Killing, Status::Unknown};
   return statuses;
 }
 
-/// What the back end says ended a job, if not its own command.
+/// What ended a job, according to the back end. It is Unknown if the job's own command ended it.
 enum class EndCause : std::uint8_t {
   Unknown,
   OutOfMemory,
@@ -74,7 +74,7 @@ struct Progress {
   EndCause cause = EndCause::Unknown;
   std::optional<Finding> obstacle;  ///< what a waiting job's `reason` means, if that is known
 
-  /// Holding counts: the command is over, and only its containers are kept.
+  /// A job that is `Holding` has ended: its command is over, and only its containers are kept.
   [[nodiscard]] bool has_ended() const;
   [[nodiscard]] bool has_succeeded() const;
   [[nodiscard]] std::string status_word() const;
@@ -109,7 +109,7 @@ struct InstanceName {
   std::string role;
   std::int64_t index = 0;
 
-  /// `worker_0`
+  /// Returns a name such as `worker_0`.
   [[nodiscard]] std::string text() const;
   bool operator==(const InstanceName&) const = default;
 };
@@ -125,8 +125,10 @@ struct Instance {
   std::optional<std::int64_t> exit_code;  ///< only once it has ended
 };
 
+/// Returns the instance whose failure most likely brought down the others, if any has failed.
 std::optional<Instance> first_to_fail(const std::vector<Instance>& instances);
-/// The code of the instance that failed first, else 0 if the job succeeded, else nothing.
+/// Returns 0 if the job succeeded, or the code of the instance that failed first. Returns nothing
+/// if the job has not ended, or no instance has a code.
 std::optional<std::int64_t> exit_code_of(const Job& job, const std::vector<Instance>& instances);
 
 }  // namespace ml_task

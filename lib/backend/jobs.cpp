@@ -3,21 +3,38 @@
 #include <algorithm>
 
 namespace ml_task {
+namespace {
+
+/// `Success` includes `SuccessHolding`, or a script that waits for it would wait for days.
+bool counts_as(Status status, Status wanted) {
+  return status == wanted || (status == Status::SuccessHolding && wanted == Status::Success) ||
+         (status == Status::FailedHolding && wanted == Status::Failed);
+}
+
+bool is_created_in_time(const Job& job, const JobFilter& filter) {
+  if (!job.created) {
+    return true;
+  }
+  // The platform rounds times down to whole seconds.
+  const bool is_too_old = filter.since && *job.created + Seconds(1) <= *filter.since;
+  const bool is_too_new = filter.until && *job.created > *filter.until;
+  return !is_too_old && !is_too_new;
+}
+
+}  // namespace
+
+const Job& job_or_throw(const JobOrError& answer) {
+  if (const Error* const error = std::get_if<Error>(&answer)) {
+    throw Error(*error);
+  }
+  return std::get<Job>(answer);
+}
 
 bool JobFilter::accepts(const Job& job) const {
-  // `Success` includes `SuccessHolding`, or a script that waits for it would wait for days.
-  const Status status = job.progress.status;
-  const bool has_status =
-      statuses.empty() || std::ranges::any_of(statuses, [&](Status wanted) {
-        return wanted == status ||
-               (wanted == Status::Success && status == Status::SuccessHolding) ||
-               (wanted == Status::Failed && status == Status::FailedHolding);
-      });
-  // The platform gives times in whole seconds.
-  const bool is_in_time = !job.created || ((!since || *job.created + Seconds(1) > *since) &&
-                                           (!until || *job.created <= *until));
-  return has_status && is_in_time && (queue_id.empty() || job.queue_id == queue_id) &&
-         (!keep || keep(job));
+  const auto is_wanted = [&](Status wanted) { return counts_as(job.progress.status, wanted); };
+  const bool has_status = statuses.empty() || std::ranges::any_of(statuses, is_wanted);
+  const bool is_in_queue = queue_id.empty() || job.queue_id == queue_id;
+  return has_status && is_in_queue && is_created_in_time(job, *this) && (!keep || keep(job));
 }
 
 std::vector<SendOutcome> Jobs::send_all(const std::vector<Plan>& plans) {
@@ -37,8 +54,11 @@ std::vector<SendOutcome> Jobs::send_batch(const std::vector<Plan>& plans,
 
 std::vector<JobOrError> Jobs::status_of_each(const Strings& ids) {
   std::vector<JobOrError> answers;
+  if (ids.empty()) {
+    return answers;
+  }
   try {
-    std::ranges::move(ids.empty() ? std::vector<Job>() : status(ids), std::back_inserter(answers));
+    std::ranges::move(status(ids), std::back_inserter(answers));
     return answers;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::NotFound || ids.size() == 1) {
@@ -51,6 +71,21 @@ std::vector<JobOrError> Jobs::status_of_each(const Strings& ids) {
   answers = status_of_each({ids.begin(), middle});
   std::ranges::move(status_of_each({middle, ids.end()}), std::back_inserter(answers));
   return answers;
+}
+
+Job Jobs::get(const std::string& id) {
+  return status({id}).front();
+}
+
+std::optional<Job> Jobs::find_by_id(const std::string& id) {
+  try {
+    return get(id);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::NotFound) {
+      throw;
+    }
+    return std::nullopt;
+  }
 }
 
 void Jobs::stop_copy(const std::string& id, const std::string& kept_id) {

@@ -11,6 +11,8 @@
 #include "task/finding.hpp"
 #include "util/error.hpp"
 
+// The part of a back end that creates, reads and ends jobs.
+
 namespace ml_task {
 
 /// Everything that a submit will do, decided before any of it is done.
@@ -39,7 +41,10 @@ struct MaybeCreated {
 using SendOutcome = std::variant<Created, Refused, NotSent, MaybeCreated>;
 
 using JobOrError = std::variant<Job, Error>;
-/// For each job of a batch, why it could not be acted on; nothing if it was.
+/// Returns the job, or throws the error.
+const Job& job_or_throw(const JobOrError& answer);
+
+/// For each job of a batch, the error that kept it from being acted on, if there was one.
 using Failures = std::vector<std::optional<Error>>;
 
 /// Why a job is stopped. The back end keeps this with the job, so any machine can read it back.
@@ -49,65 +54,70 @@ struct StopReason {
 };
 
 struct JobFilter {
-  std::vector<Status> statuses;  ///< empty: any
+  std::vector<Status> statuses;  ///< empty for any status
   std::string name_part;
   std::string queue_id;
   std::optional<Time> since;  ///< of their creation
   std::optional<Time> until;
   std::optional<Time> changed_since;     ///< only a hint, to save requests
   std::function<bool(const Job&)> keep;  ///< if set, a further test
-  std::optional<std::size_t>
-      max_ended;  ///< how many of the newest to look at, of each final status
-  bool includes_everybodys =
-      false;  ///< also what is in the queue but is not the caller's to manage
+  /// For each final status, only this many of the newest jobs are looked at.
+  std::optional<std::size_t> max_ended;
+  /// Also lists the jobs in the queue that the caller may see but not manage.
+  bool includes_everybodys = false;
   std::size_t offset = 0;
   std::optional<std::size_t> limit;
 
-  /// All but the name and the paging.
+  /// Returns whether the job passes every test but those of the name and the paging.
   [[nodiscard]] bool accepts(const Job& job) const;
 };
 
-/// Creates, reads and ends jobs. Ids are opaque. Unless it says otherwise, a call throws Error, of
-/// the kind NotFound for an id that does not exist. tests/end_to_end/contract_test.cpp holds what
-/// every back end must do.
+/// Ids are opaque. Unless it says otherwise, a call throws Error on failure, of the kind NotFound
+/// for an id that does not exist. tests/end_to_end/contract_test.cpp holds what every back end must
+/// do.
 class Jobs {
  public:
   virtual ~Jobs() = default;
 
-  /// Names each setting that this back end will not honour: an error if the task must not run
-  /// without it. Needs no network and no credentials.
+  /// Names each setting that this back end will not honour. The finding is an error if the task
+  /// must not run without the setting. Needs no network and no credentials.
   [[nodiscard]] virtual Findings review(const Task& task) const = 0;
-  /// For a task whose review has no errors. Changes nothing.
+  /// Builds the request for a task whose review has no errors. Changes nothing.
   [[nodiscard]] virtual Plan plan(const Task& task, const QueueFacts& queue,
                                   const SubmitKey& key) const = 0;
   /// Creates at most one job. A failure is an outcome, not an exception.
   virtual SendOutcome send(const Plan& plan) = 0;
-  /// The same for each, side by side where the back end can. The outcomes are in the same order.
+  /// Sends each plan, side by side where the back end can. The outcomes are in the same order.
   virtual std::vector<SendOutcome> send_all(const std::vector<Plan>& plans);
-  /// As send_all(), in one request. `max_running` needs the ability `caps_batches`.
+  /// Does as send_all(), in one request where it can. `max_running` needs the ability
+  /// `caps_batches`.
   virtual std::vector<SendOutcome> send_batch(const std::vector<Plan>& plans,
                                               std::optional<std::size_t> max_running);
-  /// The jobs of that name that were sent with a key since then, retries left out; earliest first,
-  /// then by id. A job that was only just created may be missing.
+  /// Returns the jobs of that name that ml_task has submitted since then, without their retries.
+  /// The earliest comes first, and ids break ties. A job that was only just created may be missing.
   virtual std::vector<Job> find(const std::string& task_name, Time since) = 0;
 
-  /// In the order of `ids`. Many cost few requests.
+  /// Returns the jobs in the order of `ids`. It makes few requests, however many ids there are.
   virtual std::vector<Job> status(const Strings& ids) = 0;
-  /// As status(), but a job that cannot be read does not cost the answers about the others.
+  /// Does as status(), but a job that cannot be read gives an error in its own place only.
   virtual std::vector<JobOrError> status_of_each(const Strings& ids);
-  /// When a retry of the job should start, by the server's clock, if one is still to come.
+  /// Does as status(), for one job.
+  Job get(const std::string& id);
+  /// Does as get(), but returns nothing if there is no such job.
+  std::optional<Job> find_by_id(const std::string& id);
+  /// Returns when a retry of the job should start, by the server's clock, if one is still to come.
   virtual std::optional<Time> expected_retry(const std::string& id) = 0;
-  /// Newest first.
+  /// Returns the jobs that match, newest first.
   virtual std::vector<Job> list(const JobFilter& filter) = 0;
-  /// In the order of `ids`.
+  /// Returns the jobs with their tasks, in the order of `ids`.
   virtual std::vector<JobDetails> describe(const Strings& ids) = 0;
-  /// May be empty until the job starts.
+  /// Returns the job's instances. There may be none until it starts.
   virtual std::vector<Instance> instances(const std::string& id) = 0;
 
-  /// Asks the jobs to stop, and not to be retried. That is harmless for one that has ended. The
-  /// requests go out side by side, and before any that is only a question.
+  /// Asks the jobs to stop, and not to be retried. That is harmless for a job that has ended. The
+  /// stops go out side by side, and before any request that only reads.
   virtual Failures stop(const Strings& ids, const StopReason& reason) = 0;
-  /// As stop(), for one job that is a copy of the job `kept_id`. Throws Error on failure.
+  /// Stops one job because it is a copy of the job `kept_id`. Throws Error on failure.
   void stop_copy(const std::string& id, const std::string& kept_id);
   /// Deletes the record of a job that has ended.
   virtual void remove(const std::string& id) = 0;

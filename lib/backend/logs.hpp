@@ -8,6 +8,8 @@
 #include "backend/job.hpp"
 #include "util/error.hpp"
 
+// The part of a back end that reads jobs' logs.
+
 namespace ml_task {
 
 struct LogLine {
@@ -29,13 +31,13 @@ struct LogPage {
   bool drained = false;  ///< nothing more for now; a later read may have more
 };
 
-/// The log service keeps saying that its answer lacks lines.
+/// Thrown when the log service says, even after retries, that its answer lacks some lines.
 class PartialLog : public Error {
  public:
   PartialLog(const std::string& message, std::string hint, std::vector<LogLine> lines)
       : Error(ErrorKind::Unavailable, message, std::move(hint)), lines_(std::move(lines)) {}
 
-  /// What the answer did hold. The cursor has not moved past them.
+  /// Returns the lines that the answer did hold. The cursor has not moved past them.
   [[nodiscard]] const std::vector<LogLine>& lines() const { return lines_; }
 
  private:
@@ -47,10 +49,10 @@ class LogCursor {
  public:
   virtual ~LogCursor() = default;
 
-  /// The lines after those already returned, oldest first, each once. If it throws Error, of which
-  /// PartialLog is one, the cursor has not moved.
+  /// Returns the next lines, oldest first. No line is returned twice. If it throws Error or
+  /// PartialLog, the cursor has not moved.
   virtual LogPage read() = 0;
-  /// Has the next reads go through the log again, for lines that arrived after later ones.
+  /// Makes the next reads go through the log again, to find lines that arrived out of order.
   virtual void look_back() = 0;
 };
 
@@ -62,11 +64,11 @@ class Logs {
   virtual void check_access() = 0;
   /// The cursor must not outlive this object.
   virtual std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) = 0;
-  /// How long after it was written a line may take to become readable.
+  /// Returns how long a line may take to become readable after it was written.
   virtual Duration lag() = 0;
 };
 
-/// How long from now until the last line of a job that has ended can be read.
+/// Returns how long it is from now until the last line of a job that has ended can be read.
 Duration time_until_log_is_whole(const Progress& ended, Duration lag);
 
 }  // namespace ml_task

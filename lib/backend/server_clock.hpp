@@ -25,7 +25,8 @@ class ClockOffset {
  public:
   /// A reading that contradicts the earlier ones replaces them, because a clock has been set.
   void add(const ClockReading& reading);
-  /// The value nearest to zero that fits the readings, so that clocks which agree count as equal.
+  /// Returns the offset nearest to zero that fits the readings, so that clocks which agree count as
+  /// equal.
   [[nodiscard]] Duration estimate() const;
 
  private:
@@ -35,7 +36,7 @@ class ClockOffset {
 
 /// Tells server_now() of a reply. A process has one back end, and so one such clock.
 void note_server_clock(const ClockReading& reading);
-/// This machine's time, until a reply has shown that the server's differs.
+/// Returns the server's time. It equals now() until a reply has shown that the clocks differ.
 Time server_now();
 
 }  // namespace ml_task

@@ -13,7 +13,7 @@ struct SubmitKey {
   static constexpr std::size_t hash_length = 16;
 
   std::string key_hash;
-  std::string task_hash;  ///< of the task as the user gave it, secrets aside
+  std::string task_hash;  ///< of the task as the user gave it, without its secrets
 
   static std::string hash_of(std::string_view key);
   static SubmitKey of(std::string_view key, const Task& task);

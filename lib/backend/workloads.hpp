@@ -33,9 +33,10 @@ class Workloads {
  public:
   virtual ~Workloads() = default;
 
-  /// What create() would send, for showing.
+  /// Returns what create() would send, for showing.
   [[nodiscard]] virtual std::string preview(const WorkloadRequest& request) const = 0;
-  /// Returns the id. It is never sent twice, so the Error may be of the kind OutcomeUnknown.
+  /// Returns the id. The request is never sent twice, so the Error may be of the kind
+  /// OutcomeUnknown.
   virtual std::string create(const WorkloadRequest& request) = 0;
 
   virtual std::vector<Workload> list(WorkloadKind kind) = 0;

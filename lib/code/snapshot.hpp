@@ -37,6 +37,7 @@ enum class Selection : std::uint8_t {
 };
 
 struct SnapshotOptions {
+  bool always_upload = false;  ///< even if the store has an archive with the same hash
   Selection selection = Selection::Version2;
   LinkPolicy links = LinkPolicy::KeepAndWarn;
   std::uint64_t max_bytes = std::uint64_t{5} << 30U;

@@ -61,15 +61,13 @@ class Canceller {
     return stopped;
   }
 
+  /// Returns the chains that have a retry, started or due, which must be stopped too.
   std::vector<Chain> still_open(const std::vector<Chain>& chains) {
     const std::vector<JobOrError> answers = jobs_.status_of_each(ids_of(chains));
     std::vector<Chain> open;
     for (std::size_t i = 0; i < chains.size(); ++i) {
       try {
-        if (const Error* const error = std::get_if<Error>(&answers[i])) {
-          throw Error(*error);
-        }
-        if (std::optional<Chain> next = rest_of(chains[i], std::get<Job>(answers[i]))) {
+        if (std::optional<Chain> next = rest_of(chains[i], job_or_throw(answers[i]))) {
           open.push_back(std::move(*next));
         }
       } catch (const Error& error) {
@@ -79,7 +77,7 @@ class Canceller {
     return open;
   }
 
-  /// What is left of the chain once `job` has been asked to stop.
+  /// Returns what is left of the chain once `job` has been asked to stop.
   std::optional<Chain> rest_of(const Chain& chain, const Job& job) {
     // These two cases are the usual ones, and need no further request.
     if (job.retry_of.empty() && !job.latest_retry.empty()) {
@@ -88,9 +86,10 @@ class Canceller {
     if (!job.progress.has_ended() || is_plainly_last(job)) {
       return std::nullopt;
     }
-    // In this order, a retry that starts between the two questions is not missed.
+    // Unlike continuation_of(), this stops a newer try even while a retry is due, and never follows
+    // a copy to the job that was kept. The order of the two questions matters in the same way.
     const std::optional<Time> retry = jobs_.expected_retry(job.id);
-    if (const std::optional<Job> next = newer_try_of(jobs_.status({job.id}).front(), jobs_)) {
+    if (const std::optional<Job> next = newer_try_of(jobs_.get(job.id), jobs_)) {
       return Chain{chain.place, next->id};
     }
     if (!retry) {
@@ -121,7 +120,7 @@ class Canceller {
   std::set<std::string> warned_of_;
 };
 
-/// Adds those that could not be cancelled to `left_running`.
+/// Cancels the tasks, and adds the ids of those that could not be cancelled to `left_running`.
 void cancel_and_report(const Strings& ids, Jobs& jobs, Events& events, Strings& left_running) {
   Failures failures;
   try {
@@ -140,7 +139,8 @@ void cancel_and_report(const Strings& ids, Jobs& jobs, Events& events, Strings& 
   }
 }
 
-/// If that cannot be learned, the answer is yes.
+/// Returns true if the back end cannot be asked, since a needless stop costs less than a missed
+/// retry.
 bool may_be_retried(const Job& job, Jobs& jobs) {
   try {
     return !has_failed_for_good(job, jobs);
@@ -153,6 +153,20 @@ bool may_be_retried(const Job& job, Jobs& jobs) {
 
 Failures cancel_tasks(const Strings& ids, const StopReason& reason, Jobs& jobs, Events& events) {
   return Canceller(reason, jobs, events).run(ids);
+}
+
+std::vector<Job> cancellable_jobs(const JobFilter& filter, bool includes_awaited_retries,
+                                  Jobs& jobs) {
+  std::vector<Job> found = jobs.list(filter);
+  if (!includes_awaited_retries) {
+    return found;
+  }
+  for (Job& job : jobs_awaiting_retry(filter, jobs)) {
+    if (std::ranges::count(found, job.id, &Job::id) == 0) {
+      found.push_back(std::move(job));
+    }
+  }
+  return found;
 }
 
 Strings cancel_unfinished(const std::vector<Job>& last_seen, Jobs& jobs, Events& events) {

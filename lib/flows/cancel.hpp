@@ -8,13 +8,19 @@
 
 namespace ml_task {
 
+/// Returns the jobs that match the filter. With `includes_awaited_retries` it adds those that have
+/// failed and are about to be retried, whatever statuses the filter names.
+std::vector<Job> cancellable_jobs(const JobFilter& filter, bool includes_awaited_retries,
+                                  Jobs& jobs);
+
 /// Stops the jobs and their retries. If the back end will not call off a retry that is due, this
-/// waits for the retry to start and stops it. One that is more than ten minutes off is a failure.
+/// waits for the retry to start and stops it. It reports a failure for a retry that is more than
+/// ten minutes away.
 Failures cancel_tasks(const Strings& ids, const StopReason& reason, Jobs& jobs, Events& events);
 
-/// As cancel_tasks(), for jobs as they were last seen, but it reports what it did and never throws
-/// Error. It leaves alone one that had ended for good, so that a task which is kept for debugging
-/// stays. Returns the ids of those that may still run.
+/// Cancels the tasks of a wait that is ending early. It reports what it did, and never throws
+/// Error. It leaves alone a task that had ended for good, so that a task which is kept for
+/// debugging stays. Returns the ids of those that may still run.
 Strings cancel_unfinished(const std::vector<Job>& last_seen, Jobs& jobs, Events& events);
 
 }  // namespace ml_task

@@ -17,8 +17,9 @@ std::string as_folder(const std::string& path) {
   return (Path(path) / "").lexically_normal();
 }
 
-/// Reads the files only if they have changed since the last time.
-std::string remembered_hash(const Snapshot& snapshot, const CacheFile& cache) {
+/// Returns the hash of the archive. It reads the files only if they have changed since it was
+/// cached.
+std::string cached_hash(const Snapshot& snapshot, const CacheFile& cache) {
   const std::string heading = fmt::format("1 {} ", snapshot.fingerprint);
   if (const std::string line = cache.read(); line.starts_with(heading) && line.ends_with('\n')) {
     return std::string(trim(line.substr(heading.size())));
@@ -30,13 +31,22 @@ std::string remembered_hash(const Snapshot& snapshot, const CacheFile& cache) {
   return hash;
 }
 
+Finding code_on_storage(const Storage& storage, const std::string& help) {
+  return {Severity::Error, "code-on-storage", "RemoteMountCodePath",
+          fmt::format(
+              "the code would be unpacked onto the storage at `{}`, over the files that are there",
+              storage.mount_path),
+          help};
+}
+
 }  // namespace
 
 FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& options,
                        const CodeStore& store) {
-  FrozenCode code{.snapshot = take_snapshot(code_path, options)};
-  code.hash = remembered_hash(
-      code.snapshot, CacheFile(options.hash_cache, std::filesystem::absolute(code_path).native()));
+  FrozenCode code{.snapshot = take_snapshot(code_path, options),
+                  .must_be_sent = options.always_upload};
+  const CacheFile cache(options.hash_cache, std::filesystem::absolute(code_path).native());
+  code.hash = cached_hash(code.snapshot, cache);
   code.location = store.locate(code.hash);
   return code;
 }
@@ -71,41 +81,40 @@ Findings check_code_folder(const Task& task, const Snapshot* snapshot) {
     const auto lands_in_mount = [&](const CodeEntry& entry) {
       return (folder + entry.path).starts_with(mount);
     };
-    if (folder.starts_with(mount) || (snapshot != nullptr && mount.starts_with(folder) &&
-                                      std::ranges::any_of(snapshot->entries, lands_in_mount))) {
-      return {
-          {Severity::Error, "code-on-storage", "RemoteMountCodePath",
-           fmt::format(
-               "the code would be unpacked onto the storage at `{}`, over the files that are there",
-               storage.mount_path),
-           folder.starts_with(mount)
-               ? "set `RemoteMountCodePath` to a folder outside every `MountPath`"
-               : "list that folder of the code in `.mltaskignore`"}};
+    if (folder.starts_with(mount)) {
+      return {code_on_storage(storage,
+                              "set `RemoteMountCodePath` to a folder outside every `MountPath`")};
+    }
+    if (snapshot != nullptr && mount.starts_with(folder) &&
+        std::ranges::any_of(snapshot->entries, lands_in_mount)) {
+      return {code_on_storage(storage, "list that folder of the code in `.mltaskignore`")};
     }
   }
   return {};
 }
 
-bool upload_code(const FrozenCode& code, bool always, CodeStore& store,
-                 const std::function<void(std::uint64_t)>& on_progress) {
-  if (!always && store.has(code.location)) {
-    return false;
+void upload_code(const FrozenCode& code, CodeStore& store, Events& events) {
+  const bool is_needed = code.must_be_sent || !store.has(code.location);
+  if (is_needed) {
+    const auto on_progress = [&](std::uint64_t done) {
+      events.upload_progressed(code.snapshot, done);
+    };
+    store.put(code.location, [&](const ByteSink& sink) {
+      write_archive(code.snapshot, code.hash, sink, on_progress);
+    });
   }
-  store.put(code.location, [&](const ByteSink& sink) {
-    write_archive(code.snapshot, code.hash, sink, on_progress);
-  });
-  return true;
+  events.upload_finished(code.snapshot, is_needed);
 }
 
 void download_code(const std::string& location, const Path& folder, CodeStore& store) {
   const std::optional<std::string> hash = store.hash_at(location);
+  if (!hash && location.empty()) {
+    throw Error(ErrorKind::Other, "the task has no uploaded code");
+  }
   if (!hash) {
-    throw Error(
-        ErrorKind::Other,
-        location.empty()
-            ? "the task has no uploaded code"
-            : "the task's code was uploaded by the vendor's tools, whose format is unpublished",
-        location.empty() ? "" : "download it with the vendor's CLI or console");
+    throw Error(ErrorKind::Other,
+                "the task's code was uploaded by the vendor's tools, whose format is unpublished",
+                "download it with the vendor's CLI or console");
   }
   if (std::filesystem::exists(std::filesystem::symlink_status(folder))) {
     throw Error(ErrorKind::Other, fmt::format("{} exists already", folder.native()),

@@ -8,7 +8,8 @@
 namespace ml_task {
 namespace {
 
-/// The quoted paths that only `one` has. A folder that only it has stands for its contents.
+/// Returns the paths that only `one` has, quoted. A folder that only it has is named without its
+/// contents.
 Strings paths_only_in(const Snapshot& one, const Snapshot& other) {
   std::set<std::string_view> shared;
   for (const CodeEntry& entry : other.entries) {

@@ -15,8 +15,9 @@ struct EarlierCode {
   std::string difference;  ///< from the archive of today, such as "holds `.env`"
 };
 
-/// The folder as version 1 would upload it now. Nothing if that is the same as `code`, or if it
-/// could not be uploaded. It reads every file, so call it only when a hash has not matched.
+/// Returns the folder as version 1 would upload it now. Returns nothing if that is the same as
+/// `code`, or if it could not be uploaded. It reads every file, so call it only when a hash has not
+/// matched.
 std::optional<EarlierCode> earlier_code(const std::string& code_path, SnapshotOptions options,
                                         const FrozenCode& code, const CodeStore& store);
 

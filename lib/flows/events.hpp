@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "backend/job.hpp"
 #include "backend/logs.hpp"
+#include "code/snapshot.hpp"
+#include "document/diagnostic.hpp"
 
 namespace ml_task {
 
@@ -15,6 +18,13 @@ class Events {
 
   virtual void note(const std::string& message) = 0;
   virtual void warning(const std::string& message) = 0;
+  /// Problems that have a place in a file. There may be none.
+  virtual void diagnostics(const Diagnostics& diagnostics) = 0;
+
+  virtual void upload_progressed(const Snapshot& code, std::uint64_t bytes_done) = 0;
+  /// `was_sent` is false if the store had the code already.
+  virtual void upload_finished(const Snapshot& code, bool was_sent) = 0;
+
   virtual void status_changed(const Job& job) = 0;
   virtual void log_lines(const std::vector<LogLine>& lines) = 0;
 };

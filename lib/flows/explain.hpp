@@ -5,6 +5,8 @@
 
 #include "backend/backend.hpp"
 
+// What `why` says: the back end's own words about a job, and what we conclude from them.
+
 namespace ml_task {
 
 /// Something that we conclude, and that the back end did not say.
@@ -20,11 +22,11 @@ struct Explanation {
   std::vector<Inference> inferred;
 };
 
-/// Why a task waits, or why it has ended as it has.
+/// Explains why a task waits, or why it ended as it did.
 Explanation explain(const std::string& id, Backend& backend);
 
-/// Whether a waiting task seems held up only by having been submitted with named flavors before the
-/// account had flexible resources.
+/// Returns whether a task seems to wait only because it was submitted with named flavors, before
+/// the account got flexible resources.
 bool is_stuck_on_flavors(const Job& job, const QueueFacts& queue);
 
 }  // namespace ml_task

@@ -17,15 +17,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The jobs of the job's retry chain that still exist, newest first.
+/// Returns the jobs of the job's retry chain that still exist, newest first.
 std::vector<Job> tries_of(const Job& job, Jobs& jobs) {
   if (job.retry_of.empty() && job.latest_retry.empty()) {
     return {job};
   }
   const std::string first = job.retry_of.empty() ? job.id : job.retry_of;
-  std::vector<Job> tries = jobs.list({.name_part = job.name, .keep = [&](const Job& other) {
-                                        return other.id == first || other.retry_of == first;
-                                      }});
+  const auto is_of_chain = [&](const Job& other) {
+    return other.id == first || other.retry_of == first;
+  };
+  std::vector<Job> tries = jobs.list({.name_part = job.name, .keep = is_of_chain});
   if (std::ranges::count(tries, job.id, &Job::id) == 0) {
     tries.insert(tries.begin(), job);  // a listing may lag
   }
@@ -90,7 +91,8 @@ Fetched contents_of(const Path& folder) {
   return fetched;
 }
 
-/// Leaves out a try that still runs, whose files are unfinished.
+/// Saves the files of the job's tries from the folders that a delete removes. It leaves out a try
+/// that still runs, whose files are unfinished.
 std::string gather_output(const Job& job, Backend& backend) {
   Access& access = backend.access();
   std::vector<Job> tries = tries_of(job, backend.jobs());
@@ -104,13 +106,18 @@ std::string gather_output(const Job& job, Backend& backend) {
 
 Fetched fetch_output(const Job& job, const Path& folder, bool overwrites, Backend& backend,
                      const Variables& environment) {
+  if (!backend.abilities().reaches_nodes) {
+    throw Error(ErrorKind::Refused, "this back end keeps no output folder for a task",
+                "have the task write to one of its `Storages`");
+  }
   const Path target = (fs::weakly_canonical(fs::absolute(folder)) / "").parent_path();
   if (!overwrites && path_exists(target) && !fs::is_empty(target)) {
     throw Error(ErrorKind::Other, fmt::format("{} exists already", folder.native()),
                 "add `--overwrite`, or name another folder with `--to`");
   }
-  const Path unfinished = (path_exists(target) ? target : target.parent_path()) /
-                          fmt::format(".ml_task-{}.tmp", random_word(8));
+  // The files are unpacked on the target's own file system, so that renaming puts them in place.
+  const Path parent = path_exists(target) ? target : target.parent_path();
+  const Path unfinished = parent / fmt::format(".ml_task-{}.tmp", random_word(8));
   make_user_directories(unfinished);
   try {
     unpack_output(job, unfinished, backend, environment);
@@ -127,7 +134,7 @@ Fetched fetch_output(const Job& job, const Path& folder, bool overwrites, Backen
 std::string delete_keeping_output(const std::string& id, Backend& backend) {
   std::string kept;
   if (backend.abilities().reaches_nodes) {
-    const Job job = backend.jobs().status({id}).front();
+    const Job job = backend.jobs().get(id);
     if (!job.progress.has_ended()) {
       throw Error(ErrorKind::Other, fmt::format("task {} has not ended", id),
                   fmt::format("its status is {}; cancel it first", job.progress.status_word()));

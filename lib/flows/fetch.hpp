@@ -4,7 +4,7 @@
 
 #include "backend/backend.hpp"
 
-// What a job wrote: output_scripts.hpp says which files those are.
+// Fetches or keeps the files that a job wrote. output_scripts.hpp says which files those are.
 
 namespace ml_task {
 
@@ -14,13 +14,13 @@ struct Fetched {
 };
 
 /// Copies what the job and its other tries wrote to `folder`, with this machine's tar. The folder
-/// appears whole or not at all. One that exists is an Error unless it `overwrites` files there.
-/// The back end must have an Access.
+/// appears whole or not at all. Throws Error if the folder has files and `overwrites` is false, or
+/// if the back end cannot reach its nodes.
 Fetched fetch_output(const Job& job, const Path& folder, bool overwrites, Backend& backend,
                      const Variables& environment);
 
 /// Deletes a job that has ended, but not what it wrote. Returns the folder where that stays, on the
-/// job's machine; empty if it wrote nothing, or the back end keeps no files.
+/// job's machine. That is empty if the job wrote nothing, or the back end keeps no files.
 std::string delete_keeping_output(const std::string& id, Backend& backend);
 
 }  // namespace ml_task

@@ -5,6 +5,8 @@
 
 #include "backend/access.hpp"
 
+// What a task is using now, for `top`, and how well it used what it held, for `usage`.
+
 namespace ml_task {
 
 /// What one running instance is using now.
@@ -16,11 +18,15 @@ struct Load {
   Strings cards;  ///< as nvidia-smi or hy-smi puts it
 };
 
-/// Takes about a second, in which it samples the instance's processes.
+/// Samples the instance's processes, which takes about a second.
 Load measure_load(const Job& job, const InstanceName& instance, Access& access);
 
-/// A request that would have done, with half as much again to spare; nothing if it would be no
-/// smaller, or too little is known.
+/// Each returns the share of what was held that was used, from 0 to 1, if that is known.
+std::optional<double> cpu_efficiency(const Consumption& used);
+std::optional<double> memory_efficiency(const Consumption& used);
+
+/// Returns a request that would have been enough, with 50% to spare. Returns nothing if that would
+/// be no smaller, or if too little is known.
 std::optional<ResourceSpec> smaller_request(const Consumption& used);
 
 }  // namespace ml_task

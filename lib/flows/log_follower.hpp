@@ -18,11 +18,11 @@ class LogFollower {
   LogFollower(const Job& job, const std::vector<InstanceName>& instances, const LogQuery& query,
               Logs& logs, Events& events);
 
-  /// Reports the new lines, and says whether there were any. A partial answer only draws a warning,
-  /// since a later read may do better.
+  /// Reports the new lines, and returns whether there were any. A partial answer only draws a
+  /// warning, since a later read may do better.
   bool catch_up();
-  /// For a job that has ended. Waits for the lines that may still be on their way, and reports any
-  /// that came late. Throws PartialLog if the log cannot be had whole.
+  /// Call once the job has ended. It waits for the lines that may still be on their way, and
+  /// reports any that came late. Throws PartialLog if the log cannot be had whole.
   void finish(const Job& job);
 
  private:

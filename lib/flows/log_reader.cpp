@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "util/error.hpp"
+#include "util/interrupt.hpp"
 
 namespace ml_task {
 
@@ -41,6 +42,12 @@ std::vector<InstanceName> all_instances(const Job& job) {
   return names;
 }
 
+void await_last_lines(const Job& job, Logs& logs) {
+  if (job.progress.has_ended()) {
+    pause_for(time_until_log_is_whole(job.progress, logs.lag()));
+  }
+}
+
 LogReader::LogReader(const Job& job, const std::vector<InstanceName>& instances, LogQuery query,
                      Logs& logs)
     : sources_(instances.size()) {
@@ -51,25 +58,33 @@ LogReader::LogReader(const Job& job, const std::vector<InstanceName>& instances,
 }
 
 bool LogReader::drain(const Taker& take) {
+  const auto is_used_up = [](const Source& source) {
+    return source.is_drained && source.lines.empty();
+  };
   bool has_taken_any = false;
-  for (bool goes_on = true; goes_on;) {
-    for (Source& source : sources_) {
-      if (source.lines.empty() && !source.is_drained) {
-        LogPage page = source.cursor->read();
-        std::ranges::move(page.lines, std::back_inserter(source.lines));
-        source.is_drained = page.drained;
-      }
-    }
+  while (true) {
+    read_next_pages();
     const std::vector<LogLine> lines = take_earliest();
     has_taken_any = has_taken_any || !lines.empty();
-    goes_on = take(lines) && !std::ranges::all_of(sources_, [](const Source& source) {
-                return source.is_drained && source.lines.empty();
-              });
+    const bool wants_more = take(lines);
+    if (!wants_more || std::ranges::all_of(sources_, is_used_up)) {
+      break;
+    }
   }
   for (Source& source : sources_) {
     source.is_drained = false;
   }
   return has_taken_any;
+}
+
+void LogReader::read_next_pages() {
+  for (Source& source : sources_) {
+    if (source.lines.empty() && !source.is_drained) {
+      LogPage page = source.cursor->read();
+      std::ranges::move(page.lines, std::back_inserter(source.lines));
+      source.is_drained = page.drained;
+    }
+  }
 }
 
 void LogReader::look_back() {

@@ -9,12 +9,13 @@
 
 namespace ml_task {
 
-/// Keeps count of a service that does not answer, for a loop that waits it out.
+/// Tracks how long a service has not answered, for a loop that waits for it to come back.
 class Outage {
  public:
   explicit Outage(Events& events) : events_(events) {}
 
-  /// Warns at the first failure. False once it has lasted an hour.
+  /// Call after each failure. It warns of the first, and returns false once the outage has lasted
+  /// an hour.
   [[nodiscard]] bool bear(const Error& error);
   /// Call after each success.
   void end();

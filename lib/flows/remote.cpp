@@ -28,9 +28,9 @@ void run_marked(Program program, const std::string& action, const ByteSink& sink
     sink(filter.take(std::exchange(child.output, "")));
   }
   if (child.finish() != 0 || !filter.has_started()) {
-    throw Error(ErrorKind::Other,
-                std::string(trim(fmt::format("cannot {}\n  {}", action,
-                                             replace_all(trim(child.errors), "\n", "\n  ")))));
+    const std::string errors = replace_all(trim(child.errors), "\n", "\n  ");
+    const std::string message = fmt::format("cannot {}\n  {}", action, errors);
+    throw Error(ErrorKind::Other, std::string(trim(message)));
   }
 }
 

@@ -14,40 +14,51 @@ bool is_plainly_last(const Job& job) {
 }
 
 std::optional<Job> newer_try_of(const Job& job, Jobs& jobs) {
-  // The back end may note the latest retry on the chain's first job alone.
-  const std::string id = job.latest_retry.empty() && !job.retry_of.empty()
-                             ? jobs.status({job.retry_of}).front().latest_retry
-                             : job.latest_retry;
+  std::string id = job.latest_retry;
+  if (id.empty() && !job.retry_of.empty()) {
+    // The back end may note the latest retry only on the chain's first job.
+    id = jobs.get(job.retry_of).latest_retry;
+  }
   if (id.empty() || id == job.id) {
     return std::nullopt;
   }
-  Job latest = jobs.status({id}).front();
-  return latest.created < job.created ? std::nullopt : std::optional(std::move(latest));
+  Job latest = jobs.get(id);
+  if (latest.created < job.created) {
+    return std::nullopt;
+  }
+  return latest;
 }
 
 std::optional<Job> successor_of(const Job& job, Jobs& jobs) {
   if (job.progress.has_succeeded()) {
     return std::nullopt;
   }
-  if (!job.copy_of.empty()) {
-    Job original = jobs.status({job.copy_of}).front();
-    return original.copy_of.empty() ? std::optional(std::move(original)) : std::nullopt;
+  if (job.copy_of.empty()) {
+    return newer_try_of(job, jobs);
   }
-  return newer_try_of(job, jobs);
+  Job original = jobs.get(job.copy_of);
+  if (!original.copy_of.empty()) {
+    return std::nullopt;  // two machines have each stopped the other's copy
+  }
+  return original;
+}
+
+Continuation continuation_of(const std::string& id, Jobs& jobs) {
+  if (const std::optional<Time> due = jobs.expected_retry(id)) {
+    return {.retry_due = due};
+  }
+  // The job is read again, because its retry may have started just before the question above.
+  return {.next = successor_of(jobs.get(id), jobs)};
 }
 
 bool has_failed_for_good(Job job, Jobs& jobs) {
-  job = jobs.status({job.id}).front();
+  job = jobs.get(job.id);
   while (job.progress.has_ended() && !job.progress.has_succeeded()) {
-    // In this order, a retry that starts between the two questions is not missed.
-    if (jobs.expected_retry(job.id)) {
-      return false;
+    Continuation continuation = continuation_of(job.id, jobs);
+    if (!continuation.next) {
+      return !continuation.retry_due;
     }
-    std::optional<Job> next = successor_of(jobs.status({job.id}).front(), jobs);
-    if (!next) {
-      return true;
-    }
-    job = std::move(*next);
+    job = std::move(*continuation.next);
   }
   return false;
 }
@@ -62,9 +73,12 @@ std::vector<Job> jobs_awaiting_retry(JobFilter filter, Jobs& jobs) {
       ids.push_back(job.id);
     }
   }
+  if (ids.empty()) {
+    return {};
+  }
   // These are read side by side, so only the few that have retries are asked about one by one.
   std::vector<Job> awaiting;
-  for (JobDetails& details : ids.empty() ? std::vector<JobDetails>() : jobs.describe(ids)) {
+  for (JobDetails& details : jobs.describe(ids)) {
     if (details.task.retry.enabled && jobs.expected_retry(details.job.id)) {
       awaiting.push_back(std::move(details.job));
     }

@@ -9,24 +9,35 @@
 
 namespace ml_task {
 
-/// Whether a job that has ended is the last of its chain, going by what is known of it already.
-/// Asking the back end costs two requests, which adds up when hundreds are cancelled.
+/// Returns true if a job that has ended shows by itself that no retry follows. False means that the
+/// back end must be asked, which costs two requests; that adds up when hundreds of tasks are
+/// cancelled.
 bool is_plainly_last(const Job& job);
 
-/// The latest retry of the job's chain, if that is a newer job.
+/// Returns the latest retry of the job's chain, if that is a newer job.
 std::optional<Job> newer_try_of(const Job& job, Jobs& jobs);
 
-/// The newer job that stands for one that has ended: its latest retry, or what it was a copy of.
+/// Returns the job that takes the place of one that has ended: its latest retry, or the job that it
+/// was a copy of.
 std::optional<Job> successor_of(const Job& job, Jobs& jobs);
 
-/// Whether the chain has ended without success, and no retry is to come.
+/// What follows a job that has ended. If neither member is set, the task is over.
+struct Continuation {
+  std::optional<Time> retry_due;  ///< a retry is still to start
+  std::optional<Job> next;        ///< its successor
+};
+
+/// Asks the back end. A retry that starts while it asks is not missed.
+Continuation continuation_of(const std::string& id, Jobs& jobs);
+
+/// Returns whether the chain has ended without success, and no retry is to come.
 bool has_failed_for_good(Job job, Jobs& jobs);
 
-/// The jobs that are listed as ended, but are about to run again. The filter's statuses do not
-/// count.
+/// Returns the jobs that are listed as ended, but are about to run again. It ignores the filter's
+/// statuses.
 std::vector<Job> jobs_awaiting_retry(JobFilter filter, Jobs& jobs);
 
-/// The tries that came before this one, oldest first. Those that have been deleted are left out.
+/// Returns the tries that came before this one, oldest first, without those that have been deleted.
 std::vector<Job> earlier_tries_of(const Job& job, Jobs& jobs);
 
 }  // namespace ml_task

@@ -5,24 +5,22 @@
 #include <algorithm>
 
 #include "flows/retry_chain.hpp"
-#include "flows/submit_record.hpp"
-#include "flows/task_search.hpp"
-#include "shell/quoting.hpp"
+#include "flows/task_creator.hpp"
 #include "util/digest.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task {
 namespace {
 
-constexpr int max_sends = 5;
 constexpr int max_attempts = 100;
 
-/// Each attempt that `--rerun-failed` starts has a key of its own. This is a stored format.
+/// Returns the key hash of an attempt. Each attempt that `--rerun-failed` starts has its own. This
+/// is a stored format.
 std::string attempt_hash(const std::string& key, int attempt) {
   return SubmitKey::hash_of(attempt == 0 ? key : fmt::format("{}\n{}", key, attempt));
 }
 
-/// What the submit's record is filed under. This is a stored format.
+/// Returns the name that the submit's record is filed under. This is a stored format.
 std::string subject_of(const std::string& task_name, const std::string& key_or_hash,
                        const SendOptions& options) {
   constexpr std::size_t length = 32;
@@ -30,6 +28,7 @@ std::string subject_of(const std::string& task_name, const std::string& key_or_h
       .substr(0, length);
 }
 
+/// Opens the record of the key, once no other submit on this machine holds it.
 SubmitRecord lock_key(const Plan& plan, const SendOptions& options, Events& events) {
   const std::string subject = subject_of(plan.task.name, *options.key, options);
   const Time began = now();
@@ -71,21 +70,19 @@ class Sender {
       events_.warning(fmt::format("{}\n  so the key relies on the back end's listing alone",
                                   record_.failure()));
     }
-    std::optional<std::string> id = options_.key ? task_of_key() : task_of_earlier_submit();
-    const bool is_new = !id;
-    if (is_new) {
-      id = create();
-    }
-    record(now(), *id);
-    options_.announce(*id, is_new);
+    const std::optional<std::string> existing =
+        options_.key ? task_of_key() : task_of_earlier_submit();
+    const std::string id = existing ? *existing : create();
+    record_.write({key_.key_hash, now(), id, login_});
+    options_.announce(id, /*is_new=*/!existing);
     record_.close();
-    return *id;
+    return id;
   }
 
  private:
   void open_record() {
     const auto is_ours = [&](const SubmitRecord::Entry& entry) {
-      return entry.login == login_ || recall_as_ours(entry);
+      return entry.login == login_ || has_task_of_ours(entry);
     };
     if (options_.key) {
       record_ = lock_key(plan_, options_, events_);
@@ -110,55 +107,41 @@ class Sender {
     }
   }
 
-  /// An entry of another login is ours if our keys have been renewed since, and only its task can
-  /// tell. So this recalls that task, which may wait for a listing, stop copies, or leave a doubt.
-  bool recall_as_ours(const SubmitRecord::Entry& entry) {
-    key_.key_hash = entry.key_hash;
+  /// An entry of another login is still ours if our keys have been renewed since. Only the creator
+  /// of its task can tell, so this looks the task up, with all that recorded_job() may do.
+  bool has_task_of_ours(const SubmitRecord::Entry& entry) {
     search_.check_creators(true);
-    const bool is_found = recall(entry).has_value();
-    key_ = plan_.key;
+    const bool is_found = recorded_job(entry).has_value();
     search_.check_creators(options_.key.has_value());
     return is_found;
   }
 
-  void record(Time sent_at, const std::string& id) {
-    record_.write({key_.key_hash, sent_at, id, login_});
-  }
-
+  /// Returns the task of an earlier submit of the same task that never told its user the id.
   std::optional<std::string> task_of_earlier_submit() {
     const std::optional<SubmitRecord::Entry> earlier = record_.last();
     if (!earlier) {
       return std::nullopt;
     }
     key_.key_hash = earlier->key_hash;
-    const std::optional<Job> job = recall(*earlier);
-    if (job) {
-      events_.warning(
-          fmt::format("an earlier submit of this very task did not finish, but created it; its "
-                      "status is {}\n  to have a second task, submit again",
-                      job->progress.status_word()));
+    const std::optional<Job> job = recorded_job(*earlier);
+    if (!job) {
+      return std::nullopt;
     }
-    return job ? std::optional(job->id) : std::nullopt;
+    events_.warning(
+        fmt::format("an earlier submit of this very task did not finish, but created it; its "
+                    "status is {}\n  to have a second task, submit again",
+                    job->progress.status_word()));
+    return job->id;
   }
 
+  /// Returns the task of the user's key. If one is to be created instead, it leaves the hash for
+  /// that attempt in `key_`.
   std::optional<std::string> task_of_key() {
     search_.reach_back_to(now() - key_lifetime);
     const std::vector<Job> listed = search_.look();
-    const std::optional<SubmitRecord::Entry> recorded = record_.last();
-    int attempt = 0;
-    for (int later = 1; later < max_attempts; ++later) {
-      const std::string hash = attempt_hash(*options_.key, later);
-      attempt = !search_.with_key(listed, hash).empty() || (recorded && recorded->key_hash == hash)
-                    ? later
-                    : attempt;
-    }
+    const int attempt = latest_attempt(listed);
     key_.key_hash = attempt_hash(*options_.key, attempt);
-    std::vector<Job> found = search_.with_key(listed, key_.key_hash);
-    if (found.empty() && recorded && recorded->key_hash == key_.key_hash) {
-      if (std::optional<Job> job = recall(*recorded)) {
-        found.push_back(std::move(*job));
-      }
-    }
+    const std::vector<Job> found = jobs_with_our_key(listed);
     if (found.empty()) {
       return std::nullopt;
     }
@@ -178,6 +161,33 @@ class Sender {
     return std::nullopt;
   }
 
+  /// Returns the last attempt of the user's key that is listed or recorded. The first is 0.
+  int latest_attempt(const std::vector<Job>& listed) {
+    int latest = 0;
+    for (int attempt = 1; attempt < max_attempts; ++attempt) {
+      const std::string hash = attempt_hash(*options_.key, attempt);
+      if (!search_.with_key(listed, hash).empty() || is_recorded(hash)) {
+        latest = attempt;
+      }
+    }
+    return latest;
+  }
+
+  [[nodiscard]] bool is_recorded(const std::string& key_hash) const {
+    return record_.last() && record_.last()->key_hash == key_hash;
+  }
+
+  /// The listing may lag, so this also goes by the record.
+  std::vector<Job> jobs_with_our_key(const std::vector<Job>& listed) {
+    std::vector<Job> found = search_.with_key(listed, key_.key_hash);
+    if (found.empty() && is_recorded(key_.key_hash)) {
+      if (std::optional<Job> job = recorded_job(*record_.last())) {
+        found.push_back(std::move(*job));
+      }
+    }
+    return found;
+  }
+
   void require_same_task(const Job& job) const {
     if (!job.key || job.key->task_hash == key_.task_hash) {
       return;
@@ -193,143 +203,33 @@ class Sender {
     events_.warning("unlike an upload made now, the code of the key's task " + earlier->difference);
   }
 
-  /// The job of a recorded create, if it made one that has not been deleted.
-  std::optional<Job> recall(const SubmitRecord::Entry& entry) {
+  /// Returns the job of a recorded create, if it made one that has not been deleted. It may wait
+  /// for the listing, stop copies of the job, or give the create up as lost.
+  std::optional<Job> recorded_job(const SubmitRecord::Entry& entry) {
     search_.reach_back_to(entry.sent_at - options_.settle * max_sends);
     if (!entry.id.empty()) {
-      try {
-        const std::vector<Job> jobs = search_.own(backend_.jobs().status({entry.id}));
-        return jobs.empty() ? std::nullopt : std::optional(jobs.front());
-      } catch (const Error& error) {
-        if (error.kind() != ErrorKind::NotFound) {
-          throw;
-        }
+      if (std::optional<Job> job = backend_.jobs().find_by_id(entry.id)) {
+        return search_.is_ours(*job) ? job : std::nullopt;
       }
     }
     events_.note("looking for the task of an earlier submit, whose outcome is unknown");
-    const std::vector<Job> found = settle(entry.sent_at);
-    if (found.empty() && entry.id.empty()) {
-      note_doubt(entry.sent_at, "an earlier submit got no clear reply");
+    const std::vector<Job> found = creator_.await_listing(entry.key_hash, entry.sent_at);
+    if (!found.empty()) {
+      return search_.keep_earliest(found);
     }
-    return found.empty() ? std::nullopt : std::optional(search_.keep_earliest(found));
+    if (entry.id.empty()) {
+      creator_.give_up_as_lost(entry.sent_at, "an earlier submit got no clear reply");
+    }
+    return std::nullopt;
   }
 
   std::string create() {
     options_.before_sending();
-    const Plan plan = key_ == plan_.key ? plan_ : backend_.jobs().plan(plan_.task, queue_, key_);
-    for (int sends = 1;; ++sends) {
-      throw_if_interrupted();
-      const std::optional<SubmitRecord::Entry> before = record_.last();
-      record(now(), "");
-      const SendOutcome outcome = backend_.jobs().send(plan);
-      if (const auto* const created = std::get_if<Created>(&outcome)) {
-        record(now(), created->id);
-        return without_copies(created->id);
-      }
-      const auto* const unclear = std::get_if<MaybeCreated>(&outcome);
-      if (unclear == nullptr) {
-        record_.take_back(before);
-        give_up(outcome);
-      }
-      const Time sent_at = now();
-      record(sent_at, "");
-      events_.warning(fmt::format("{}\n  looking for the task for up to {}, in case it was created",
-                                  unclear->error.what(), format_duration(options_.settle)));
-      if (const std::vector<Job> found = settle(sent_at); !found.empty()) {
-        if (!first_doubt_) {
-          return search_.keep_earliest(found).id;
-        }
-        // The listing lagged by this much for the first create, and may for the second.
-        return search_.without_copies_once_listed(key_.key_hash, found.front().id,
-                                                  sent_at + (now() - *first_doubt_));
-      }
-      note_doubt(sent_at,
-                 sends == max_sends
-                     ? fmt::format("it was sent {} times, and no reply was clear", sends)
-                     : unclear->error.what(),
-                 sends == max_sends);
+    if (key_ == plan_.key) {
+      return creator_.create(plan_);
     }
-  }
-
-  /// A job that was just created has copies only after a resend, or if another machine has its key.
-  std::string without_copies(const std::string& id) {
-    if (first_doubt_) {
-      return search_.without_copies_once_listed(key_.key_hash, id, Time());
-    }
-    return options_.key ? search_.without_copies(key_.key_hash, id) : id;
-  }
-
-  [[noreturn]] void give_up(const SendOutcome& outcome) {
-    if (!first_doubt_) {
-      record_.close();
-    }
-    if (const auto* const refused = std::get_if<Refused>(&outcome)) {
-      if (first_doubt_) {
-        events_.warning(
-            "an earlier create got no clear reply, and its task may yet appear\n  running the same "
-            "command again looks for it first");
-      }
-      throw refused->error;
-    }
-    throw_if_interrupted();
-    const Error& error = std::get<NotSent>(outcome).error;
-    throw first_doubt_
-        ? unknown(error.what())
-        : Error(error.kind(), fmt::format("{}\n  nothing was created", error.what()), error.hint());
-  }
-
-  /// A create is not listed, so it probably had no effect. Throws unless it may be sent again.
-  void note_doubt(Time sent_at, const std::string& cause, bool is_last = false) {
-    first_doubt_ = first_doubt_.value_or(sent_at);
-    if (is_last || !options_.resend) {
-      throw unknown(
-          fmt::format("{}\n  the task is not listed{}", cause,
-                      options_.resend ? "" : ", and `--no-resend` forbids sending it again"));
-    }
-  }
-
-  [[nodiscard]] Error unknown(const std::string& cause) const {
-    const std::string lookup = "ml_task list --all --name " + shell_quote(plan_.task.name);
-    return {
-        ErrorKind::OutcomeUnknown, "the task may or may not have been created\n  " + cause,
-        record_.failure().empty()
-            ? fmt::format(
-                  "run the same command again: it looks for this task first\nor look yourself: {}",
-                  lookup)
-            : fmt::format("this could not be recorded ({}), so look before you submit again: {}",
-                          record_.failure(), lookup)};
-  }
-
-  /// The jobs with our key. None means that a listing made after the settle time lacked them.
-  std::vector<Job> settle(Time sent_at) {
-    std::optional<InterruptsHeld> held;
-    if (options_.settles_after_signal) {
-      held.emplace();
-    }
-    try {
-      return search_.await(key_.key_hash, sent_at);
-    } catch (const Error& error) {
-      throw unknown(error.what());
-    } catch (const Interrupted&) {
-      return last_look();
-    }
-  }
-
-  /// The caller may want to stop the task before it goes, and needs its id for that.
-  std::vector<Job> last_look() {
-    std::string cause = "it was interrupted while it looked";
-    try {
-      const InterruptsHeld held;
-      if (std::vector<Job> found = search_.with_key(search_.look(), key_.key_hash);
-          !found.empty()) {
-        return found;
-      }
-    } catch (const Error& error) {
-      cause = error.what();
-    }
-    const Error doubt = unknown(cause);
-    events_.warning(fmt::format("{}\n  {}", doubt.what(), doubt.hint()));
-    throw;
+    // The key is part of the request, so another key needs another plan.
+    return creator_.create(backend_.jobs().plan(plan_.task, queue_, key_));
   }
 
   const Plan& plan_;
@@ -341,7 +241,7 @@ class Sender {
   SubmitRecord record_;
   SubmitKey key_;
   TaskSearch search_{plan_.task.name, options_.settle, backend_, events_};
-  std::optional<Time> first_doubt_;  ///< when the first create went out that was given up for lost
+  TaskCreator creator_{plan_.task.name, options_, record_, search_, backend_, events_};
 };
 
 }  // namespace

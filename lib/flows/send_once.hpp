@@ -6,24 +6,27 @@
 
 #include "backend/backend.hpp"
 #include "flows/events.hpp"
-#include "flows/submit.hpp"
+#include "flows/prepare.hpp"
 #include "util/files.hpp"
 
-// One task for each submit, on back ends that cannot promise it. docs/ci.md states the promise.
+// Makes sure that one submit gives one task, on back ends that cannot promise it. It first looks
+// for a task that an earlier submit made, and creates one only if there is none. docs/ci.md states
+// the promise.
 
 namespace ml_task {
 
 struct SendOptions {
-  std::optional<std::string> key;
-  bool rerun_failed = false;
-  bool resend = true;
-  /// A create with no clear reply is looked for to the end even after a signal, since the caller
-  /// needs the task's id in order to cancel it.
+  std::optional<std::string> key;  ///< the user's `--key`
+  bool rerun_failed = false;       ///< start a new attempt if the key's task has failed
+  bool resend = true;              ///< send a create again if it seems to have been lost
+  /// Keep looking for a create with no clear reply even after a signal. A caller that will cancel
+  /// the task needs its id.
   bool settles_after_signal = false;
-  Duration settle{30'000};  ///< the longest that listings are taken to lag
-  /// How long to wait for another submit of the key. After that, Error of the kind TimedOut.
+  /// The longest that a new job may take to show in a listing.
+  Duration settle{30'000};
+  /// How long to wait for another submit of the key, before throwing Error of the kind TimedOut.
   std::optional<Duration> lock_timeout;
-  /// If set, it is told how long the wait for that submit took.
+  /// If set, it is told how long the wait for that other submit took.
   std::function<void(Duration)> after_lock;
 
   Path records;       ///< the folder for SubmitRecord; empty if there is none

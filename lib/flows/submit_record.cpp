@@ -18,11 +18,11 @@ namespace ml_task {
 namespace {
 
 constexpr std::int64_t record_version = 1;
-/// After this, a submit of the same task is taken for a new wish, and no wrapper's retry.
+/// After this long, a submit of the same task counts as a new submit, and not as a script's retry.
 constexpr std::chrono::days unsettled_lifetime{1};
 
-/// A socket's abstract name is a lock that needs no disk, and that CI jobs with separate homes
-/// share.
+/// Takes the lock by binding a socket's abstract name. That needs no disk, and works between CI
+/// jobs that have separate homes.
 Descriptor lock_on_this_machine(const std::string& subject, const std::function<void()>& on_wait) {
   Descriptor holder(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
@@ -31,11 +31,11 @@ Descriptor lock_on_this_machine(const std::string& subject, const std::function<
     return bind(holder.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
            errno == EADDRINUSE;
   };
-  for (bool is_first = true; is_taken(); is_first = false) {
-    if (is_first) {
-      on_wait();
+  if (is_taken()) {
+    on_wait();
+    while (is_taken()) {
+      pause_for(Duration(10));
     }
-    pause_for(Duration(10));
   }
   return holder;
 }
@@ -46,7 +46,8 @@ void require_folder(const Path& folder) {
   }
 }
 
-/// The files that start with `subject`. On the way it deletes any that have expired.
+/// Deletes the expired files of the folder, and returns those of the rest that start with
+/// `subject`.
 std::vector<Path> files_about(const std::string& subject, const Path& folder, Duration lifetime) {
   make_directories(folder);
   std::vector<Path> files = remove_expired_files(folder, lifetime);
@@ -74,7 +75,8 @@ SubmitRecord SubmitRecord::of_key(const Path& folder, const std::string& subject
     require_folder(folder);
     // Keys are many, so they are spread over folders, of which a submit tidies only its own.
     const Path part = folder / "keys" / subject.substr(0, 2);
-    files_about(subject, part, key_lifetime);
+    make_directories(part);
+    remove_expired_files(part, key_lifetime);
     // A submit in another container, or on another host, holds only this lock.
     if (FileLock::is_held(part / subject)) {
       on_wait();
@@ -88,30 +90,9 @@ SubmitRecord SubmitRecord::of_key(const Path& folder, const std::string& subject
 
 SubmitRecord SubmitRecord::of_task(const Path& folder, const std::string& subject,
                                    const IsOurs& is_ours) {
-  std::vector<SubmitRecord> unsettled;
   SubmitRecord record;
-  try {
-    require_folder(folder);
-    for (const Path& file : files_about(subject, folder / "unsettled", unsettled_lifetime)) {
-      // One that is locked belongs to a submit that is still at work, and an empty one may be about
-      // to.
-      std::optional<FileLock> lock =
-          read_file(file, 1).value_or("").empty() ? std::nullopt : FileLock::try_acquire(file);
-      if (lock) {
-        unsettled.emplace_back().open(file, std::move(*lock));
-      }
-    }
-  } catch (const Error& error) {
-    record.failure_ = error.what();
-  }
-  for (SubmitRecord& earlier : unsettled) {
-    earlier.choose_entry(is_ours);
-    if (earlier.last_) {
-      return std::move(earlier);
-    }
-    if (earlier.entries_.empty()) {
-      earlier.close();
-    }
+  if (std::optional<SubmitRecord> earlier = record.find_abandoned(folder, subject, is_ours)) {
+    return std::move(*earlier);
   }
   try {
     if (record.failure_.empty()) {
@@ -122,6 +103,37 @@ SubmitRecord SubmitRecord::of_task(const Path& folder, const std::string& subjec
     record.failure_ = error.what();
   }
   return record;
+}
+
+std::optional<SubmitRecord> SubmitRecord::find_abandoned(const Path& folder,
+                                                         const std::string& subject,
+                                                         const IsOurs& is_ours) {
+  std::vector<SubmitRecord> abandoned;
+  try {
+    require_folder(folder);
+    for (const Path& file : files_about(subject, folder / "unsettled", unsettled_lifetime)) {
+      // An empty file may belong to a submit that is about to lock it.
+      if (read_file(file, 1).value_or("").empty()) {
+        continue;
+      }
+      // A locked file belongs to a submit that is still at work.
+      if (std::optional<FileLock> lock = FileLock::try_acquire(file)) {
+        abandoned.emplace_back().open(file, std::move(*lock));
+      }
+    }
+  } catch (const Error& error) {
+    failure_ = error.what();
+  }
+  for (SubmitRecord& earlier : abandoned) {
+    earlier.choose_entry(is_ours);
+    if (earlier.last_) {
+      return std::move(earlier);
+    }
+    if (earlier.entries_.empty()) {
+      earlier.close();
+    }
+  }
+  return std::nullopt;
 }
 
 bool SubmitRecord::has_unsettled_without_login(const Path& folder) {
@@ -144,7 +156,7 @@ bool SubmitRecord::has_unsettled_without_login(const Path& folder) {
 void SubmitRecord::open(const Path& file, FileLock lock) {
   file_ = file;
   lock_ = std::move(lock);
-  // Through the lock's own descriptor, since on NFS closing another would drop the lock.
+  // It reads through the lock's own descriptor, since on NFS closing another would drop the lock.
   for (const std::string& line :
        split(read_up_to(lock_->descriptor(), std::string::npos, file.native()), '\n')) {
     const Json json = parse_json(line).value_or(Json());  // a line may have been cut short
@@ -204,7 +216,9 @@ void SubmitRecord::append(const Entry& entry) {
 
 void SubmitRecord::close() {
   if (lock_ && !has_key_) {
-    append({});  // for a submit that has opened the file, and is about to get its lock
+    // Another submit may have opened the file already. This line tells it that nothing is left to
+    // find.
+    append({});
     unlink(file_.c_str());
   }
   lock_.reset();

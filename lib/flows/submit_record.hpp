@@ -14,8 +14,9 @@ namespace ml_task {
 inline constexpr std::chrono::days key_lifetime{30};
 
 /// What this machine remembers of one submit, for when the back end's listing does not show it yet.
-/// It is a file of JSON lines, each with `"Version":1`, that is only ever added to. It is locked
-/// while this lives. If the disk fails it carries on, and failure() says why.
+/// It is a file of JSON lines, each with `"Version":1`, and lines are only ever added. The file is
+/// locked while this object lives. If the disk fails, the submit carries on, and failure() says
+/// why.
 class SubmitRecord {
  public:
   struct Entry {
@@ -27,23 +28,23 @@ class SubmitRecord {
   /// Several accounts may submit from one home, so a record can hold somebody else's entries.
   using IsOurs = std::function<bool(const Entry&)>;
 
-  /// The record of a key, once every other submit of that key on this machine has finished. It
-  /// calls `on_wait` first if there is one. `subject` tells the key from all others, and is fit for
-  /// a file name.
+  /// Opens the record of a key. If another submit of that key on this machine is at work, it calls
+  /// `on_wait` and waits for it. `subject` tells the key from all others, and can be a file's name.
   static SubmitRecord of_key(const Path& folder, const std::string& subject,
                              const std::function<void()>& on_wait);
-  /// That of an earlier submit of ours, of this task, that never learned its outcome. If there is
-  /// none, a new one.
+  /// Opens the record of a submit with no key. That is the record of an earlier submit of the same
+  /// task that never learned its outcome, if we have one, and otherwise a new one.
   static SubmitRecord of_task(const Path& folder, const std::string& subject,
                               const IsOurs& is_ours);
 
-  /// Whether the first release, which noted no login, has left any record of that kind.
+  /// Returns whether the first release, which noted no login, left a record with an unknown
+  /// outcome.
   static bool has_unsettled_without_login(const Path& folder);
 
   /// Makes last() the newest entry that is ours.
   void choose_entry(const IsOurs& is_ours);
 
-  /// Nothing if no create is known to have gone out.
+  /// Returns nothing if no create is known to have gone out.
   [[nodiscard]] const std::optional<Entry>& last() const { return last_; }
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
@@ -55,6 +56,9 @@ class SubmitRecord {
   void close();
 
  private:
+  /// Returns the record of an earlier submit of ours that has ended without an outcome.
+  std::optional<SubmitRecord> find_abandoned(const Path& folder, const std::string& subject,
+                                             const IsOurs& is_ours);
   void open(const Path& file, FileLock lock);
   void append(const Entry& entry);
 

@@ -15,9 +15,10 @@
 namespace ml_task {
 namespace {
 
-constexpr Duration longest_log_poll{2000};
-constexpr Duration longest_poll{5000};
-constexpr std::chrono::seconds newness{60};
+constexpr Duration max_log_poll_interval{2000};
+constexpr Duration max_poll_interval{5000};
+/// How long the back end may fail to find a task that it has just created.
+constexpr std::chrono::seconds max_time_to_appear{60};
 
 /// A state that we do not know counts as waiting, unless the job has a time of launch.
 bool has_started(const Progress& progress) {
@@ -50,9 +51,7 @@ class Watcher {
 
   std::vector<Job> run() {
     try {
-      const TimeLimit limit(options_.timeout
-                                ? std::optional(*options_.timeout - options_.already_waited)
-                                : std::nullopt);
+      const TimeLimit limit(time_left());
       poll_until_done();
     } catch (const TimeIsUp&) {
       if (!finish_without_logs()) {
@@ -79,26 +78,38 @@ class Watcher {
   }
 
  private:
+  [[nodiscard]] std::optional<Duration> time_left() const {
+    if (!options_.timeout) {
+      return std::nullopt;
+    }
+    return *options_.timeout - options_.already_waited;
+  }
+
+  /// Polls quickly while something changes, and more and more slowly while nothing does.
   void poll_until_done() {
-    const Duration shortest_poll = backend_.abilities().min_poll_interval;
-    for (Duration pause = shortest_poll; true; pause_for(pause)) {
+    const Duration min_pause = backend_.abilities().min_poll_interval;
+    const bool is_urgent = options_.log || options_.queue_timeout;
+    const Duration max_pause = is_urgent ? max_log_poll_interval : max_poll_interval;
+    Duration pause = min_pause;
+    while (true) {
       has_news_ = false;
       try {
-        step();
+        poll();
         outage_.end();
       } catch (const Error& error) {
-        ride_out(error);
+        if (!can_wait_out(error)) {
+          throw;
+        }
       }
       if (std::ranges::all_of(tasks_, &Watched::is_done)) {
-        break;
+        return;
       }
-      const Duration longest =
-          options_.log || options_.queue_timeout ? longest_log_poll : longest_poll;
-      pause = has_news_ ? shortest_poll : std::min(pause * 5 / 4, longest);
+      pause = has_news_ ? min_pause : std::min(pause * 5 / 4, max_pause);
+      pause_for(pause);
     }
   }
 
-  /// Whether every task is over after all, because the time ran out while only logs were awaited.
+  /// Ends the tasks for which only log lines were still awaited. Returns whether all are then over.
   bool finish_without_logs() {
     const auto awaits_only_its_log = [](const Watched& task) {
       return task.job.progress.has_ended() && task.follower && !task.is_log_done;
@@ -119,7 +130,7 @@ class Watcher {
     return std::ranges::all_of(tasks_, &Watched::is_done);
   }
 
-  void step() {
+  void poll() {
     Strings ids;
     std::vector<Watched*> open;
     for (Watched& task : tasks_) {
@@ -162,8 +173,9 @@ class Watcher {
   }
 
   void report_status(Watched& task) {
-    if (std::exchange(task.reported_status, task.job.progress.status_word()) !=
-        task.job.progress.status_word()) {
+    const std::string status = task.job.progress.status_word();
+    if (status != task.reported_status) {
+      task.reported_status = status;
       events_.status_changed(task.job);
       has_news_ = true;
     }
@@ -177,7 +189,9 @@ class Watcher {
                                                    format_duration(*options_.queue_timeout)));
     }
     task.is_done = options_.ends_when_running && task.job.progress.status == Status::Running;
-    has_news_ = (task.follower && task.follower->catch_up()) || has_news_;
+    if (task.follower && task.follower->catch_up()) {
+      has_news_ = true;
+    }
   }
 
   void handle_end(Watched& task) {
@@ -194,35 +208,41 @@ class Watcher {
       task.is_done = true;
       return;
     }
-    // In this order, a retry that starts between the two questions is not missed.
-    Jobs& jobs = backend_.jobs();
-    const std::optional<Time> retry = jobs.expected_retry(task.job.id);
-    if (retry) {
-      if (!std::exchange(task.awaits_retry, true)) {
-        events_.note(fmt::format("waiting for its retry, due in {}",
-                                 format_duration(std::max(*retry - server_now(), Duration()))));
-      }
-    } else if (std::optional<Job> next = successor_of(jobs.status({task.job.id}).front(), jobs)) {
-      events_.note(fmt::format("task {} carries on as {}", task.job.id, next->id));
-      task.follower.reset();
-      task.job = std::move(*next);
-      task.reported_status.clear();
-      task.seen_since = steady_now();
-      task.is_log_done = task.awaits_retry = false;
-      has_news_ = true;
+    Continuation continuation = continuation_of(task.job.id, backend_.jobs());
+    if (continuation.retry_due) {
+      await_retry(task, *continuation.retry_due);
+    } else if (continuation.next) {
+      move_on(task, std::move(*continuation.next));
     } else {
       task.is_done = true;
     }
   }
 
-  /// Throws the error on, unless waiting may cure it.
-  void ride_out(const Error& error) {
-    const bool is_passing = error.kind() == ErrorKind::Unavailable ||
-                            (error.kind() == ErrorKind::NotFound && options_.are_new &&
-                             steady_now() - started_ < newness);
-    if (!is_passing || !has_made_contact_ || !outage_.bear(error)) {
-      throw;
+  void await_retry(Watched& task, Time due) {
+    if (!task.awaits_retry) {
+      task.awaits_retry = true;
+      const Duration left = std::max(due - server_now(), Duration());
+      events_.note(fmt::format("waiting for its retry, due in {}", format_duration(left)));
     }
+  }
+
+  void move_on(Watched& task, Job next) {
+    events_.note(fmt::format("task {} carries on as {}", task.job.id, next.id));
+    task.follower.reset();
+    task.job = std::move(next);
+    task.reported_status.clear();
+    task.seen_since = steady_now();
+    task.is_log_done = false;
+    task.awaits_retry = false;
+    has_news_ = true;
+  }
+
+  /// Returns whether the error may go away if the watch goes on.
+  bool can_wait_out(const Error& error) {
+    const bool may_yet_appear = options_.are_new && steady_now() - started_ < max_time_to_appear;
+    const bool is_temporary = error.kind() == ErrorKind::Unavailable ||
+                              (error.kind() == ErrorKind::NotFound && may_yet_appear);
+    return is_temporary && has_made_contact_ && outage_.bear(error);
   }
 
   const WatchOptions& options_;
@@ -232,7 +252,7 @@ class Watcher {
   Instant started_ = steady_now();
   Outage outage_{events_};
   std::optional<Error> partial_log_;
-  bool has_made_contact_;
+  bool has_made_contact_;  ///< or the options make it safe to act as if it had
   bool has_news_ = false;
 };
 
@@ -253,26 +273,6 @@ std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend&
     }
     throw;
   }
-}
-
-Autopsy examine_failure(const Job& job, Backend& backend) {
-  constexpr std::size_t max_lines = 20;
-  Autopsy autopsy{.lines_from = choose_instance(job, "")};
-  try {
-    autopsy.instance = first_to_fail(backend.jobs().instances(job.id));
-    autopsy.lines_from = autopsy.instance ? autopsy.instance->name : autopsy.lines_from;
-    pause_for(time_until_log_is_whole(job.progress, backend.logs().lag()));
-    autopsy.last_lines = backend.logs()
-                             .open(job, {.instance = autopsy.lines_from, .newest = max_lines})
-                             ->read()
-                             .lines;
-  } catch (const PartialLog& partial) {
-    autopsy.last_lines = partial.lines();
-    autopsy.is_log_partial = true;
-  } catch (const Error&) {
-    return autopsy;
-  }
-  return autopsy;
 }
 
 }  // namespace ml_task

@@ -7,6 +7,9 @@
 
 #include "backend/backend.hpp"
 #include "flows/events.hpp"
+#include "flows/failure.hpp"
+
+// Watches tasks until they end, through their retries and through outages of the service.
 
 namespace ml_task {
 
@@ -24,12 +27,12 @@ struct WatchOptions {
   std::optional<Duration> queue_timeout;  ///< for each try to start
   Duration already_waited{};              ///< counts towards `timeout`
   bool follows_retries = true;
-  /// The tasks were only just created, so for a while "not found" is no more than an outage.
+  /// The tasks were only just created, so for a minute "not found" counts as an outage.
   bool are_new = false;
   bool ends_when_running = false;
   std::optional<LogWish> log;
-  /// If set, a watch that throws first tells it of each task that is not over, as its newest job
-  /// was last seen. A job that was never seen has only its id.
+  /// If set, it is called before the watch throws, with the newest job of each task that is not
+  /// over. A job that was never seen has only its id.
   std::function<void(std::vector<Job>)> on_early_end;
 };
 
@@ -45,23 +48,14 @@ class EndedWithPartialLog : public Error {
   std::vector<Job> ended_;
 };
 
-/// Reports changes of status until every task has ended, and returns the last job of each. It rides
-/// out an outage of up to an hour, except at its very start with no timeout, where a wrong setting
-/// is the likelier cause. Throws Error, of the kind TimedOut for either timeout, or
-/// EndedWithPartialLog. A timeout that only cuts short the wait for late log lines is a warning.
+/// Reports changes of status until every task has ended, and returns the last job of each.
+///
+/// It waits through an outage of up to an hour. The exception is a failure of the very first
+/// request when there is no timeout, because a wrong setting is then the likelier cause.
+///
+/// Throws Error, of the kind TimedOut for either timeout, or EndedWithPartialLog. If the timeout
+/// only cuts short the wait for late log lines, that is a warning.
 std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,
                        Events& events);
-
-/// Why a job did not succeed, as far as can be read.
-struct Autopsy {
-  std::optional<Instance> instance;  ///< the first to fail
-  std::vector<LogLine> last_lines;   ///< of that instance, or else of the leading one
-  InstanceName lines_from;
-  bool is_log_partial = false;
-};
-
-/// Waits for the last lines of a job that has only just ended. Never throws Error: what cannot be
-/// read is left out.
-Autopsy examine_failure(const Job& job, Backend& backend);
 
 }  // namespace ml_task

@@ -210,12 +210,11 @@ void Tracker::take_status(Trial& trial, const Job& job) {
   Attempt& attempt = trial.attempt;
   const bool has_ended = job.progress.has_ended();
   if (has_ended && !is_plainly_last(job) && !is_deleted(job)) {
-    // In this order, a retry that starts between the two questions is not missed.
-    Jobs& jobs = backend_.jobs();
-    if (jobs.expected_retry(job.id)) {
+    const auto [retry_due, next] = continuation_of(job.id, backend_.jobs());
+    if (retry_due) {
       return;
     }
-    if (const std::optional<Job> next = successor_of(jobs.status({job.id}).front(), jobs)) {
+    if (next) {
       attempt.progress = job.progress;
       trial.earlier_gpu_hours = trial.gpu_hours();
       measurer_.forget_job(job.id);

@@ -138,11 +138,8 @@ Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagno
     }
     throw_if_interrupted();
     TaskFile file = file_for(trial);
-    file.report(find_placeholders(file.task(), Severity::Error));
-    const bool is_valid = !file.diagnostics().has_errors();
-    file.report(file.is_readable() ? check_offline(file.task(), jobs_, options_) : Findings());
-    const Preparation preparation =
-        file.diagnostics().has_errors() ? Preparation() : prepare(trial, file);
+    const std::optional<ErrorKind> failure = check_offline(file, jobs_, options_);
+    const Preparation preparation = failure ? Preparation() : prepare(trial, file);
     file.report(preparation.findings);
     Diagnostics news = file.locate({});
     for (const Diagnostic& diagnostic : file.diagnostics().sorted()) {
@@ -152,7 +149,7 @@ Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagno
     }
     show(news);
     if (!preparation.plan) {
-      throw Error(is_valid ? ErrorKind::Refused : ErrorKind::Invalid,
+      throw Error(failure.value_or(ErrorKind::Refused),
                   fmt::format("trial {} cannot be submitted, so none was", trial.name));
     }
     if (std::exchange(is_first, false)) {

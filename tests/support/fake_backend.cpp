@@ -220,6 +220,12 @@ Workloads& FakeBackend::workloads() {
   throw std::logic_error("the fake back end has no workloads");
 }
 
+void RecordedEvents::diagnostics(const Diagnostics& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics.sorted()) {
+    codes.push_back(diagnostic.code);
+  }
+}
+
 void RecordedEvents::status_changed(const Job& job) {
   changes.push_back(job.id + '=' + job.progress.status_word());
 }

@@ -114,9 +114,16 @@ class RecordedEvents : public Events, public sweep::SweepEvents {
   Strings warnings;
   Strings changes;  ///< "a=Running", for a job's id or a trial's name
   Strings log;
+  Strings codes;    ///< of the diagnostics
+  Strings uploads;  ///< "sent" or "kept", for each
 
   void note(const std::string& message) override { notes.push_back(message); }
   void warning(const std::string& message) override { warnings.push_back(message); }
+  void diagnostics(const Diagnostics& diagnostics) override;
+  void upload_progressed(const Snapshot& /*code*/, std::uint64_t /*bytes_done*/) override {}
+  void upload_finished(const Snapshot& /*code*/, bool was_sent) override {
+    uploads.emplace_back(was_sent ? "sent" : "kept");
+  }
   void status_changed(const Job& job) override;
   void log_lines(const std::vector<LogLine>& lines) override;
   void trial_changed(const sweep::Sweep& sweep, const sweep::Trial& trial) override;

@@ -3,30 +3,19 @@
 #include <algorithm>
 
 #include "cli/app/commands.hpp"
-#include "cli/commands/files/ready_tasks.hpp"
 #include "cli/views/listing.hpp"
 #include "cli/views/saved_file.hpp"
 #include "cli/views/table.hpp"
-#include "data/files.hpp"
-#include "data/fill.hpp"
+#include "flows/templates.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-std::string template_text(bool is_example) {
-  const auto value = [&](const char* example) { return is_example ? example : "\"\""; };
-  return data::fill(data::templates::starter,
-                    {{"NAME", value("hello")},
-                     {"ENTRYPOINT", value("echo hello from $MLP_ROLE $MLP_ROLE_INDEX")},
-                     {"IMAGE", value("python:3.10")},
-                     {"FLAVOR", value("ml.g3a.large")}});
-}
-
 ExitStatus list_templates(Context& context) {
   Table table({"NAME", "FROM", "FOR"}, 2);
   Json rows = Json::array();
-  for (const ReadyTask& task : ready_tasks(context.environment())) {
+  for (const TaskTemplate& task : task_templates(context.environment())) {
     table.add_row({{task.name}, {task.is_users ? "you" : "ml_task"}, {task.summary()}});
     rows.push_back({{"Name", task.name}, {"Summary", task.summary()}, {"IsYours", task.is_users}});
   }
@@ -34,9 +23,9 @@ ExitStatus list_templates(Context& context) {
   return ExitStatus::Done;
 }
 
-std::string ready_text(const std::string& name, const Context& context) {
-  const std::vector<ReadyTask> tasks = ready_tasks(context.environment());
-  const auto found = std::ranges::find(tasks, name, &ReadyTask::name);
+std::string named_template(const std::string& name, const Context& context) {
+  const std::vector<TaskTemplate> tasks = task_templates(context.environment());
+  const auto found = std::ranges::find(tasks, name, &TaskTemplate::name);
   if (found == tasks.end()) {
     throw Error(ErrorKind::Invalid, fmt::format("there is no template `{}`", name),
                 "`ml_task template --list` shows them");
@@ -50,8 +39,8 @@ ExitStatus run_template(const Arguments& arguments, Context& context) {
   }
   const std::string text =
       arguments.operands().empty()
-          ? template_text(arguments.choice("example", {"true", "false"}) != "false")
-          : ready_text(arguments.operands().front(), context);
+          ? starter_template(arguments.choice("example", {"true", "false"}) != "false")
+          : named_template(arguments.operands().front(), context);
   const std::optional<std::string> path = arguments.text("path");
   if (path) {
     save_keeping_earlier(*path, text, context.terminal());

@@ -84,7 +84,8 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
   options.size = settings.size;
   options.code = snapshot_options_for(request_, arguments_, context_);
   TaskFile file(nullptr, to_document(task), {});
-  const Preparation preparation = check_and_plan(file, options, backend, context_);
+  Reporter reporter(context_.terminal());
+  const Preparation preparation = check_and_plan(file, options, backend, reporter);
   if (preparation.code) {
     require_uploaded(settings, preparation.code->snapshot);
   }
@@ -100,8 +101,7 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
   sending.announce = [&](const std::string& id, bool /*is_new*/) {
     context_.terminal().progress(fmt::format("Task {} is {}", task.name, id), Style::Dim);
   };
-  Reporter reporter(context_.terminal());
-  id_ = upload_and_send(preparation, sending, arguments_, context_, reporter);
+  id_ = upload_and_send(preparation, sending, backend, reporter);
   return true;
 }
 

@@ -172,8 +172,7 @@ void leave_sweep(Sweep& sweep, sweep::Tracker& tracker, sweep::Journal& journal,
 
 /// Checks every trial, learns what earlier runs did, and uploads the code unless it is a dry run.
 sweep::Survey prepare_sweep(Sweep& sweep, sweep::TrialTasks& tasks, sweep::Controller& controller,
-                            const sweep::RunOptions& options, const Arguments& arguments,
-                            Context& context) {
+                            const sweep::RunOptions& options, Context& context) {
   sweep::Survey survey =
       tasks.check_all(sweep, [&](const Diagnostics& found) { context.terminal().show(found); });
   check_survey(survey, options.limits, context.terminal());
@@ -182,7 +181,8 @@ sweep::Survey prepare_sweep(Sweep& sweep, sweep::TrialTasks& tasks, sweep::Contr
   }
   if (controller.resume() && !options.is_dry) {
     for (const auto& [location, code] : survey.code) {
-      upload(*code, arguments, context);
+      Reporter uploads(context.terminal());
+      upload_code(*code, context.backend().code(), uploads);
     }
   }
   return survey;

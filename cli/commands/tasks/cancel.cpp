@@ -10,30 +10,19 @@
 #include "cli/views/each_task.hpp"
 #include "cli/views/job_text.hpp"
 #include "cli/views/reporter.hpp"
-#include "flows/retry_chain.hpp"
-#include "util/json.hpp"
+#include "cli/views/results.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-std::vector<Job> matching_jobs(const Arguments& arguments, Context& context) {
-  Jobs& jobs = context.backend().jobs();
-  const JobFilter filter = read_filter(arguments, false, !arguments.flag("all-users"), context);
-  std::vector<Job> found = jobs.list(filter);
-  if (!arguments.text("status")) {
-    for (Job& job : jobs_awaiting_retry(filter, jobs)) {
-      if (std::ranges::count(found, job.id, &Job::id) == 0) {
-        found.push_back(std::move(job));
-      }
-    }
-  }
-  return found;
-}
-
-/// Shows them, and on a terminal asks first.
+/// Shows the tasks that the filter matches. On a terminal it asks before it returns their ids.
 Strings chosen_by_filter(const Arguments& arguments, Context& context) {
-  const std::vector<Job> found = matching_jobs(arguments, context);
+  const JobFilter filter = read_filter(arguments, /*includes_ended=*/false,
+                                       /*only_mine=*/!arguments.flag("all-users"), context);
+  const bool includes_awaited_retries = !arguments.text("status");
+  const std::vector<Job> found =
+      cancellable_jobs(filter, includes_awaited_retries, context.backend().jobs());
   const Terminal& terminal = context.terminal();
   if (found.empty()) {
     terminal.note(arguments.flag("all-users")
@@ -42,9 +31,11 @@ Strings chosen_by_filter(const Arguments& arguments, Context& context) {
     return {};
   }
   Terminal::print_aside(job_table(found).render(terminal.message_palette()));
-  if (Terminal::is_interactive() && !arguments.flag("yes") && !arguments.flag("dry-run") &&
-      !Terminal::confirm(
-          fmt::format("Cancel {}?", count_of(static_cast<double>(found.size()), "task")))) {
+  const bool asks =
+      Terminal::is_interactive() && !arguments.flag("yes") && !arguments.flag("dry-run");
+  const std::string question =
+      fmt::format("Cancel {}?", count_of(static_cast<double>(found.size()), "task"));
+  if (asks && !Terminal::confirm(question)) {
     throw Error(ErrorKind::Other, "nothing was cancelled");
   }
   Strings ids;
@@ -64,13 +55,13 @@ ExitStatus run_cancel(const Arguments& arguments, Context& context) {
   }
   const Strings ids = is_by_filter ? chosen_by_filter(arguments, context) : task_ids(arguments);
   if (arguments.flag("dry-run")) {
-    context.wants_json() ? print_json({{"DryRun", true}, {"Ids", ids}})
-                         : Terminal::print(printable(join(ids, "\n")) + (ids.empty() ? "" : "\n"));
+    const std::string lines = ids.empty() ? "" : printable(join(ids, "\n")) + '\n';
+    print_result({{"DryRun", true}, {"Ids", ids}}, lines, context);
     return ExitStatus::Done;
   }
   Reporter reporter(context.terminal());
-  return report_each_task(ids, "cancel", cancel_tasks(ids, {}, context.backend().jobs(), reporter),
-                          context);
+  const Failures failures = cancel_tasks(ids, {}, context.backend().jobs(), reporter);
+  return report_each_task(ids, "cancel", failures, context);
 }
 
 }  // namespace

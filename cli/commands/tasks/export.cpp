@@ -4,13 +4,12 @@
 
 #include "cli/app/commands.hpp"
 #include "cli/options/task_ids.hpp"
+#include "cli/views/results.hpp"
 #include "cli/views/saved_file.hpp"
-#include "document/emit.hpp"
 #include "flows/code.hpp"
 #include "task/pitfalls.hpp"
 #include "task/secrets.hpp"
 #include "task/writer.hpp"
-#include "util/json.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -21,9 +20,12 @@ ExitStatus run_export(const Arguments& arguments, Context& context) {
   Backend& backend = context.backend({.object_endpoint = arguments.text("tos_end_point")});
   JobDetails details = backend.jobs().describe({id}).front();
   Json written{{"Id", id}};
+  std::string written_lines = stem + ".yaml\n";
   if (arguments.flag("code")) {
     download_code(details.task.code_path, stem + "_code", backend.code());
-    written["Code"] = details.task.code_path = stem + "_code/";
+    details.task.code_path = stem + "_code/";
+    written["Code"] = details.task.code_path;
+    written_lines += details.task.code_path + '\n';
   }
   const Node document = to_document(details.task);
   if (!details.left_out.empty()) {
@@ -34,7 +36,7 @@ ExitStatus run_export(const Arguments& arguments, Context& context) {
     context.terminal().note(fmt::format("{}; {}", placeholder.message, placeholder.help));
   }
   if (arguments.flag("stdout")) {
-    context.wants_json() ? print_json(to_json(document)) : Terminal::print(to_yaml(document));
+    print_document(document, context);
     return ExitStatus::Done;
   }
   written["File"] = stem + ".yaml";
@@ -43,9 +45,7 @@ ExitStatus run_export(const Arguments& arguments, Context& context) {
     return !variable.is_private && looks_secret(variable);
   });
   save_keeping_earlier(stem + ".yaml", to_yaml(document), context.terminal(), has_secrets);
-  context.wants_json()
-      ? print_json(written)
-      : Terminal::print(stem + ".yaml\n" + (arguments.flag("code") ? stem + "_code/\n" : ""));
+  print_result(written, written_lines, context);
   return ExitStatus::Done;
 }
 

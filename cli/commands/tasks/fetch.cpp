@@ -1,20 +1,14 @@
 #include "flows/fetch.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/app/commands.hpp"
 #include "cli/options/task_ids.hpp"
-#include "util/json.hpp"
+#include "cli/views/results.hpp"
 
 namespace ml_task::cli {
 namespace {
 
 ExitStatus run_fetch(const Arguments& arguments, Context& context) {
-  const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
-  if (!context.backend().abilities().reaches_nodes) {
-    throw Error(ErrorKind::Refused, "this back end keeps no output folder for a task",
-                "have the task write to one of its `Storages`");
-  }
+  const Job job = context.backend().jobs().get(only_task_id(arguments));
   const std::string folder =
       arguments.text("to").value_or(replace_all(job.id, "/", "_") + "_output");
   const Fetched fetched = fetch_output(job, folder, arguments.flag("overwrite"), context.backend(),
@@ -29,8 +23,8 @@ ExitStatus run_fetch(const Arguments& arguments, Context& context) {
     context.terminal().note("some files have the same path as others, and are under " +
                             join(fetched.set_aside, ", "));
   }
-  context.wants_json() ? print_json({{"Id", job.id}, {"Folder", folder}, {"Files", fetched.files}})
-                       : Terminal::print(folder + '\n');
+  print_result({{"Id", job.id}, {"Folder", folder}, {"Files", fetched.files}}, folder + '\n',
+               context);
   return ExitStatus::Done;
 }
 

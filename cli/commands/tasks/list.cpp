@@ -2,25 +2,10 @@
 #include "cli/options/job_filter.hpp"
 #include "cli/views/fields.hpp"
 #include "cli/views/job_text.hpp"
+#include "flows/find.hpp"
 
 namespace ml_task::cli {
 namespace {
-
-/// The vendor's manual says that `--name` matches ids too.
-std::vector<Job> find_jobs(const JobFilter& filter, Jobs& jobs) {
-  std::vector<Job> found = jobs.list(filter);
-  if (found.empty() && filter.name_part.starts_with("t-") && filter.offset == 0) {
-    try {
-      found = jobs.status({filter.name_part});
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::NotFound) {
-        throw;
-      }
-    }
-    std::erase_if(found, [&](const Job& job) { return !filter.accepts(job); });
-  }
-  return found;
-}
 
 ExitStatus run_list(const Arguments& arguments, Context& context) {
   const FieldChoice fields(arguments, FieldChoice::Subject::ListedJob);
@@ -31,7 +16,9 @@ ExitStatus run_list(const Arguments& arguments, Context& context) {
   const std::size_t offset = arguments.count("offset").value_or(0);
   JobFilter filter = read_filter(arguments, arguments.flag("all"), arguments.flag("mine"), context);
   filter.offset = offset;
-  filter.limit = limit == 0U ? std::nullopt : limit;
+  if (limit > 0U) {
+    filter.limit = limit;
+  }
   const std::vector<Job> jobs = find_jobs(filter, context.backend().jobs());
   if (fields.applies(context)) {
     fields.print_jobs(jobs, context);

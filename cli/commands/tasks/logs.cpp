@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "cli/app/commands.hpp"
@@ -6,11 +5,9 @@
 #include "cli/options/task_ids.hpp"
 #include "cli/options/time_option.hpp"
 #include "cli/views/reporter.hpp"
-#include "flows/log_reader.hpp"
-#include "util/interrupt.hpp"
-#include "util/json.hpp"
+#include "cli/views/results.hpp"
+#include "flows/log_copy.hpp"
 #include "util/unicode.hpp"
-#include "util/user_files.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -18,10 +15,11 @@ namespace {
 constexpr std::size_t default_lines = 500;
 constexpr const char* only_log_file = "stdout&stderr";
 
-/// Nothing for all of them.
+/// Returns how many lines are wanted, or nothing for all of them.
 std::optional<std::size_t> lines_wanted(const Arguments& arguments) {
-  if (arguments.text("lines") == "all" ||
-      (!arguments.text("lines") && (arguments.flag("follow") || arguments.text("download")))) {
+  const std::optional<std::string> lines = arguments.text("lines");
+  const bool is_all_by_default = arguments.flag("follow") || arguments.text("download");
+  if (lines == "all" || (!lines && is_all_by_default)) {
     return std::nullopt;
   }
   return arguments.count("lines").value_or(default_lines);
@@ -43,100 +41,67 @@ LogWish read_wish(const Arguments& arguments) {
                     .search = arguments.text("content").value_or("")}};
 }
 
-void print_log(const Job& job, const LogWish& wish, std::optional<std::size_t> most,
-               Context& context, Reporter& reporter) {
-  const auto print = [&](std::vector<LogLine> lines) {
-    lines.resize(std::min(lines.size(), most.value_or(lines.size())));
-    reporter.log_lines(lines);
-    return !most || (*most -= lines.size()) > 0;
-  };
-  bool has_lines = false;
-  try {
-    has_lines =
-        LogReader(job, wish.instances_of(job), wish.query, context.backend().logs()).drain(print);
-  } catch (const PartialLog& partial) {
-    print(partial.lines());
-    throw;
-  }
-  if (!has_lines) {
-    context.terminal().note("there are no lines; the task's status is " +
-                            job.progress.status_word());
+void require_times_if_used(const LogWish& wish, const Arguments& arguments,
+                           const Abilities& abilities) {
+  const bool uses_times = wish.query.from || wish.query.until || arguments.flag("timestamp");
+  if (uses_times && !abilities.logs_have_times) {
+    throw Error(ErrorKind::Invalid,
+                "this back end's logs are plain files, whose lines have no times",
+                "leave out `--timestamp`, `--start-time` and `--end-time`");
   }
 }
 
-/// The last lines of a task that has only just ended may still be on their way.
-void await_last_lines(const Job& job, Logs& logs) {
-  if (job.progress.has_ended()) {
-    pause_for(time_until_log_is_whole(job.progress, logs.lag()));
-  }
-}
-
-/// A file gets its name only when it is whole.
-void download(const Job& job, const LogWish& wish, const Path& folder, const LogStyle& style,
-              Context& context) {
-  make_user_directories(folder);
-  Strings files;
-  for (const InstanceName& instance : wish.instances_of(job)) {
-    const Path path =
-        folder /
-        replace_all(fmt::format("{}-{}-{}.log", job.id, instance.role, instance.index), "/", "_");
-    const Path unfinished = path.string() + ".part";
-    const Descriptor file = open_user_file(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
-    LogReader(job, {instance}, wish.query, context.backend().logs())
-        .drain([&](const std::vector<LogLine>& lines) {
-          write_all(file.get(), log_text(lines, style), unfinished.native());
-          return true;
-        });
-    std::filesystem::rename(unfinished, path);
-    files.push_back(path);
-  }
-  context.wants_json() ? print_json(files) : Terminal::print(printable(join(files, "\n")) + '\n');
+void download_and_list(const Job& job, const LogWish& wish, const Arguments& arguments,
+                       Context& context) {
+  const LogStyle style{.with_time = arguments.flag("timestamp")};
+  const auto format = [&](const std::vector<LogLine>& lines) { return log_text(lines, style); };
+  const Strings paths =
+      download_logs(job, wish, *arguments.text("download"), format, context.backend().logs());
+  print_result(paths, printable(join(paths, "\n")) + '\n', context);
 }
 
 ExitStatus run_logs(const Arguments& arguments, Context& context) {
   const std::string id = only_task_id(arguments);
   const LogWish wish = read_wish(arguments);
-  const std::optional<std::string> folder = arguments.text("download");
+  const bool follows = arguments.flag("follow");
+  const bool downloads = arguments.text("download").has_value();
   const bool gives_status = arguments.flag("exit-status");
   Waiting waiting(arguments);
-  if (waiting.is_bounded() && !arguments.flag("follow")) {
+  if (waiting.has_options() && !follows) {
     throw arguments.usage_error("these options have no effect without `--follow`");
+  }
+  waiting.watch.follows_retries = gives_status;
+  if (!downloads) {
+    waiting.watch.log = wish;
   }
   // VOLC_DEFAULT_OUTPUT does not count, because scripts that set it read logs as text.
   Reporter reporter(context.terminal(),
                     {.as_json = context.wants_json() && arguments.text("output"),
                      .with_time = arguments.flag("timestamp"),
                      .with_instance = wish.all_instances});
-  waiting.watch.follows_retries = gives_status;
-  if (!folder) {
-    waiting.watch.log = wish;
-  }
   Backend& backend = context.backend();
-  if (!backend.abilities().logs_have_times &&
-      (wish.query.from || wish.query.until || arguments.flag("timestamp"))) {
-    throw Error(ErrorKind::Invalid,
-                "this back end's logs are plain files, whose lines have no times",
-                "leave out `--timestamp`, `--start-time` and `--end-time`");
-  }
-  const Job job = (arguments.flag("follow") ? waiting.wait_for({id}, context, reporter)
-                                            : backend.jobs().status({id}))
-                      .front();
+  require_times_if_used(wish, arguments, backend.abilities());
+
+  const Job job =
+      follows ? waiting.wait_for({id}, context, reporter).front() : backend.jobs().get(id);
   if (arguments.flag("list")) {
-    context.wants_json() ? print_json(Strings{only_log_file})
-                         : Terminal::print(fmt::format("{}\n", only_log_file));
-  } else if (folder) {
-    await_last_lines(job, backend.logs());
-    download(job, wish, *folder, {.with_time = arguments.flag("timestamp")}, context);
-  } else if (!arguments.flag("follow")) {
-    await_last_lines(job, backend.logs());
-    print_log(job, wish, arguments.flag("reverse") ? lines_wanted(arguments) : std::nullopt,
-              context, reporter);
+    print_result(Strings{only_log_file}, fmt::format("{}\n", only_log_file), context);
+  } else if (downloads) {
+    download_and_list(job, wish, arguments, context);
+  } else if (!follows) {
+    // The query limits the newest lines. Only the oldest have to be counted here.
+    const auto max_lines = arguments.flag("reverse") ? lines_wanted(arguments) : std::nullopt;
+    report_log(job, wish, max_lines, backend.logs(), reporter);
   }
-  if (gives_status && !job.progress.has_ended()) {
+
+  if (!gives_status) {
+    return ExitStatus::Done;
+  }
+  if (!job.progress.has_ended()) {
     throw Error(ErrorKind::TimedOut, "the task has not ended, so it has no exit status yet",
                 "add `--follow` to wait for it");
   }
-  return gives_status ? waiting.conclude({job}, context) : ExitStatus::Done;
+  return waiting.conclude({job}, context);
 }
 
 }  // namespace

@@ -3,24 +3,16 @@
 #include <fmt/core.h>
 
 #include "cli/commands/tasks/waiting.hpp"
-#include "cli/options/code_options.hpp"
 #include "cli/options/task_options.hpp"
 #include "cli/views/plan_text.hpp"
 #include "config/locations.hpp"
-#include "flows/send_once.hpp"
-#include "task/secrets.hpp"
-#include "task/task_file.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-constexpr const char* no_check_hint =
-    "to let the platform decide, add `--no-check` (or `NoCheck: true` in the profile, or "
-    "ML_TASK_NO_CHECK=1)";
-
-/// If standard output fails, the id must still reach the user.
+/// Prints the task's id. If standard output fails, the id goes to standard error.
 void announce(const std::string& id, bool is_new, IdStyle style, const Plan& plan,
               const Context& context) {
   try {
@@ -57,43 +49,54 @@ SendOptions read_send_options(const Arguments& arguments, Context& context) {
   return options;
 }
 
-}  // namespace
-
-Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
-                           const Context& context) {
-  file.report(find_placeholders(file.task(), Severity::Error));
-  const bool is_valid = !file.diagnostics().has_errors();
-  if (file.is_readable()) {
-    file.report(check_offline(file.task(), backend.jobs(), options));
-  }
-  context.terminal().show(file.diagnostics());
-  if (file.diagnostics().has_errors()) {
-    throw Error(is_valid ? ErrorKind::Refused : ErrorKind::Invalid, "nothing was submitted");
-  }
-
-  Preparation preparation = prepare_submit(file.task(), backend, options);
-  context.terminal().show(file.locate(preparation.findings));
-  if (!preparation.plan) {
-    const bool would_not_help =
-        std::ranges::any_of(preparation.findings, [](const Finding& finding) {
-          return finding.severity == Severity::Error &&
-                 (finding.code.starts_with("code-") || finding.code == "no-size");
-        });
-    throw Error(ErrorKind::Refused, "nothing was submitted", would_not_help ? "" : no_check_hint);
-  }
-  return preparation;
-}
-
-std::string upload_and_send(const Preparation& preparation, SendOptions options,
-                            const Arguments& arguments, Context& context, Events& events) {
-  options.before_sending = [&] {
-    if (preparation.code) {
-      upload(*preparation.code, arguments, context);
+/// Reads the options about waiting. Returns nothing if the command is not to wait.
+std::optional<Waiting> read_waiting(const Arguments& arguments) {
+  Waiting waiting(arguments);
+  const bool follows = arguments.flag("follow");
+  const bool all_instances = arguments.flag("all-instances");
+  if (!follows && !arguments.flag("wait")) {
+    if (waiting.has_options() || all_instances) {
+      throw arguments.usage_error("these options have no effect without `--wait` or `--follow`");
     }
-  };
-  options.earlier_task = preparation.earlier_task;
-  return send_once(*preparation.plan, preparation.queue, options, context.backend(), events);
+    return std::nullopt;
+  }
+  if (all_instances && !follows) {
+    throw arguments.usage_error("`--all-instances` needs `--follow`");
+  }
+  if (follows) {
+    waiting.watch.log = {.all_instances = all_instances};
+  }
+  waiting.watch.are_new = true;
+  return waiting;
 }
+
+/// Submits the task under the wait's time limits, and then waits for it.
+ExitStatus send_and_wait(const Preparation& preparation, SendOptions sending, Waiting waiting,
+                         Context& context, Reporter& reporter) {
+  sending.settles_after_signal = waiting.cancels_on_exit;
+  sending.lock_timeout = waiting.shortest_timeout();
+  sending.after_lock = [&](Duration waited) { waiting.watch.already_waited = waited; };
+  std::exception_ptr print_failure;
+  if (waiting.cancels_on_exit) {
+    // If the id cannot be printed, the task is cancelled. The submit must count as finished first,
+    // or the next one would find this task and take it.
+    sending.announce = [&, print = sending.announce](const std::string& id, bool is_new) {
+      try {
+        print(id, is_new);
+      } catch (const std::exception&) {
+        print_failure = std::current_exception();
+      }
+    };
+  }
+  const std::string id = upload_and_send(preparation, sending, context.backend(), reporter);
+  if (print_failure) {
+    cancel_all({Job{.id = id}}, context, reporter);
+    std::rethrow_exception(print_failure);
+  }
+  return waiting.conclude(waiting.wait_for({id}, context, reporter), context);
+}
+
+}  // namespace
 
 SendOptions default_send_options(Context& context) {
   const Profile& profile = context.profile();
@@ -121,59 +124,33 @@ Options submission_options() {
          check_options() + override_options();
 }
 
-ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
-                       const SubmitOptions& options, IdStyle style, const Arguments& arguments,
-                       Context& context) {
-  Waiting waiting(arguments);
-  const bool follows = arguments.flag("follow");
-  const bool waits = follows || arguments.flag("wait");
-  if ((waiting.is_bounded() && !waits) || (arguments.flag("all-instances") && !follows)) {
-    throw arguments.usage_error(
-        waits ? "`--all-instances` needs `--follow`"
-              : "these options have no effect without `--wait` or `--follow`");
-  }
+ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides, SubmitOptions options,
+                       IdStyle style, const Arguments& arguments, Context& context) {
+  const std::optional<Waiting> waiting = read_waiting(arguments);
   SendOptions sending = read_send_options(arguments, context);
+  const bool is_dry_run = arguments.flag("dry-run");
+  options.may_use_cache = !is_dry_run;
+  Backend& backend = context.backend(read_backend_options(arguments));
+  Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
+                                         .is_aside = context.wants_json()});
+
   TaskFile file(source, overrides);
-  SubmitOptions quick = options;
-  quick.may_use_cache = !arguments.flag("dry-run");
-  const Preparation preparation =
-      check_and_plan(file, quick, context.backend(read_backend_options(arguments)), context);
-  const Plan& plan = *preparation.plan;
-  if (follows) {
-    context.backend().logs().check_access();
-    waiting.watch.log = {.all_instances = arguments.flag("all-instances")};
+  const Preparation preparation = check_and_plan(file, options, backend, reporter);
+  if (arguments.flag("follow")) {
+    backend.logs().check_access();
   }
-  if (arguments.flag("dry-run")) {
+  if (is_dry_run) {
     print_plan(file.task(), preparation, options, context);
     return ExitStatus::Done;
   }
 
-  Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
-                                         .is_aside = context.wants_json()});
-  sending.settles_after_signal = waiting.cancels_on_exit;
-  sending.lock_timeout = waiting.shortest_timeout();
-  sending.after_lock = [&](Duration waited) { waiting.watch.already_waited = waited; };
-  std::exception_ptr unannounced;
   sending.announce = [&](const std::string& id, bool is_new) {
-    try {
-      announce(id, is_new, style, plan, context);
-    } catch (const std::exception&) {
-      if (!waiting.cancels_on_exit) {
-        throw;
-      }
-      // The submit then counts as finished, so that the next one does not get a cancelled task.
-      unannounced = std::current_exception();
-    }
+    announce(id, is_new, style, *preparation.plan, context);
   };
-  const std::string id = upload_and_send(preparation, sending, arguments, context, reporter);
-  if (unannounced) {
-    cancel_all({Job{.id = id}}, context, reporter);
-    std::rethrow_exception(unannounced);
+  if (waiting) {
+    return send_and_wait(preparation, sending, *waiting, context, reporter);
   }
-  if (waits) {
-    waiting.watch.are_new = true;
-    return waiting.conclude(waiting.wait_for({id}, context, reporter), context);
-  }
+  const std::string id = upload_and_send(preparation, sending, backend, reporter);
   if (Terminal::is_watched()) {
     context.terminal().progress("To follow it: " + context.command_line("logs -f " + id),
                                 Style::Dim);

@@ -1,30 +1,21 @@
 #pragma once
 
 #include "cli/app/context.hpp"
-#include "flows/send_once.hpp"
 #include "flows/submit.hpp"
-#include "task/task_file.hpp"
 
-// What the commands that submit share: all that follows from having a task file.
+// What `submit`, `rerun` and `sbatch` share: everything that they do once they have a task file.
 
 namespace ml_task::cli {
 
 Options submission_options();
-/// What the profile says, and where records are kept.
+/// Returns the options that come from the profile and the environment.
 SendOptions default_send_options(Context& context);
 
-/// Shows what there is to say about the task, and throws if it must not be sent.
-Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
-                           const Context& context);
-
-/// Sends the plan once. Its code is uploaded first, unless the task turns out to exist.
-std::string upload_and_send(const Preparation& preparation, SendOptions options,
-                            const Arguments& arguments, Context& context, Events& events);
-
+/// How the new task's id is printed: in the vendor's sentence, or alone.
 enum class IdStyle : std::uint8_t { Vendors, Bare };
 
-ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides,
-                       const SubmitOptions& options, IdStyle style, const Arguments& arguments,
-                       Context& context);
+/// Checks the task, and then prints its plan, or submits it and waits for it, as the arguments ask.
+ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides, SubmitOptions options,
+                       IdStyle style, const Arguments& arguments, Context& context);
 
 }  // namespace ml_task::cli

@@ -7,8 +7,7 @@ namespace {
 
 /// Without a file, the options must give the whole task.
 SourcePtr task_source(const Arguments& arguments, const Overrides& overrides) {
-  Strings paths = arguments.all("conf");
-  paths.insert(paths.end(), arguments.operands().begin(), arguments.operands().end());
+  const Strings paths = task_file_paths(arguments);
   if (paths.size() > 1 || (paths.empty() && overrides.values.empty())) {
     throw arguments.usage_error("`submit` takes one task file, as in `-c task.yaml`");
   }

@@ -1,5 +1,7 @@
 #include "cli/app/commands.hpp"
 #include "cli/options/code_options.hpp"
+#include "cli/views/code_text.hpp"
+#include "cli/views/reporter.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {
@@ -19,12 +21,13 @@ ExitStatus run_upload(const Arguments& arguments, Context& context) {
   show_warnings(code.snapshot, context.terminal());
   const bool is_dry_run = arguments.flag("dry-run");
   if (!is_dry_run) {
-    upload(code, arguments, context);
+    Reporter reporter(context.terminal());
+    upload_code(code, backend.code(), reporter);
   }
   if (context.wants_json()) {
     print_json(code_json(code));
   } else {
-    Terminal::print((is_dry_run ? describe_code(code, true) : code.location) + '\n');
+    Terminal::print((is_dry_run ? describe_code(code, /*lists_all=*/true) : code.location) + '\n');
   }
   return ExitStatus::Done;
 }

@@ -2,47 +2,64 @@
 
 #include "cli/app/commands.hpp"
 #include "cli/options/task_ids.hpp"
+#include "cli/views/results.hpp"
 #include "cli/views/table.hpp"
 #include "flows/load.hpp"
 #include "resources/offers.hpp"
 #include "resources/queue_facts.hpp"
-#include "util/json.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-std::optional<double> share(std::optional<double> used, double held) {
-  return used && held > 0 ? std::optional(*used / held) : std::nullopt;
+std::string cpu_use_text(const Consumption& use) {
+  const std::optional<double> share = cpu_efficiency(use);
+  if (!share) {
+    return "unknown";
+  }
+  return fmt::format("{:.0f}% ({:.1f} core-seconds)", 100 * *share, *use.cpu_seconds);
 }
 
-std::optional<double> cpu_efficiency(const Consumption& use) {
-  return share(use.cpu_seconds, std::chrono::duration<double>(use.elapsed).count() * use.held.cpu *
-                                    static_cast<double>(use.instances));
+std::string memory_use_text(const Consumption& use) {
+  constexpr double bytes_per_gib = 1U << 30U;
+  const std::optional<double> share = memory_efficiency(use);
+  if (!share) {
+    return "unknown";
+  }
+  const auto peak = static_cast<std::uint64_t>(*use.peak_memory_gib * bytes_per_gib);
+  return fmt::format("{:.0f}% ({} at its peak)", 100 * *share, format_bytes(peak));
 }
 
 std::string use_text(const Consumption& use, Palette palette) {
-  constexpr double bytes_per_gib = 1U << 30U;
-  const std::optional<double> cpu = cpu_efficiency(use);
-  const std::optional<double> memory = share(use.peak_memory_gib, use.held.memory_gib);
+  const std::string size = use.held.cpu > 0 ? describe(use.held) : "a named flavor";
   const std::optional<ResourceSpec> smaller = smaller_request(use);
   Table table({});
-  table.add_field("Role:", fmt::format("{}: {} × {}", use.role, use.instances,
-                                       use.held.cpu > 0 ? describe(use.held) : "a named flavor"));
+  table.add_field("Role:", fmt::format("{}: {} × {}", use.role, use.instances, size));
   table.add_field("Ran for:", format_duration(use.elapsed));
-  table.add_field(
-      "CPU:",
-      cpu ? fmt::format("{:.0f}% ({:.1f} core-seconds)", 100 * *cpu, *use.cpu_seconds) : "unknown");
-  table.add_field("Memory:", memory ? fmt::format("{:.0f}% ({} at its peak)", 100 * *memory,
-                                                  format_bytes(static_cast<std::uint64_t>(
-                                                      *use.peak_memory_gib * bytes_per_gib)))
-                                    : "unknown");
+  table.add_field("CPU:", cpu_use_text(use));
+  table.add_field("Memory:", memory_use_text(use));
   table.add_field("Next time:", smaller ? spec_to_paste(*smaller) : "");
   return table.render(palette);
 }
 
+Json use_json(const Consumption& use) {
+  const auto number = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+  Json suggested;
+  if (const std::optional<ResourceSpec> smaller = smaller_request(use)) {
+    suggested = {{"CPU", json_number(smaller->cpu)}, {"Memory", json_number(smaller->memory_gib)}};
+  }
+  return {{"Role", use.role},
+          {"Instances", use.instances},
+          {"Seconds", std::chrono::duration<double>(use.elapsed).count()},
+          {"CpuSeconds", number(use.cpu_seconds)},
+          {"CpuEfficiency", number(cpu_efficiency(use))},
+          {"PeakMemory", number(use.peak_memory_gib)},
+          {"MemoryEfficiency", number(memory_efficiency(use))},
+          {"Suggested", suggested}};
+}
+
 ExitStatus run_usage(const Arguments& arguments, Context& context) {
-  const Job job = context.backend().jobs().status({only_task_id(arguments)}).front();
   Backend& backend = context.backend();
+  const Job job = backend.jobs().get(only_task_id(arguments));
   const bool is_sampled = backend.abilities().reaches_nodes;
   const std::vector<Consumption> uses =
       is_sampled ? backend.usage().consumption(job) : unsampled(job);
@@ -54,24 +71,13 @@ ExitStatus run_usage(const Arguments& arguments, Context& context) {
         fmt::format("usage is known once the task has ended; `{}` shows its load now",
                     context.command_line("top " + job.id)));
   }
-  const auto number = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   Json rows = Json::array();
   Strings texts;
   for (const Consumption& use : uses) {
-    const std::optional<ResourceSpec> smaller = smaller_request(use);
-    rows.push_back({{"Role", use.role},
-                    {"Instances", use.instances},
-                    {"Seconds", std::chrono::duration<double>(use.elapsed).count()},
-                    {"CpuSeconds", number(use.cpu_seconds)},
-                    {"CpuEfficiency", number(cpu_efficiency(use))},
-                    {"PeakMemory", number(use.peak_memory_gib)},
-                    {"MemoryEfficiency", number(share(use.peak_memory_gib, use.held.memory_gib))},
-                    {"Suggested", smaller ? Json{{"CPU", json_number(smaller->cpu)},
-                                                 {"Memory", json_number(smaller->memory_gib)}}
-                                          : Json()}});
+    rows.push_back(use_json(use));
     texts.push_back(use_text(use, context.terminal().output_palette()));
   }
-  context.wants_json() ? print_json(rows) : Terminal::print(join(texts, "\n"));
+  print_result(rows, join(texts, "\n"), context);
   return ExitStatus::Done;
 }
 

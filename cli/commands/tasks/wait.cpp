@@ -1,10 +1,8 @@
-#include <fmt/core.h>
-
 #include "cli/app/commands.hpp"
 #include "cli/commands/tasks/waiting.hpp"
 #include "cli/options/task_ids.hpp"
 #include "cli/views/fields.hpp"
-#include "util/json.hpp"
+#include "cli/views/json_values.hpp"
 #include "util/shown_text.hpp"
 
 namespace ml_task::cli {
@@ -13,11 +11,23 @@ namespace {
 /// The wait has succeeded, so a failure here must not hide how the task ended.
 Json exit_code_json(const Job& job, Jobs& jobs) {
   try {
-    const std::optional<std::int64_t> code = read_exit_code(job, jobs);
-    return code ? Json(*code) : Json();
+    return number_or_null(read_exit_code(job, jobs));
   } catch (const Error&) {
     return {};
   }
+}
+
+Json ended_json(const Strings& ids, const std::vector<Job>& ended, Jobs& jobs) {
+  Json rows = Json::array();
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const Job& job = ended[i];
+    rows.push_back({{"Id", ids[i]},
+                    {"Status", job.progress.status_word()},
+                    {"ExitCode", exit_code_json(job, jobs)},
+                    {"Reason", job.progress.reason},
+                    {"LastId", job.id}});
+  }
+  return rows;
 }
 
 ExitStatus run_wait(const Arguments& arguments, Context& context) {
@@ -26,21 +36,12 @@ ExitStatus run_wait(const Arguments& arguments, Context& context) {
   Reporter reporter(context.terminal());
   const std::vector<Job> ended = waiting.wait_for(ids, context, reporter);
   const ExitStatus status = waiting.conclude(ended, context);
-  Json rows = Json::array();
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const Job& job = ended[i];
-    if (context.wants_json()) {
-      rows.push_back({{"Id", ids[i]},
-                      {"Status", job.progress.status_word()},
-                      {"ExitCode", exit_code_json(job, context.backend().jobs())},
-                      {"Reason", job.progress.reason},
-                      {"LastId", job.id}});
-    } else {
-      Terminal::print(printable_line(ids[i] + ' ' + job.progress.status_word()) + '\n');
-    }
-  }
   if (context.wants_json()) {
-    print_json(rows);
+    print_json(ended_json(ids, ended, context.backend().jobs()));
+    return status;
+  }
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    Terminal::print(printable_line(ids[i] + ' ' + ended[i].progress.status_word()) + '\n');
   }
   return status;
 }

@@ -11,13 +11,27 @@
 namespace ml_task::cli {
 namespace {
 
-/// Of a wait for hundreds of tasks.
-constexpr std::size_t max_autopsies = 5;
+/// A wait for hundreds of tasks reads the logs of only this many failures.
+constexpr std::size_t max_examined = 5;
 
 std::string quoted_ids(const Strings& ids) {
   Strings words;
   std::ranges::transform(ids, std::back_inserter(words), shell_quote);
   return join(words, " ");
+}
+
+/// Returns what a terminal would show of a line, which for a progress bar is its last state.
+std::string_view last_state_of(std::string_view line) {
+  const std::string_view trimmed = line.substr(0, line.find_last_not_of('\r') + 1);
+  return trimmed.substr(trimmed.rfind('\r') + 1);
+}
+
+void say_how_to_go_on(const Strings& ids, bool follows_log, const Context& context) {
+  const std::string wait = follows_log ? "logs -f --exit-status " : "wait ";
+  context.terminal().warning(
+      fmt::format("nothing was cancelled\n  to wait again: {}\n  to stop:       {}",
+                  context.command_line(wait + quoted_ids(ids)),
+                  context.command_line("cancel " + quoted_ids(ids))));
 }
 
 }  // namespace
@@ -45,10 +59,7 @@ void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
   if (shows_lines && !autopsy.last_lines.empty()) {
     text += fmt::format("\n  the last lines of {}:", autopsy.lines_from.text());
     for (const LogLine& line : autopsy.last_lines) {
-      // A progress bar's last state is what a terminal would show.
-      const std::string_view shown =
-          std::string_view(line.text).substr(0, line.text.find_last_not_of('\r') + 1);
-      text += fmt::format("\n  | {}", shown.substr(shown.rfind('\r') + 1));
+      text += fmt::format("\n  | {}", last_state_of(line.text));
     }
   }
   if (shows_lines && autopsy.is_log_partial) {
@@ -86,14 +97,11 @@ std::vector<Job> Waiting::wait_for(const Strings& ids, Context& context, Reporte
   std::vector<Job> unfinished;
   WatchOptions options = watch;
   options.on_early_end = [&](std::vector<Job> jobs) { unfinished = std::move(jobs); };
-  const auto leave = [&](bool is_quiet) {
+  const auto leave = [&](bool gives_advice) {
     if (cancels_on_exit) {
       cancel_all(unfinished, context, reporter);
-    } else if (!is_quiet) {
-      context.terminal().warning(fmt::format(
-          "nothing was cancelled\n  to wait again: {}\n  to stop:       {}",
-          context.command_line((watch.log ? "logs -f --exit-status " : "wait ") + quoted_ids(ids)),
-          context.command_line("cancel " + quoted_ids(ids))));
+    } else if (gives_advice) {
+      say_how_to_go_on(ids, watch.log.has_value(), context);
     }
   };
   try {
@@ -101,21 +109,21 @@ std::vector<Job> Waiting::wait_for(const Strings& ids, Context& context, Reporte
   } catch (const EndedWithPartialLog& partial) {
     for (const Job& job : partial.ended()) {
       if (!job.progress.has_succeeded()) {
-        show_autopsy(job, {}, false, context.terminal());
+        show_autopsy(job, {}, /*shows_lines=*/false, context.terminal());
       }
     }
     throw;
   } catch (const OutputClosed&) {
-    leave(true);
+    leave(/*gives_advice=*/false);
     throw;
   } catch (const Error& error) {
     // A mistyped id is no reason to stop the other tasks.
     if (watch.are_new || error.kind() != ErrorKind::NotFound) {
-      leave(!watch.are_new && error.kind() != ErrorKind::TimedOut);
+      leave(/*gives_advice=*/watch.are_new || error.kind() == ErrorKind::TimedOut);
     }
     throw;
   } catch (const std::exception&) {
-    leave(false);
+    leave(/*gives_advice=*/true);
     throw;
   }
 }
@@ -127,14 +135,17 @@ ExitStatus Waiting::conclude(const std::vector<Job>& ended, Context& context) co
     if (job.progress.has_succeeded()) {
       continue;
     }
+    ++failures;
     const Autopsy autopsy =
-        ++failures > max_autopsies ? Autopsy() : examine_failure(job, context.backend());
+        failures <= max_examined ? examine_failure(job, context.backend()) : Autopsy();
     const bool has_shown_lines =
         watch.log && std::ranges::count(watch.log->instances_of(job), autopsy.lines_from) > 0;
     show_autopsy(job, autopsy, !has_shown_lines, context.terminal());
-    status = job.progress.status == Status::Killed && status != ExitStatus::TaskFailed
-                 ? ExitStatus::TaskKilled
-                 : ExitStatus::TaskFailed;
+    if (job.progress.status != Status::Killed) {
+      status = ExitStatus::TaskFailed;
+    } else if (status == ExitStatus::Done) {
+      status = ExitStatus::TaskKilled;
+    }
   }
   return status;
 }

@@ -8,32 +8,33 @@
 
 namespace ml_task::cli {
 
-/// Reports a failure, and never throws it. A task that has ended is left alone, so that one that is
-/// kept for debugging stays.
+/// Cancels the tasks of a wait that ends early. It reports a failure, and never throws it. A task
+/// that has ended is left alone, so that one that is kept for debugging stays.
 void cancel_all(const std::vector<Job>& last_seen, Context& context, Reporter& reporter);
 
+/// Says how a job ended, which instance failed and, if `shows_lines`, what that printed last.
 void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
                   const Terminal& terminal);
 
 /// `--timeout`, `--queue-timeout` and `--cancel-on-exit`.
 Options waiting_options();
 
-/// What those options ask for.
+/// A wait, as those options ask for it.
 struct Waiting {
   explicit Waiting(const Arguments& arguments);
 
-  /// Whether any of them is given.
-  [[nodiscard]] bool is_bounded() const {
+  /// Returns whether any of them is given.
+  [[nodiscard]] bool has_options() const {
     return watch.timeout || watch.queue_timeout || cancels_on_exit;
   }
 
-  /// Of the two; nothing if neither is given.
+  /// Returns the shorter of the two timeouts, or nothing if neither is given.
   [[nodiscard]] std::optional<Duration> shortest_timeout() const;
 
   /// Returns each task's last job. If the wait ends early, it first cancels the tasks, or says how
   /// to get back to them.
   std::vector<Job> wait_for(const Strings& ids, Context& context, Reporter& reporter) const;
-  /// Says why each job that did not succeed did not, and returns the status for them all.
+  /// Explains each job that did not succeed, and returns the exit status for them all.
   ExitStatus conclude(const std::vector<Job>& ended, Context& context) const;
 
   WatchOptions watch;

@@ -6,8 +6,8 @@
 #include "cli/app/commands.hpp"
 #include "cli/options/task_ids.hpp"
 #include "cli/views/job_text.hpp"
+#include "cli/views/results.hpp"
 #include "flows/explain.hpp"
-#include "util/json.hpp"
 #include "util/shown_text.hpp"
 #include "util/unicode.hpp"
 
@@ -22,41 +22,55 @@ std::string section(const char* title, const Strings& items, const char* bullet,
   return items.empty() ? "" : fmt::format("\n{}\n{}", palette.paint(Style::Bold, title), text);
 }
 
-ExitStatus run_why(const Arguments& arguments, Context& context) {
-  const std::string id = only_task_id(arguments);
-  const auto [job, said, inferred] = explain(id, context.backend());
-  Strings texts;
+/// Returns the commands that the inferences suggest, each once.
+Strings commands_to_try(const Explanation& explanation, const Context& context) {
   Strings commands;
-  Json inferences = Json::array();
-  for (const Inference& inference : inferred) {
-    texts.push_back(inference.text);
-    inferences.push_back({{"Code", inference.code}, {"Message", inference.text}});
+  for (const Inference& inference : explanation.inferred) {
     for (const std::string& words : inference.commands) {
-      if (const std::string command = context.command_line(words);
-          std::ranges::count(commands, command) == 0) {
+      const std::string command = context.command_line(words);
+      if (std::ranges::count(commands, command) == 0) {
         commands.push_back(command);
       }
     }
   }
-  if (context.wants_json()) {
-    print_json({{"Id", job.id},
-                {"Status", job.progress.status_word()},
-                {"PlatformSays", said},
-                {"Inferred", inferences},
-                {"Next", commands}});
-    return ExitStatus::Done;
+  return commands;
+}
+
+Json explanation_json(const Explanation& explanation, const Strings& commands) {
+  Json inferences = Json::array();
+  for (const Inference& inference : explanation.inferred) {
+    inferences.push_back({{"Code", inference.code}, {"Message", inference.text}});
   }
-  const Palette palette = context.terminal().output_palette();
+  return {{"Id", explanation.job.id},
+          {"Status", explanation.job.progress.status_word()},
+          {"PlatformSays", explanation.said},
+          {"Inferred", inferences},
+          {"Next", commands}};
+}
+
+std::string explanation_text(const Explanation& explanation, const Strings& commands,
+                             Palette palette) {
+  const Job& job = explanation.job;
   const Cell status = status_cell(job.progress);
-  const bool is_waiting = job.progress.status <= Status::Queue && job.created;
-  Terminal::print(fmt::format("{} {}: {}{}\n", printable_line(job.id), printable_line(job.name),
-                              palette.paint(status.style, printable_line(status.text)),
-                              is_waiting ? " for " + format_duration(std::max(
-                                                         server_now() - *job.created, Duration()))
-                                         : "") +
-                  section("The platform says:", said, "- ", palette) +
-                  section("ml_task infers:", texts, "- ", palette) +
-                  section("Try next:", commands, "", palette));
+  std::string heading = fmt::format("{} {}: {}", printable_line(job.id), printable_line(job.name),
+                                    palette.paint(status.style, printable_line(status.text)));
+  if (job.progress.status <= Status::Queue && job.created) {
+    heading += " for " + format_duration(std::max(server_now() - *job.created, Duration()));
+  }
+  Strings inferences;
+  std::ranges::transform(explanation.inferred, std::back_inserter(inferences), &Inference::text);
+  return heading + '\n' + section("The platform says:", explanation.said, "- ", palette) +
+         section("ml_task infers:", inferences, "- ", palette) +
+         section("Try next:", commands, "", palette);
+}
+
+ExitStatus run_why(const Arguments& arguments, Context& context) {
+  const std::string id = only_task_id(arguments);
+  const Explanation explanation = explain(id, context.backend());
+  const Strings commands = commands_to_try(explanation, context);
+  print_result(explanation_json(explanation, commands),
+               explanation_text(explanation, commands, context.terminal().output_palette()),
+               context);
   return ExitStatus::Done;
 }
 

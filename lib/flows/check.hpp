@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "code/snapshot.hpp"
+#include "resources/sizing.hpp"
+#include "task/task_file.hpp"
+
+// The checks that a task must pass before it is sent: first those that need no network, and then
+// those against its queue. `submit`, `validate`, `run`, sweeps and dev boxes all use them.
+
+namespace ml_task {
+
+struct SubmitOptions {
+  bool check = true;    ///< false for `--no-check`
+  bool convert = true;  ///< false for `--no-convert`
+  std::string default_queue;
+  SnapshotOptions code;
+  SizeWish size;
+  bool may_use_cache = false;  ///< the queue's facts may be from a moment ago
+};
+
+/// Adds to the file what a back end or a resource rule has found. If the file then has errors, it
+/// returns their kind: Invalid if it had some already, and Refused if it has only the new ones.
+std::optional<ErrorKind> report_refusals(TaskFile& file, const Findings& findings);
+
+/// Adds to the file all that can be found with no network. It returns as report_refusals() does.
+std::optional<ErrorKind> check_offline(TaskFile& file, const Jobs& jobs,
+                                       const SubmitOptions& options);
+
+struct CheckedTask {
+  Task task;  ///< sized and converted
+  QueueFacts queue;
+  Findings findings;
+};
+
+/// Returns how much must be read of the task's queue in order to check it.
+Detail detail_needed(const Task& task, const SubmitOptions& options);
+
+/// Sizes the task, converts its named flavors, and checks it against the queue's sizes and quota.
+CheckedTask apply_resource_rules(const Task& task, QueueReading queue, const Abilities& abilities,
+                                 const SubmitOptions& options);
+
+/// Applies the resource rules, and fills in the ids of file systems that only the queue knows.
+CheckedTask check_and_complete(const Task& task, QueueReading queue, const Abilities& abilities,
+                               const SubmitOptions& options);
+
+/// Reads the task's queue from the back end, and then does as check_and_complete().
+CheckedTask check_against_queue(const Task& task, Backend& backend, const SubmitOptions& options);
+
+}  // namespace ml_task

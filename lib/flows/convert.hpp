@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "flows/events.hpp"
+#include "resources/saved_queues.hpp"
+
+// Rewrites the named flavors of task files as flexible requests, or the other way round.
+
+namespace ml_task {
+
+struct ConvertOptions {
+  bool to_flavors = false;
+  bool writes = false;               ///< the files are changed
+  std::optional<std::string> queue;  ///< in place of each file's own
+  std::string default_queue;
+  SavedQueues saved_queues;  ///< if there are any, they are used in place of the back end's
+};
+
+struct ConvertedFile {
+  std::string diff;  ///< empty if there is nothing to change
+  Strings changes;   ///< what becomes of each role
+};
+
+/// Converts files one by one, and reads each queue only once.
+class FileConverter {
+ public:
+  FileConverter(ConvertOptions options, Backend& backend, Events& events)
+      : options_(std::move(options)), backend_(backend), events_(events) {}
+
+  /// Throws Error, having left the file as it was, if it is not valid or cannot be converted.
+  ConvertedFile convert(const std::string& path);
+
+ private:
+  struct QueueChoice {
+    std::string id;
+    std::string name;
+    bool is_preemptible = false;
+
+    auto operator<=>(const QueueChoice&) const = default;
+  };
+
+  const QueueFacts& queue_for(Task task);
+  void require_convertible(const QueueFacts& queue) const;
+
+  ConvertOptions options_;
+  Backend& backend_;
+  Events& events_;
+  std::map<QueueChoice, QueueFacts> queues_;
+};
+
+}  // namespace ml_task

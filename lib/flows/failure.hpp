@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+// Gathers the evidence about a job that did not succeed.
+
+namespace ml_task {
+
+struct Autopsy {
+  std::optional<Instance> instance;  ///< the first to fail
+  std::vector<LogLine> last_lines;   ///< of that instance, or else of the leading one
+  InstanceName lines_from;
+  bool is_log_partial = false;
+};
+
+/// If the job has only just ended, this waits for its last lines. It never throws Error: what
+/// cannot be read is left out.
+Autopsy examine_failure(const Job& job, Backend& backend);
+
+}  // namespace ml_task

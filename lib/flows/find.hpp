@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+// Finds jobs by what a user types to `list` or `cancel`.
+
+namespace ml_task {
+
+/// Lists the jobs. As with the vendor's CLI, the filter's name may also be a task's id.
+std::vector<Job> find_jobs(const JobFilter& filter, Jobs& jobs);
+
+/// Returns the id of the queue with that name or id. Throws Error, of the kind NotFound, if there
+/// is none.
+std::string queue_id_of(const std::string& queue, Capacity& capacity);
+
+}  // namespace ml_task
