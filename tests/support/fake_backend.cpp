@@ -160,7 +160,11 @@ std::vector<JobDetails> FakeJobs::describe(const Strings& ids) {
 
 std::vector<Instance> FakeJobs::instances(const std::string& id) {
   note_call("instances");
-  return {{.name = {.role = "worker"}, .progress = at(id).progress}};
+  Instance instance{.name = {.role = "worker"}, .progress = at(id).progress};
+  if (exit_codes.contains(id)) {
+    instance.exit_code = exit_codes.at(id);
+  }
+  return {instance};
 }
 
 Failures FakeJobs::stop(const Strings& ids, const StopReason& reason) {
@@ -208,12 +212,58 @@ const Caller& FakeAccount::caller() {
   return current_caller;
 }
 
-Capacity& FakeBackend::capacity() {
-  throw std::logic_error("the fake back end has no queues");
+QueueFacts gpu_queue(const std::string& name) {
+  QueueFacts queue{.id = "q-" + name,
+                   .name = name,
+                   .kind = Catalog{.allowlist = Allowlist::Listed},
+                   .quota = Quota{.total = {.cpu = 96, .memory_gib = 960, .gpus = {{"A100", 8}}}},
+                   .offers = Shapes(),
+                   .flavors = Shapes()};
+  for (const int gpus : {1, 2, 4, 8}) {
+    const Shape shape{
+        .id = "ml.pni2." + std::to_string(gpus) + "gpu",
+        .size = {.family = "ml.pni2", .cpu = 12.0 * gpus, .memory_gib = 120.0 * gpus, .gpus = gpus},
+        .gpu_type = "A100",
+        .price_per_hour = 10.0 * gpus};
+    queue.offers->push_back(shape);
+    queue.flavors->push_back(shape);
+  }
+  return queue;
 }
 
-CodeStore& FakeBackend::code() {
-  throw std::logic_error("the fake back end has no code store");
+QueueReading FakeCapacity::read_queue(const Task& task, const std::string& default_queue,
+                                      Detail /*detail*/) {
+  ++reads;
+  const std::string& own = task.queue_name.empty() ? task.queue_id : task.queue_name;
+  const std::string& wanted = own.empty() ? default_queue : own;
+  for (const QueueFacts& queue : all) {
+    if (wanted.empty() || queue.id == wanted || queue.name == wanted) {
+      return {.facts = queue};
+    }
+  }
+  throw Error(ErrorKind::NotFound, "there is no queue " + wanted);
+}
+
+QueueReading FakeCapacity::recall_queue(const Task& task, const std::string& default_queue,
+                                        Detail detail, bool refreshes) {
+  if (cached && !refreshes) {
+    return {.facts = *cached, .is_cached = true};
+  }
+  return read_queue(task, default_queue, detail);
+}
+
+std::optional<std::string> FakeCodeStore::hash_at(const std::string& location) const {
+  if (!is_location(location)) {
+    return std::nullopt;
+  }
+  return location.substr(std::string_view(prefix).size());
+}
+
+void FakeCodeStore::put(const std::string& location,
+                        const std::function<void(const ByteSink&)>& produce) {
+  std::string archive;
+  produce([&](std::string_view bytes) { archive += bytes; });
+  archives[location] = archive;
 }
 
 Workloads& FakeBackend::workloads() {

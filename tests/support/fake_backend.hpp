@@ -35,9 +35,11 @@ class FakeJobs : public Jobs {
   bool retries_are_certain = false;  ///< a stop does not call off a retry
   std::set<std::string> unstoppable;
   std::set<std::string> unlisted;
-  std::map<std::string, Task> tasks;  ///< what describe() tells, by id
+  std::map<std::string, Task> tasks;               ///< what describe() tells, by id
+  std::map<std::string, std::int64_t> exit_codes;  ///< of each job's one instance, by id
+  Findings objections;                             ///< what review() finds in any task
 
-  [[nodiscard]] Findings review(const Task& /*task*/) const override { return {}; }
+  [[nodiscard]] Findings review(const Task& /*task*/) const override { return objections; }
   [[nodiscard]] Plan plan(const Task& task, const QueueFacts& queue,
                           const SubmitKey& key) const override;
   /// The jobs that it creates are `job1`, `job2` and so on.
@@ -88,17 +90,60 @@ class FakeAccount : public Account {
   std::vector<Checkup> examine(const std::string& /*default_queue*/) override { return {}; }
 };
 
-/// It has no queues, code store or workloads. Asking for them throws std::logic_error.
+/// Returns a queue with an idle quota of 8 A100 GPUs, 96 cores and 960 GiB. It offers 1, 2, 4 or 8
+/// GPUs of the family `ml.pni2`, with 12 cores and 120 GiB for each, at a price of 10 an hour for
+/// each. Its named flavors `ml.pni2.1gpu` and so on have the same sizes. Its id is `q-` and its
+/// name.
+QueueFacts gpu_queue(const std::string& name);
+
+class FakeCapacity : public Capacity {
+ public:
+  std::vector<QueueFacts> all{gpu_queue("gpu")};  ///< the first is for a task that names none
+  std::optional<QueueFacts> cached;  ///< what recall_queue() gives until it is refreshed
+  int reads = 0;
+
+  QueueReading read_queue(const Task& task, const std::string& default_queue,
+                          Detail detail) override;
+  QueueReading recall_queue(const Task& task, const std::string& default_queue, Detail detail,
+                            bool refreshes) override;
+  std::vector<QueueFacts> queues() override { return all; }
+  Shapes flavors() override { return all.front().flavors.value(); }
+};
+
+/// Its locations are `store://HASH`.
+class FakeCodeStore : public CodeStore {
+ public:
+  std::map<std::string, std::string> archives;  ///< by location
+
+  [[nodiscard]] std::string locate(const std::string& hash) const override { return prefix + hash; }
+  [[nodiscard]] bool is_location(const std::string& code_path) const override {
+    return code_path.starts_with(prefix);
+  }
+  [[nodiscard]] std::optional<std::string> hash_at(const std::string& location) const override;
+  bool has(const std::string& location) override { return archives.contains(location); }
+  void put(const std::string& location,
+           const std::function<void(const ByteSink&)>& produce) override;
+  void get(const std::string& location, const ByteSink& sink) override {
+    sink(archives.at(location));
+  }
+
+ private:
+  static constexpr const char* prefix = "store://";
+};
+
+/// It has no workloads. Asking for them throws std::logic_error.
 class FakeBackend : public Backend {
  public:
   Abilities can;  ///< what abilities() returns
+  FakeCapacity queues;
+  FakeCodeStore store;
 
   [[nodiscard]] Abilities abilities() const override { return can; }
   FakeJobs& jobs() override { return jobs_; }
   FakeLogs& logs() override { return logs_; }
   FakeAccount& account() override { return account_; }
-  Capacity& capacity() override;
-  CodeStore& code() override;
+  Capacity& capacity() override { return queues; }
+  CodeStore& code() override { return store; }
   Workloads& workloads() override;
 
  private:
