@@ -41,7 +41,7 @@ endif()
 if(ML_TASK_SANITIZERS)
   add_compile_options(-fsanitize=${ML_TASK_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ML_TASK_SANITIZERS})
-  add_compile_definitions(ML_TASK_SANITIZED)
+  add_compile_definitions(ML_TASK_INSTRUMENTED)
 endif()
 
 include(cmake/dependencies.cmake)

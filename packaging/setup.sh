@@ -56,12 +56,18 @@ build_static() {
   )
 }
 
-# Builds the preset `sanitize` or `threads` into the folder of that name; or only the target after it.
-build_sanitized() {
-  install_missing "${build_packages[@]}" "${sanitizer_packages[@]}"
+# Builds a preset into the folder of its name. A second argument names the only target to build.
+build_preset() {
+  install_missing "${build_packages[@]}"
   (
     cd "$project_dir" || exit
     cmake --preset "$1" --log-level=WARNING >/dev/null
     cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target "$2"} >&2
   )
+}
+
+# Does the same for the preset `sanitize` or `threads`.
+build_sanitized() {
+  install_missing "${sanitizer_packages[@]}"
+  build_preset "$@"
 }

@@ -2,6 +2,7 @@
 # Installs what is missing, builds the static binary and the tests, and runs them.
 # Arguments go to ctest: `tests/run.sh -R quota` runs the tests with that in their names.
 # Before them, `--sanitize` tests under ASan and UBSan, and `--threads` the threaded parts under TSan.
+# `--coverage` reports the lines of lib/ and cli/ that no test runs, and fails below 90%.
 # `--regenerate-golden` rewrites the results in tests/golden with what the commands print now.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
@@ -11,6 +12,7 @@ install_missing "${build_packages[@]}" openssl bubblewrap git python3 python3-de
 build=$project_dir/build
 jobs=$(($(nproc) * 2)) # most tests wait more than they compute
 reports=
+coverage=
 if [[ ${1:-} == --sanitize ]]; then
   shift
   build_sanitized sanitize
@@ -21,6 +23,13 @@ elif [[ ${1:-} == --threads ]]; then
   build_sanitized threads
   export ML_TASK_TEST_BINARY=$build/threads/ml_task
   jobs=$(nproc) reports=$build/threads/reports
+elif [[ ${1:-} == --coverage ]]; then
+  # That test forbids writing any file, so the counters could not be saved.
+  set -- -E 'home that is full' "${@:2}"
+  install_missing libcurl4-openssl-dev gcovr
+  build_preset coverage
+  build=$build/coverage coverage=$build/uncovered.txt
+  find "$build" -name '*.gcda' -delete
 elif [[ ${1:-} == --regenerate-golden ]]; then
   build_static ml_task_tests
   export ML_TASK_REGENERATE_GOLDEN=1
@@ -58,5 +67,10 @@ ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=erro
 if [[ -n $reports && -n $(ls "$reports") ]]; then
   head -n 60 "$reports"/* >&2
   die "a sanitizer has left reports in $reports"
+fi
+if [[ -n $coverage ]]; then
+  say "Writing the lines that never ran to $coverage"
+  gcovr -j "$(nproc)" --root "$project_dir" --filter "$project_dir/(lib|cli)/" --txt "$coverage" \
+    --print-summary --fail-under-line 90 "$build"
 fi
 exit "$status"

@@ -104,7 +104,7 @@ TEST_CASE("memory does not grow with the log") {
   };
   const std::int64_t small = peak_for(affordable(30'000));
   const std::int64_t large = peak_for(rounds(150'000, 1'000'000));
-  CHECK((is_sanitized || large < small + 5'000'000));
+  CHECK((is_instrumented || large < small + 5'000'000));
 }
 
 }  // namespace ml_task::test

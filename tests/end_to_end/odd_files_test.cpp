@@ -291,7 +291,7 @@ TEST_CASE("a file past a limit is refused within 100 MB") {
     const Result result = process.wait();
     CHECK_EXIT(result, 2);
     CHECK_HAS(result.err, message);
-    CHECK((is_sanitized || result.peak_memory < 100'000'000));
+    CHECK((is_instrumented || result.peak_memory < 100'000'000));
   }
 }
 

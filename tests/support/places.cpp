@@ -42,7 +42,7 @@ bool has_vendor_clients_or_skip() {
 }
 
 int affordable(int size) {
-  return is_sanitized ? (size + 4) / 5 : size;
+  return is_instrumented ? (size + 4) / 5 : size;
 }
 
 int rounds(int usual, int long_run) {

@@ -7,11 +7,12 @@
 
 namespace ml_task::test {
 
-/// A sanitizer's own memory would hide the program's.
-#ifdef ML_TASK_SANITIZED
-inline constexpr bool is_sanitized = true;
+/// Under a sanitizer or a coverage counter the program is slow, and its use of memory is not its
+/// own.
+#ifdef ML_TASK_INSTRUMENTED
+inline constexpr bool is_instrumented = true;
 #else
-inline constexpr bool is_sanitized = false;
+inline constexpr bool is_instrumented = false;
 #endif
 
 Path binary_path();
