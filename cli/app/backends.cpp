@@ -56,8 +56,7 @@ Connector local_connector(const Variables& environment, const BackendOptions& op
 std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
                                       const BackendOptions& options) {
   if (profile.backend == BackendKind::Slurm) {
-    constexpr Duration min_timeout =
-        std::chrono::minutes(1);  // Slurm itself takes long to give up
+    constexpr Duration min_timeout = std::chrono::minutes(1);  // Slurm itself takes long to give up
     return slurm::make_backend(
         {.site = profile.slurm,
          .environment = environment,
@@ -73,7 +72,7 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
   std::unique_ptr<Backend> platform = volc::make_backend(
       {.connect = is_local ? local_connector(environment, options)
                            : platform_connector(profile, environment, options),
-       .starts_server = is_local,
+       .connect_starts_server = is_local,
        .client = {.max_parallel = profile.max_requests, .environment = environment},
        .request_timeout = options.timeout ? options.timeout : profile.request_timeout,
        // The local server has every line of a task before it reports the task's end.
@@ -85,7 +84,10 @@ std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& e
        .code_bucket = is_local ? server::server_code_bucket : profile.code_bucket,
        .queue_cache = is_local || cache.empty() ? Path() : cache / "queues",
        .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type),
-       .rehearsal = is_local});
+       .runs_images = !is_local,
+       .accepts_vendor_code = !is_local,
+       .queues_are_labels = is_local,
+       .has_one_user = is_local});
   return is_local ? local::make_backend(std::move(platform), local_state(environment), environment)
                   : std::move(platform);
 }

@@ -30,7 +30,7 @@ class VolcAccount final : public Account {
   }
 
   std::string login() override {
-    if (settings_.rehearsal) {
+    if (settings_.has_one_user) {
       return "";
     }
     const AccessKeys& keys = api_.connection().keys;

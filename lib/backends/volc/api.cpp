@@ -166,7 +166,7 @@ void Api::send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& 
       backoff = Backoff();
     }
     // A server that cannot be reached is less likely to be back in a moment, unless we start it.
-    const bool is_gone = !settings_.starts_server && any_pending(is_unreachable);
+    const bool is_gone = !settings_.connect_starts_server && any_pending(is_unreachable);
     const int max_retries = is_gone ? 6 : 8;
     if (backoff.retries() >= max_retries ||
         backoff.elapsed() > 2 * timeout_of(calls[pending.front()])) {

@@ -24,8 +24,8 @@ class VolcBackend final : public Backend {
   explicit VolcBackend(Settings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] Abilities abilities() const override {
-    return {.runs_images = !settings_.rehearsal,
-            .queues_are_alike = settings_.rehearsal,
+    return {.runs_images = settings_.runs_images,
+            .queues_are_alike = settings_.queues_are_labels,
             .min_poll_interval = Duration(100),
             .needs_named_flavors = uses_older_api};
   }

@@ -31,22 +31,32 @@ inline constexpr std::chrono::seconds default_log_lag{10};
 inline constexpr std::chrono::seconds default_retry_lag{120};
 
 struct Settings {
-  /// Called before the first request, and again after one that got no reply or whose keys were
-  /// refused.
+  /// It is called before the first request, and again after one that got no reply or whose keys
+  /// were refused.
   std::function<Connection()> connect;
-  bool starts_server = false;  ///< `connect` does, if it is not running
+  /// `connect` starts the server if it is not running, so a lost server is worth more retries.
+  bool connect_starts_server = false;
   http::ClientOptions client;
-  std::optional<Duration> request_timeout;  ///< if not set, each service has its own
+  std::optional<Duration> request_timeout;  ///< If it is not set, each service has its own.
   Duration log_lag = default_log_lag;       ///< how late a log line may arrive
   Duration retry_lag = default_retry_lag;   ///< how long a retry that is due is awaited
   /// If set, it is told of each request and its outcome, and of nothing secret.
   std::function<void(const std::string&)> trace;
   bool retries = true;
   std::string code_bucket;
-  Path queue_cache;  ///< a folder; empty for none
+  Path queue_cache;  ///< the folder for QueueCache, or empty for no cache
   bool ignore_access_type = false;
-  /// The server is the built-in one, and runs tasks on this machine whatever queue they name.
-  bool rehearsal = false;
+
+  // The rest says how the server behaves. The defaults describe the real platform.
+
+  /// A task runs in the image that it names, and must name one.
+  bool runs_images = true;
+  /// A task can use code that the vendor's tools uploaded.
+  bool accepts_vendor_code = true;
+  /// A task runs in the same place whatever queue it names, even one that does not exist.
+  bool queues_are_labels = false;
+  /// Nobody else uses the server, so every task is the caller's, and is private.
+  bool has_one_user = false;
 };
 
 /// Volcengine ML Platform, through its API of 2024-07-01.

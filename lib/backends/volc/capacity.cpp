@@ -64,14 +64,14 @@ class QueueReader {
  private:
   void take_only_queue() {
     Queues queues;
-    if (!settings_.rehearsal) {
+    if (!settings_.queues_are_labels) {
       if (const auto failure = list_queues(api_, "", queues); failure && !failure->is_denial()) {
         throw failure->to_error();
       }
     }
     if (queues.size() == 1) {
       facts_.id = queues.front().id;
-    } else if (settings_.rehearsal) {
+    } else if (settings_.queues_are_labels) {
       rehearse_unchecked("the task names no queue");
     } else {
       findings_.push_back(
@@ -201,7 +201,7 @@ class QueueReader {
 
   void report_unknown_queue() {
     const std::string problem = fmt::format("there is no queue `{}`", facts_.label());
-    if (settings_.rehearsal) {
+    if (settings_.queues_are_labels) {
       rehearse_unchecked(problem + " here");
       return;
     }

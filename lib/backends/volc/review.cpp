@@ -25,8 +25,7 @@ void refuse_unless_ignored(const std::string& key, const std::string& setting,
 }
 
 void review_flexible(const Task& task, const Settings& settings, Findings& findings) {
-  // Nobody else can see a task on this machine.
-  if (const std::string key = restricting_key(task); !key.empty() && !settings.rehearsal) {
+  if (const std::string key = restricting_key(task); !key.empty() && !settings.has_one_user) {
     refuse_unless_ignored(key, key == "AccessType" ? "AccessType: Private" : key,
                           "others may be able to see the task", settings.ignore_access_type,
                           findings);
@@ -106,7 +105,7 @@ class KeptSettings {
 void review_code(const Task& task, const Settings& settings, Findings& findings) {
   const bool is_vendors =
       task.code_path.starts_with("tos://") && !CodeLocation::parse(task.code_path);
-  if (is_vendors && settings.rehearsal) {
+  if (is_vendors && !settings.accepts_vendor_code) {
     findings.push_back({Severity::Error, "unsupported", "UserCodePath",
                         "code that the vendor's tools uploaded cannot be used on this machine",
                         "give the local folder instead"});
@@ -135,11 +134,11 @@ Findings review_task(const Task& task, const Settings& settings) {
     kept.warn_for_newer_api();
   }
   review_code(task, settings, findings);
-  if (!settings.rehearsal && task.image() == no_image) {
+  if (settings.runs_images && task.image() == no_image) {
     findings.push_back({Severity::Error, "unsupported", "ImageUrl",
                         "the platform runs every task in an image, and this one has none",
                         "set `ImageUrl`, or add `--image URL`"});
-  } else if (settings.rehearsal && task.image() != no_image) {
+  } else if (!settings.runs_images && task.image() != no_image) {
     findings.push_back({Severity::Note, "image-ignored",
                         task.image_url.empty() ? "Image" : "ImageUrl",
                         "the image is ignored: the task runs with this machine's programs"});
