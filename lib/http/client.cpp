@@ -12,6 +12,7 @@
 
 namespace ml_task::http {
 
+/// The state behind a Client, kept here so that client.hpp need not include libcurl.
 class Client::Engine {
  public:
   explicit Engine(ClientOptions options) : options_(std::move(options)) {
@@ -21,8 +22,7 @@ class Client::Engine {
     if (!multi_) {
       throw Error(ErrorKind::Other, "cannot start libcurl");
     }
-    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS,
-                      static_cast<long>(options_.max_parallel));
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(options_.max_parallel));
   }
 
   void queue(Builder build, Handler handler) {
@@ -52,30 +52,38 @@ class Client::Engine {
     Handler handler;
   };
 
+  /// Starts what may start, delivers what has finished, and otherwise waits a little.
   void step() {
     if (is_interrupted()) {
-      give_up_if_late();
+      abort_after_grace_period();
     }
-    if (std::ranges::none_of(active_,
-                             [](auto& one) { return one.second.transfer->must_finish(); })) {
+    if (!has_transfer_that_must_finish()) {
       throw_if_interrupted();
     }
-    const Duration patience = start_waiting();
+    const Duration max_wait = start_waiting_requests();
     int running = 0;
     check(curl_multi_perform(multi_.get(), &running));
     if (!deliver_finished()) {
-      check(curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(patience.count()), nullptr));
+      check(curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(max_wait.count()), nullptr));
     }
+  }
+
+  [[nodiscard]] bool has_transfer_that_must_finish() const {
+    return std::ranges::any_of(
+        active_, [](const auto& entry) { return entry.second.transfer->must_finish(); });
   }
 
   /// After a signal, a request that has gone out gets only a moment for its reply. The caller may
   /// have tasks to stop before it is killed.
-  void give_up_if_late() {
-    constexpr std::chrono::seconds grace{2};
+  void abort_after_grace_period() {
+    constexpr std::chrono::seconds grace_period{2};
     if (!interrupted_at_) {
       interrupted_at_ = Limiter::Clock::now();
     }
-    while (Limiter::Clock::now() - *interrupted_at_ > grace && !active_.empty()) {
+    if (Limiter::Clock::now() - *interrupted_at_ <= grace_period) {
+      return;
+    }
+    while (!active_.empty()) {
       deliver(active_.begin()->first, CURLE_ABORTED_BY_CALLBACK);
     }
   }
@@ -86,30 +94,35 @@ class Client::Engine {
     finished.mapped().handler(finished.mapped().transfer->finish(result));
   }
 
-  /// Requests wait here and not in libcurl, where the wait would count against their timeout.
-  /// Returns how soon to be called again.
-  Duration start_waiting() {
-    constexpr Duration longest_poll{200};
+  /// Starts as many requests as the limits allow, and returns how soon to call it again. Requests
+  /// wait here and not in libcurl, where the wait would count against their timeout.
+  Duration start_waiting_requests() {
+    constexpr Duration max_poll{200};
     while (!waiting_.empty() && active_.size() < options_.max_parallel && !is_interrupted()) {
-      if (const Duration wait = limiter_.admit(Limiter::Clock::now()); wait > Duration()) {
-        return std::min(wait, longest_poll);
+      const Duration wait = limiter_.admit(Limiter::Clock::now());
+      if (wait > Duration()) {
+        return std::min(wait, max_poll);
       }
       Waiting next = std::move(waiting_.front());
       waiting_.pop_front();
-      Request request = next.build();
-      if (request.endpoint.secure && !trust_) {
-        trust_ = find_trust_store(options_.environment);
-      }
-      std::optional<Proxy> proxy = find_proxy(request.endpoint, options_.environment);
-      auto transfer = std::make_unique<Transfer>(std::move(request), trust_.value_or(TrustStore{}),
-                                                 std::move(proxy));
-      CURL* const handle = transfer->handle();
-      active_[handle] = {std::move(transfer), std::move(next.handler)};
-      check(curl_multi_add_handle(multi_.get(), handle));
+      start(next.build(), std::move(next.handler));
     }
-    return longest_poll;
+    return max_poll;
   }
 
+  void start(Request request, Handler handler) {
+    if (request.endpoint.secure && !trust_) {
+      trust_ = find_trust_store(options_.environment);
+    }
+    std::optional<Proxy> proxy = find_proxy(request.endpoint, options_.environment);
+    auto transfer = std::make_unique<Transfer>(std::move(request), trust_.value_or(TrustStore{}),
+                                               std::move(proxy));
+    CURL* const handle = transfer->handle();
+    active_[handle] = {std::move(transfer), std::move(handler)};
+    check(curl_multi_add_handle(multi_.get(), handle));
+  }
+
+  /// Calls the handler of each request that has finished. Returns whether there was any.
   bool deliver_finished() {
     bool delivered = false;
     int left = 0;

@@ -17,6 +17,33 @@ bool is_unreserved(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) != 0 || contains("-_.~", {&byte, 1});
 }
 
+/// Returns whether the text has only the characters of a host, a port and a simple path.
+bool is_plain_address(std::string_view text) {
+  return std::ranges::all_of(
+      text, [](char byte) { return is_unreserved(byte) || contains(":/[]", {&byte, 1}); });
+}
+
+/// Returns the host without its port. An IPv6 address keeps its brackets.
+std::string host_of(const std::string& authority) {
+  if (authority.starts_with('[')) {
+    return authority.substr(0, authority.find(']') + 1);
+  }
+  return authority.substr(0, authority.find(':'));
+}
+
+/// Returns the byte for which an escape such as `%2F` at the start of the text stands.
+std::optional<char> escaped_byte(std::string_view text) {
+  if (text.size() < 3 || text.front() != '%') {
+    return std::nullopt;
+  }
+  const std::string_view digits = text.substr(1, 2);
+  unsigned byte = 0;
+  if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end()) {
+    return std::nullopt;
+  }
+  return static_cast<char>(byte);
+}
+
 }  // namespace
 
 std::string header_value(const Fields& headers, std::string_view name) {
@@ -43,11 +70,8 @@ std::string percent_encode(std::string_view text) {
 std::string percent_decode(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view digits = text.substr(at + 1, 2);
-    unsigned byte = 0;
-    if (text[at] == '%' && digits.size() == 2 &&
-        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end()) {
-      result += static_cast<char>(byte);
+    if (const std::optional<char> byte = escaped_byte(text.substr(at))) {
+      result += *byte;
       at += 2;
     } else {
       result += text[at];
@@ -85,9 +109,8 @@ Endpoint Endpoint::parse(std::string_view url) {
   Endpoint endpoint{.secure = scheme == "https",
                     .authority = to_lower(rest.substr(0, slash)),
                     .base_path = std::string(rest.substr(slash))};
-  const bool is_plain = std::ranges::all_of(
-      rest, [](char byte) { return is_unreserved(byte) || contains(":/[]", {&byte, 1}); });
-  if ((scheme != "https" && scheme != "http") || endpoint.authority.empty() || !is_plain) {
+  const bool is_http = scheme == "https" || scheme == "http";
+  if (!is_http || endpoint.authority.empty() || !is_plain_address(rest)) {
     // The URL is not quoted, since it may hold a password.
     throw Error(
         ErrorKind::Configuration, "the endpoint is not a plain http or https URL",
@@ -102,11 +125,13 @@ Endpoint Endpoint::parse(std::string_view url) {
 }
 
 bool Endpoint::is_loopback() const {
-  const std::string host = authority.starts_with('[') ? authority.substr(0, authority.find(']') + 1)
-                                                      : authority.substr(0, authority.find(':'));
+  const std::string host = host_of(authority);
+  if (host == "localhost" || host == "[::1]") {
+    return true;
+  }
+  // A name such as 127.0.0.1.example.com is not an address.
   in_addr address{};
-  return host == "localhost" || host == "[::1]" ||
-         (host.starts_with("127.") && inet_pton(AF_INET, host.c_str(), &address) == 1);
+  return host.starts_with("127.") && inet_pton(AF_INET, host.c_str(), &address) == 1;
 }
 
 std::string Endpoint::url() const {

@@ -8,6 +8,8 @@
 
 #include "util/time.hpp"
 
+// HTTP requests and responses as plain values, and the escaping of their URLs.
+
 namespace ml_task::http {
 
 /// A header, or a query parameter before escaping.
@@ -17,15 +19,17 @@ struct Field {
 };
 using Fields = std::vector<Field>;
 
-/// Ignores the letter case of the name. Empty if absent.
+/// Returns the header's value, or "" if there is none. The letter case of the name is ignored.
 std::string header_value(const Fields& headers, std::string_view name);
 
 /// Escapes every byte except letters, digits and `-_.~`, as signing requires.
 std::string percent_encode(std::string_view text);
+/// Undoes percent_encode(). A `%` that starts no escape stays as it is.
 std::string percent_decode(std::string_view text);
-/// Escaped, and sorted by name. Requests are sent in this form, so what is signed is what is sent.
+/// Returns the query escaped and sorted by name. Requests are sent in this form, so what is signed
+/// is what is sent.
 std::string canonical_query(const Fields& query);
-/// Escaped, but for the slashes.
+/// Returns the path with everything but its slashes escaped.
 std::string canonical_path(std::string_view path);
 
 /// Where a service is.
@@ -49,12 +53,12 @@ struct Request {
   Fields query;
   Fields headers;
   std::string body;
-  /// For a request that must not arrive twice. It gets a connection of its own, because libcurl
-  /// silently sends again when a reused one dies, and an interrupt waits for its reply.
+  /// Set this for a request that must not arrive twice. It gets a new connection, because libcurl
+  /// silently sends again when a reused one dies. After a signal, its reply is still awaited.
   bool at_most_once = false;
-  std::string_view borrowed_body;  ///< in place of `body`; it must outlive the request
-  Duration timeout{30'000};        ///< for the whole request
-  bool is_bulk = false;            ///< it times out only when nothing moves
+  std::string_view borrowed_body;  ///< If set, it replaces `body`. It must outlive the request.
+  Duration timeout{30'000};
+  bool is_bulk = false;  ///< If true, `timeout` limits only a silence, and not the whole request.
 
   [[nodiscard]] std::string_view content() const {
     return borrowed_body.empty() ? body : borrowed_body;
@@ -70,7 +74,7 @@ struct TransportFailure {
 };
 
 struct Response {
-  std::optional<TransportFailure> failure;
+  std::optional<TransportFailure> failure;  ///< If it is set, the other members are empty.
   int status = 0;
   Fields headers;
   std::string body;

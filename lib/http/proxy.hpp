@@ -6,18 +6,20 @@
 #include "http/message.hpp"
 #include "util/environment.hpp"
 
+// Chooses the proxy for a request from the environment, as curl does.
+
 namespace ml_task::http {
 
 struct Proxy {
-  std::string variable;
+  std::string variable;  ///< the environment variable that names it
   std::string url;
 
-  /// "the proxy HOST:PORT (from https_proxy)", without any password.
+  /// Returns "the proxy HOST:PORT (from https_proxy)", without any password.
   [[nodiscard]] std::string describe() const;
 };
 
-/// The proxy for an endpoint, by curl's variables and `no_proxy`. Never one for loopback, since a
-/// proxy's loopback is not ours.
+/// Returns the proxy for the endpoint, unless `no_proxy` exempts it. Loopback never gets one,
+/// because a proxy would reach its own loopback and not ours.
 std::optional<Proxy> find_proxy(const Endpoint& endpoint, const Variables& environment);
 
 }  // namespace ml_task::http

@@ -45,22 +45,26 @@ std::string scope_text(const Request& request, const Scope& scope) {
                      scope.service);
 }
 
-}  // namespace
-
-void sign(Request& request, const AccessKeys& keys, const Scope& scope, Time time) {
+/// Adds the headers that the signature needs and covers.
+void add_signing_headers(Request& request, const AccessKeys& keys, const Scope& scope, Time time) {
   if (header_value(request.headers, "Host").empty()) {
     request.headers.push_back({"Host", request.endpoint.authority});
   }
-  const bool is_object = is_for_objects(scope);
-  request.headers.push_back(
-      {is_object ? "x-tos-date" : "X-Date", format_utc(time, "%Y%m%dT%H%M%SZ")});
-  if (!is_object) {
+  const std::string date = format_utc(time, "%Y%m%dT%H%M%SZ");
+  if (is_for_objects(scope)) {
+    request.headers.push_back({"x-tos-date", date});
+  } else {
+    request.headers.push_back({"X-Date", date});
     request.headers.push_back({"X-Content-Sha256", sha256_hex(request.content())});
   }
   if (!keys.session_token.empty()) {
-    request.headers.push_back(
-        {is_object ? "x-tos-security-token" : "X-Security-Token", keys.session_token});
+    const char* const name = is_for_objects(scope) ? "x-tos-security-token" : "X-Security-Token";
+    request.headers.push_back({name, keys.session_token});
   }
+}
+
+/// Returns the names in lower case, and sorted.
+Strings signed_header_names(const Request& request) {
   Strings names;
   for (const Field& header : request.headers) {
     if (is_signed(header.name)) {
@@ -68,11 +72,47 @@ void sign(Request& request, const AccessKeys& keys, const Scope& scope, Time tim
     }
   }
   std::ranges::sort(names);
-  request.headers.push_back(
-      {"Authorization",
-       fmt::format("{} Credential={}/{}, SignedHeaders={}, Signature={}", algorithm_of(scope),
-                   keys.id, scope_text(request, scope), join(names, ";"),
-                   compute_signature(request, names, keys.secret, scope))});
+  return names;
+}
+
+std::string body_hash(const Request& request, const Scope& scope) {
+  if (!is_for_objects(scope)) {
+    return sha256_hex(request.content());
+  }
+  const std::string stated_hash = header_value(request.headers, "x-tos-content-sha256");
+  return stated_hash.empty() ? "UNSIGNED-PAYLOAD" : stated_hash;
+}
+
+std::string canonical_request(const Request& request, const Strings& signed_headers,
+                              const Scope& scope) {
+  std::string headers;
+  for (const std::string& name : signed_headers) {
+    headers += canonical_header(request, name);
+  }
+  return join({request.method, canonical_path(request.path), canonical_query(request.query),
+               headers, join(signed_headers, ";"), body_hash(request, scope)},
+              "\n");
+}
+
+/// Derives the key for one day, region and service from the secret.
+std::string signing_key(const std::string& secret, const std::string& scope_line) {
+  std::string key = secret;
+  for (const std::string& part : split(scope_line, '/')) {
+    key = hmac_sha256(key, part);
+  }
+  return key;
+}
+
+}  // namespace
+
+void sign(Request& request, const AccessKeys& keys, const Scope& scope, Time time) {
+  add_signing_headers(request, keys, scope, time);
+  const Strings names = signed_header_names(request);
+  const std::string signature = compute_signature(request, names, keys.secret, scope);
+  const std::string authorization =
+      fmt::format("{} Credential={}/{}, SignedHeaders={}, Signature={}", algorithm_of(scope),
+                  keys.id, scope_text(request, scope), join(names, ";"), signature);
+  request.headers.push_back({"Authorization", authorization});
 }
 
 std::optional<Authorization> parse_authorization(std::string_view header) {
@@ -85,6 +125,7 @@ std::optional<Authorization> parse_authorization(std::string_view header) {
     const std::size_t equals = part.find('=');
     parts.push_back({std::string(trim(part.substr(0, equals))), part.substr(equals + 1)});
   }
+  // The credential is KEY/DATE/REGION/SERVICE/request.
   const Strings credential = split(header_value(parts, "Credential"), '/');
   if (credential.size() != 5 || header_value(parts, "SignedHeaders").empty()) {
     return std::nullopt;
@@ -100,29 +141,17 @@ std::optional<Time> signing_time(const Request& request) {
   if (date.size() != std::string_view("20250102T030405Z").size()) {
     return std::nullopt;
   }
+  // With its separators put back, it is 2025-01-02T03:04:05Z.
   return parse_rfc3339(date.insert(13, ":").insert(11, ":").insert(6, "-").insert(4, "-"));
 }
 
 std::string compute_signature(const Request& request, const Strings& signed_headers,
                               const std::string& secret, const Scope& scope) {
-  std::string headers;
-  for (const std::string& name : signed_headers) {
-    headers += canonical_header(request, name);
-  }
-  const std::string stated_hash = header_value(request.headers, "x-tos-content-sha256");
-  const std::string object_hash = stated_hash.empty() ? "UNSIGNED-PAYLOAD" : stated_hash;
-  const std::string canonical =
-      join({request.method, canonical_path(request.path), canonical_query(request.query), headers,
-            join(signed_headers, ";"),
-            is_for_objects(scope) ? object_hash : sha256_hex(request.content())},
-           "\n");
   const std::string scope_line = scope_text(request, scope);
-  std::string key = secret;
-  for (const std::string& part : split(scope_line, '/')) {
-    key = hmac_sha256(key, part);
-  }
-  return to_hex(hmac_sha256(key, fmt::format("{}\n{}\n{}\n{}", algorithm_of(scope),
-                                             date_of(request), scope_line, sha256_hex(canonical))));
+  const std::string request_hash = sha256_hex(canonical_request(request, signed_headers, scope));
+  const std::string string_to_sign = fmt::format("{}\n{}\n{}\n{}", algorithm_of(scope),
+                                                 date_of(request), scope_line, request_hash);
+  return to_hex(hmac_sha256(signing_key(secret, scope_line), string_to_sign));
 }
 
 }  // namespace ml_task::http

@@ -34,10 +34,11 @@ struct Authorization {
   std::string signature;
 };
 
+/// Returns nothing if the header is malformed, or names another algorithm.
 std::optional<Authorization> parse_authorization(std::string_view header);
-/// The time in a request's date header.
+/// Returns the time in the request's date header, or nothing if that is missing or malformed.
 std::optional<Time> signing_time(const Request& request);
-/// The signature that `request` should have, over the named headers.
+/// Returns the signature that the request should have, over the named headers.
 std::string compute_signature(const Request& request, const Strings& signed_headers,
                               const std::string& secret, const Scope& scope);
 

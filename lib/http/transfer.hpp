@@ -12,7 +12,7 @@
 
 namespace ml_task::http {
 
-/// One request as a libcurl handle, and the reply as it comes in. For Client's use only.
+/// Holds one request as a libcurl handle, and collects its reply. Only Client uses it.
 class Transfer {
  public:
   Transfer(Request request, TrustStore trust, std::optional<Proxy> proxy);
@@ -20,16 +20,21 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
 
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
-  /// Whether dropping it now would leave the caller unsure what the server did.
+  /// Returns whether dropping it now would leave the caller unsure what the server did.
   [[nodiscard]] bool must_finish() const { return request_.at_most_once && connected_; }
+  /// Returns the reply, or why there is none. `result` is how libcurl says the transfer ended.
   Response finish(CURLcode result);
 
  private:
   template <typename Value>
   void set(CURLoption option, Value value);
   void set_request();
+  void set_headers();
+  void set_timeouts();
+  void set_connection();
   void set_callbacks();
-  [[nodiscard]] TransportFailure explain(CURLcode result) const;
+  [[nodiscard]] std::string failure_cause(CURLcode result) const;
+  [[nodiscard]] std::string failure_hint(CURLcode result) const;
 
   Request request_;
   TrustStore trust_;

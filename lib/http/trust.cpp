@@ -5,7 +5,8 @@
 namespace ml_task::http {
 namespace {
 
-/// OpenSSL then loads only the certificate it needs, which is several times faster than a bundle.
+/// Returns whether the folder has certificates under names such as `5ad8a5d6.0`. OpenSSL then loads
+/// only the one that it needs, which is several times faster than reading a bundle.
 bool has_hashed_names(const Path& directory) {
   std::error_code ignored;
   return std::ranges::any_of(std::filesystem::directory_iterator(directory, ignored),
