@@ -9,6 +9,19 @@
 namespace ml_task::local {
 namespace {
 
+/// Adds an instance's usage file, which holds "CPU_SECONDS PEAK_KIB", to its role's consumption.
+void add_usage(const std::string& text, Consumption& use) {
+  constexpr double kib_per_gib = 1024 * 1024;
+  const Strings words = split(text, ' ');
+  if (words.size() != 2) {
+    return;
+  }
+  const double cpu_seconds = parse_number(words[0]).value_or(0);
+  const double peak_gib = parse_number(words[1]).value_or(0) / kib_per_gib;
+  use.cpu_seconds = use.cpu_seconds.value_or(0) + cpu_seconds;
+  use.peak_memory_gib = std::max(use.peak_memory_gib.value_or(0), peak_gib);
+}
+
 class LocalBackend final : public Backend, private Access, private Usage {
  public:
   LocalBackend(std::unique_ptr<Backend> server, server::StateDirectory directory,
@@ -43,7 +56,9 @@ class LocalBackend final : public Backend, private Access, private Usage {
   std::string start_folder() override { return std::filesystem::current_path(); }
 
   OutputPlaces output_places(const Job& job) override {
-    const Path output = directory_.output_folder(job.retry_of.empty() ? job.id : job.retry_of);
+    // A job and its retries share one output folder.
+    const std::string& first_id = job.retry_of.empty() ? job.id : job.retry_of;
+    const Path output = directory_.output_folder(first_id);
     const Path job_folder = directory_.job_folder(job.id);
     OutputPlaces places{
         .output = output, .kept = output, .work = {{"work", server::work_folder(job_folder)}}};
@@ -57,19 +72,14 @@ class LocalBackend final : public Backend, private Access, private Usage {
   }
 
   std::vector<Consumption> consumption(const Job& job) override {
-    constexpr double kib_per_gib = 1024 * 1024;
     std::vector<Consumption> uses = unsampled(job);
+    if (!job.progress.has_ended()) {
+      return uses;
+    }
     for (Consumption& use : uses) {
-      for (std::int64_t index = 0; index < use.instances && job.progress.has_ended(); ++index) {
-        const Strings words =
-            split(read_file(directory_.usage_file(job.id, fmt::format("{}-{}", use.role, index)))
-                      .value_or(""),
-                  ' ');
-        if (words.size() == 2) {
-          use.cpu_seconds = use.cpu_seconds.value_or(0) + parse_number(words[0]).value_or(0);
-          use.peak_memory_gib = std::max(use.peak_memory_gib.value_or(0),
-                                         parse_number(words[1]).value_or(0) / kib_per_gib);
-        }
+      for (std::int64_t index = 0; index < use.instances; ++index) {
+        const Path file = directory_.usage_file(job.id, fmt::format("{}-{}", use.role, index));
+        add_usage(read_file(file).value_or(""), use);
       }
     }
     return uses;

@@ -8,6 +8,19 @@
 namespace ml_task::volc {
 namespace {
 
+Caller caller_from_wire(JsonView identity) {
+  // A role's id is followed by its session's name, which differs from run to run.
+  const std::string id = identity["IdentityId"].text();
+  const std::string stable_id = id.substr(0, id.find(':'));
+  return {.names = {id, stable_id, identity["Trn"].text()},
+          .id = identity["AccountId"].text() + '/' + stable_id};
+}
+
+/// The vendor's CLI puts code in a bucket that the platform makes.
+bool is_code_bucket(const std::string& name) {
+  return name.starts_with("ml-platform-auto-created-required-") || name.starts_with("ml-task-");
+}
+
 class VolcAccount final : public Account {
  public:
   VolcAccount(Api& api, const Settings& settings, Backend& backend)
@@ -17,15 +30,14 @@ class VolcAccount final : public Account {
     if (refusal_) {
       throw refusal_->to_error();
     }
-    if (!caller_) {
-      const Reply reply = api_.call({.action = "GetCallerIdentity", .service = Service::Identity});
-      refusal_ = reply.failure && reply.failure->is_refusal() ? reply.failure : std::nullopt;
-      // A role's id is followed by its session's name, which differs from run to run.
-      const std::string id = reply.value()["IdentityId"].text();
-      const std::string steady_id = id.substr(0, id.find(':'));
-      caller_ = {.names = {id, steady_id, reply.value()["Trn"].text()},
-                 .id = reply.value()["AccountId"].text() + '/' + steady_id};
+    if (caller_) {
+      return *caller_;
     }
+    const Reply reply = api_.call({.action = "GetCallerIdentity", .service = Service::Identity});
+    if (reply.failure && reply.failure->is_refusal()) {
+      refusal_ = reply.failure;  // asking again would get the same answer
+    }
+    caller_ = caller_from_wire(reply.value());
     return *caller_;
   }
 
@@ -42,11 +54,9 @@ class VolcAccount final : public Account {
         {.action = "ListBuckets", .service = Service::Objects, .object = {.method = "GET"}});
     std::vector<Bucket> found;
     for (const JsonView bucket : reply.value()["Buckets"].items()) {
-      // The vendor's CLI puts code in a bucket that the platform makes.
-      if (const std::string name = bucket["Name"].text();
-          bucket["Location"].text() == api_.connection().region) {
-        found.push_back({name, name.starts_with("ml-platform-auto-created-required-") ||
-                                   name.starts_with("ml-task-")});
+      const std::string name = bucket["Name"].text();
+      if (bucket["Location"].text() == api_.connection().region) {
+        found.push_back({.name = name, .is_meant_for_code = is_code_bucket(name)});
       }
     }
     std::ranges::stable_sort(found, std::greater(), &Bucket::is_meant_for_code);

@@ -15,14 +15,16 @@
 namespace ml_task::volc {
 namespace {
 
-constexpr Duration longest_retry_after = std::chrono::minutes(5);
+constexpr Duration max_retry_after = std::chrono::minutes(5);
 constexpr std::chrono::seconds default_timeout{30};
 /// The log service gives up on a search after 55 seconds, and then says so.
 constexpr std::chrono::seconds default_search_timeout{65};
+constexpr int max_retries = 8;
+/// A server that cannot be reached is less likely to be back in a moment.
+constexpr int max_retries_if_unreachable = 6;
 
 bool may_retry(const Call& call, const Reply& reply) {
-  return reply.failure && reply.failure->is_transient() &&
-         !(call.at_most_once && reply.failure->may_have_acted());
+  return reply.failure && is_safe_to_retry(call, *reply.failure);
 }
 
 bool has_refused_keys(const Reply& reply) {
@@ -33,8 +35,8 @@ bool is_unreachable(const Reply& reply) {
   return reply.failure && reply.failure->transport && !reply.failure->transport->maybe_sent;
 }
 
-/// Whether the signature expired on its way, as when a laptop sleeps during a request.
-bool has_gone_stale(const Failure& failure, Time sent_at) {
+/// Returns whether the signature expired on its way, as when a laptop sleeps during a request.
+bool has_expired_in_transit(const Failure& failure, Time sent_at) {
   return failure.is_about_time() && now() - sent_at > std::chrono::minutes(1);
 }
 
@@ -42,18 +44,42 @@ Reply unsent_reply(const Call& call, const std::string& cause) {
   return {.failure = Failure{.action = call.action, .transport = {{.cause = cause}}}};
 }
 
-/// It leaves out bodies and headers, which is where secrets are.
+/// Returns a line for the debug log. It leaves out bodies and headers, which may hold secrets.
 std::string trace_line(const Call& call, const http::Response& response, const Reply& reply,
                        Time sent_at) {
   const JsonView body(call.body);
-  return fmt::format(
-      "{}{}{}: {} in {} ms", call.action, body["DryRun"].flag() ? " (dry run)" : "",
-      body["Id"].is_set() ? ' ' + body["Id"].text() : "",
-      reply.failure ? reply.failure->describe() : fmt::format("HTTP {}", response.status),
-      (now() - sent_at).count());
+  std::string request = call.action;
+  if (body["DryRun"].flag()) {
+    request += " (dry run)";
+  }
+  if (body["Id"].is_set()) {
+    request += ' ' + body["Id"].text();
+  }
+  const std::string outcome =
+      reply.failure ? reply.failure->describe() : fmt::format("HTTP {}", response.status);
+  return fmt::format("{}: {} in {} ms", request, outcome, (now() - sent_at).count());
+}
+
+void note_date(const http::Response& response, Time sent_at) {
+  const std::optional<Time> date = parse_http_date(http::header_value(response.headers, "Date"));
+  if (date) {
+    note_server_clock({.server_date = *date, .sent = sent_at, .received = now()});
+  }
+}
+
+Duration retry_after(const http::Response& response) {
+  const std::string header = http::header_value(response.headers, "Retry-After");
+  return std::min(parse_duration(header).value_or(Duration()), max_retry_after);
 }
 
 }  // namespace
+
+bool is_safe_to_retry(const Call& call, const Failure& failure) {
+  if (call.at_most_once && failure.may_have_acted()) {
+    return false;
+  }
+  return failure.is_transient();
+}
 
 void Reply::require() const {
   if (failure) {
@@ -79,8 +105,10 @@ std::string Api::mask(std::string_view text) const {
 }
 
 Duration Api::timeout_of(const Call& call) const {
-  return settings_.request_timeout.value_or(call.action == "SearchLogs" ? default_search_timeout
-                                                                        : default_timeout);
+  if (settings_.request_timeout) {
+    return *settings_.request_timeout;
+  }
+  return call.action == "SearchLogs" ? default_search_timeout : default_timeout;
 }
 
 bool Api::renew_keys() {
@@ -90,35 +118,32 @@ bool Api::renew_keys() {
   try {
     const AccessKeys keys = settings_.connect().keys;
     conceal({keys.session_token});
-    return std::exchange(connection_->keys, keys) != keys;
+    const bool have_changed = keys != connection_->keys;
+    connection_->keys = keys;
+    return have_changed;
   } catch (const Error&) {
-    return false;  // the refusal says more than a file that is being rewritten
+    return false;  // the file may be half rewritten, and the platform's refusal says more
   }
 }
 
 Reply Api::take_response(const Call& call, http::Response response, Time sent_at) {
-  if (const std::optional<Time> date =
-          parse_http_date(http::header_value(response.headers, "Date"))) {
-    note_server_clock({.server_date = *date, .sent = sent_at, .received = now()});
-  }
+  note_date(response, sent_at);
   Reply reply = open_reply(call, response);
   if (reply.failure) {
     reply.failure->masked_message = mask(reply.failure->message);
-    if (has_gone_stale(*reply.failure, sent_at)) {
+    if (has_expired_in_transit(*reply.failure, sent_at)) {
       reply = unsent_reply(call, "its signature expired on the way");
     }
   }
   if (settings_.trace) {
     settings_.trace(trace_line(call, response, reply, sent_at));
   }
-  if (reply.failure && reply.failure->is_throttling()) {
-    const Duration asked =
-        parse_duration(http::header_value(response.headers, "Retry-After")).value_or(Duration());
-    client_->limiter().slow_down(std::min(asked, longest_retry_after), http::Limiter::Clock::now());
-  } else if (!response.failure) {
-    client_->limiter().speed_up(http::Limiter::Clock::now());
+  if (response.failure) {
+    connection_.reset();  // the server may have moved, so the next round connects again
+  } else if (reply.failure && reply.failure->is_throttling()) {
+    client_->limiter().slow_down(retry_after(response), http::Limiter::Clock::now());
   } else {
-    connection_.reset();
+    client_->limiter().speed_up(http::Limiter::Clock::now());
   }
   return reply;
 }
@@ -138,6 +163,7 @@ std::vector<Reply> Api::call_all(const std::vector<Call>& calls) {
   try {
     send_with_retries(calls, replies);
   } catch (const Interrupted&) {
+    // The caller of a create must learn what became of it, even after a signal.
     if (!std::ranges::all_of(calls, &Call::at_most_once)) {
       throw;
     }
@@ -146,6 +172,7 @@ std::vector<Reply> Api::call_all(const std::vector<Call>& calls) {
 }
 
 void Api::send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& replies) {
+  // These are the indexes of the calls that are still to be sent.
   std::vector<std::size_t> pending(calls.size());
   std::iota(pending.begin(), pending.end(), 0);
   const auto any_pending = [&](bool (*test)(const Reply&)) {
@@ -156,7 +183,8 @@ void Api::send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& 
     // Temporary keys are renewed in their file while a long command runs.
     const bool has_new_keys = any_pending(has_refused_keys) && renew_keys();
     const std::size_t finished = std::erase_if(pending, [&](std::size_t i) {
-      return !may_retry(calls[i], replies[i]) && !(has_new_keys && has_refused_keys(replies[i]));
+      const bool tries_new_keys = has_new_keys && has_refused_keys(replies[i]);
+      return !tries_new_keys && !may_retry(calls[i], replies[i]);
     });
     if (pending.empty() || !settings_.retries) {
       return;
@@ -165,11 +193,10 @@ void Api::send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& 
     if (finished > 0) {
       backoff = Backoff();
     }
-    // A server that cannot be reached is less likely to be back in a moment, unless we start it.
-    const bool is_gone = !settings_.connect_starts_server && any_pending(is_unreachable);
-    const int max_retries = is_gone ? 6 : 8;
-    if (backoff.retries() >= max_retries ||
-        backoff.elapsed() > 2 * timeout_of(calls[pending.front()])) {
+    const bool is_gone = any_pending(is_unreachable) && !settings_.connect_starts_server;
+    const int retry_limit = is_gone ? max_retries_if_unreachable : max_retries;
+    const Duration time_limit = 2 * timeout_of(calls[pending.front()]);
+    if (backoff.retries() >= retry_limit || backoff.elapsed() > time_limit) {
       return;
     }
   }
@@ -183,21 +210,22 @@ void Api::send_round(const std::vector<Call>& calls, const std::vector<std::size
   const Connection to = connection();  // a copy, since a lost reply resets the member
   std::vector<Time> sent_at(calls.size());
   for (const std::size_t i : pending) {
-    client_->queue(
-        [&, i] {
-          sent_at[i] = now();
-          http::Request request = make_request(calls[i], to);
-          request.timeout = timeout_of(calls[i]);
-          return request;
-        },
-        [&, i](http::Response response) {
-          replies[i] = take_response(calls[i], std::move(response), sent_at[i]);
-        });
+    const auto build = [&, i] {
+      sent_at[i] = now();
+      http::Request request = make_request(calls[i], to);
+      request.timeout = timeout_of(calls[i]);
+      return request;
+    };
+    const auto handle = [&, i](http::Response response) {
+      replies[i] = take_response(calls[i], std::move(response), sent_at[i]);
+    };
+    client_->queue(build, handle);
   }
   client_->run();
 }
 
 std::optional<Failure> Api::list(Call call, const std::function<bool(JsonView)>& take) {
+  const char* const items_key = call.action == "ListDevInstances" ? "List" : "Items";
   std::set<std::string> seen;
   call.body["PageSize"] = page_size;
   for (std::int64_t page = 1;; ++page) {
@@ -206,11 +234,11 @@ std::optional<Failure> Api::list(Call call, const std::function<bool(JsonView)>&
     if (reply.failure) {
       return reply.failure;
     }
-    const std::vector<JsonView> items =
-        reply.value()[call.action == "ListDevInstances" ? "List" : "Items"].items();
+    const std::vector<JsonView> items = reply.value()[items_key].items();
     const std::size_t seen_before = seen.size();
     for (const JsonView item : items) {
-      if (seen.insert(item["Id"].text() + '/' + item["Name"].text()).second && !take(item)) {
+      const bool is_new = seen.insert(item["Id"].text() + '/' + item["Name"].text()).second;
+      if (is_new && !take(item)) {
         return std::nullopt;
       }
     }

@@ -10,6 +10,12 @@
 #include "backends/volc/failure.hpp"
 #include "util/json.hpp"
 
+// Makes calls to Volcengine's services. Everything that this back end sends goes through Api.
+//
+// call() and call_all() send in rounds, until each call has a reply that is final. In each round,
+// make_request() (envelope.hpp) addresses and signs a call, http::Client sends it, and open_reply()
+// turns the response into a result or a Failure (failure.hpp).
+
 namespace ml_task::volc {
 
 /// How many items of a listing one request gets.
@@ -27,57 +33,65 @@ struct ObjectCall {
   std::string checksum;    ///< the CRC that the reply must report
 };
 
+/// One action of a service, with its arguments.
 struct Call {
   std::string action;
   Json body = Json::object();
   Service service = Service::Platform;
-  /// Doing it twice would do harm, so it is sent again only if it certainly had no effect.
+  /// Set this if doing it twice would do harm. It is then resent only if it surely had no effect.
   bool at_most_once = false;
-  http::Fields query;  ///< for the log service, having any makes it a GET
+  http::Fields query;  ///< A call to the log service that has a query is a GET.
   ObjectCall object;
 };
 
+/// What became of a call: its result, or why it has none.
 struct Reply {
   Json result;  ///< null after a failure, except for the rows of a partial log search
   std::optional<Failure> failure;
   http::Fields headers;
   std::string bytes;  ///< of an object
 
-  /// Both throw the failure as an Error.
+  /// Throws the failure as an Error, if there is one.
   void require() const;
+  /// Returns the result, or throws the failure as an Error.
   [[nodiscard]] JsonView value() const&;
   [[nodiscard]] JsonView value() const&& = delete;
 };
 
-/// Signs and sends calls, opens their envelopes, and retries what is safe to retry. One thread at
-/// a time may use it.
+/// Returns whether sending the call again could help, and could do no harm.
+bool is_safe_to_retry(const Call& call, const Failure& failure);
+
+/// Sends calls, and retries those that are safe to retry. Only one thread at a time may use it.
 class Api {
  public:
   explicit Api(const Settings& settings) : settings_(settings) {}
 
+  /// Connects if it has not yet. Throws Error if that fails, as when there are no keys.
   const Connection& connection();
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
-  /// From now on, these are masked wherever a failure or mask() quotes them.
+  /// Adds to the secrets that are masked in failures' messages and by mask().
   void conceal(const Strings& secrets) { secrets_.insert(secrets.begin(), secrets.end()); }
   [[nodiscard]] std::string mask(std::string_view text) const;
 
+  /// Returns the reply. A call that fails does not throw: its reply has a `failure`.
   Reply call(Call call);
-  /// Sends them at the same time. The replies are in the same order. If a signal cuts
-  /// `at_most_once` calls short, it returns what became of each, and the next wait throws
-  /// Interrupted.
+  /// Sends the calls in parallel, and returns the replies in the same order. A signal throws
+  /// Interrupted, unless every call is `at_most_once`. Then this returns what became of each, and
+  /// the next wait throws.
   std::vector<Reply> call_all(const std::vector<Call>& calls);
-  /// Hands each item of a paged listing to `take`, until that returns false. Items that shift
-  /// between pages while it reads come once.
+  /// Passes each item of a paged listing to `take`, until that returns false. An item that moves to
+  /// another page meanwhile is passed only once. Returns the failure, if a page cannot be read.
   std::optional<Failure> list(Call call, const std::function<bool(JsonView)>& take);
 
  private:
-  /// Sends each of the `pending` calls once.
+  void send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& replies);
+  /// Sends each of the `pending` calls once, and stores its reply at the same index.
   void send_round(const std::vector<Call>& calls, const std::vector<std::size_t>& pending,
                   std::vector<Reply>& replies);
-  void send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& replies);
+  /// Returns the response as a Reply, and updates the rate limiter and the server's clock from it.
   Reply take_response(const Call& call, http::Response response, Time sent_at);
-  /// Reads the keys again, and says whether they differ from those in use.
+  /// Reads the keys again. Returns whether they differ from those that were in use.
   bool renew_keys();
   [[nodiscard]] Duration timeout_of(const Call& call) const;
 

@@ -11,12 +11,12 @@
 namespace ml_task::volc {
 namespace {
 
-/// The regions that the common host does not serve, going by the vendor's SDKs.
+/// Returns whether the common host does not serve the region, going by the vendor's SDKs.
 bool has_own_host(std::string_view region) {
-  return std::ranges::count(std::to_array<std::string_view>(
-                                {"ap-southeast-2", "ap-southeast-3", "cn-beijing-autodriving",
-                                 "cn-shanghai-autodriving", "cn-beijing-selfdrive"}),
-                            region) > 0;
+  constexpr auto regions =
+      std::to_array<std::string_view>({"ap-southeast-2", "ap-southeast-3", "cn-beijing-autodriving",
+                                       "cn-shanghai-autodriving", "cn-beijing-selfdrive"});
+  return std::ranges::count(regions, region) > 0;
 }
 
 class VolcBackend final : public Backend {
@@ -54,15 +54,16 @@ Connection connection_to(const std::string& endpoint, const std::string& region,
   const auto choose = [&](const std::string& host) {
     return http::Endpoint::parse(endpoint.empty() ? host : endpoint);
   };
-  return {
-      .api = choose(has_own_host(region) ? fmt::format("ml-platform.{}.volcengineapi.com", region)
-                                         : "open.volcengineapi.com"),
-      .identity_service = choose("sts.volcengineapi.com"),
-      .log_service = choose(fmt::format("tls-{}.volces.com", region)),
-      .object_service = choose(fmt::format("tos-{}.volces.com", region)),
-      .has_bucket_in_path = !endpoint.empty(),
-      .region = region,
-      .keys = std::move(keys)};
+  const std::string api_host = has_own_host(region)
+                                   ? fmt::format("ml-platform.{}.volcengineapi.com", region)
+                                   : "open.volcengineapi.com";
+  return {.api = choose(api_host),
+          .identity_service = choose("sts.volcengineapi.com"),
+          .log_service = choose(fmt::format("tls-{}.volces.com", region)),
+          .object_service = choose(fmt::format("tos-{}.volces.com", region)),
+          .has_bucket_in_path = !endpoint.empty(),
+          .region = region,
+          .keys = std::move(keys)};
 }
 
 std::unique_ptr<Backend> make_backend(Settings settings) {

@@ -8,23 +8,26 @@
 #include "http/client.hpp"
 #include "util/access_keys.hpp"
 
+// The back end for Volcengine ML Platform, through its API of 2024-07-01. The built-in server
+// speaks the same API. To follow a submit, start at submission.hpp.
+
 namespace ml_task::volc {
 
-/// Whom to talk to, and as whom.
+/// The services' addresses, and the keys to sign with.
 struct Connection {
   http::Endpoint api;
   http::Endpoint identity_service;
   http::Endpoint log_service;
   http::Endpoint object_service;
-  bool has_bucket_in_path = false;  ///< else it is the start of the host name
+  bool has_bucket_in_path = false;  ///< If false, the bucket is the start of the host name.
   std::string region;
   AccessKeys keys;
   std::string log_topic;
   http::Fields extra_headers;
 };
 
-/// The vendor's hosts for the region or, if `endpoint` is not empty, that one URL for everything.
-/// Throws Error if that is malformed.
+/// Returns the vendor's hosts for the region. If `endpoint` is not empty, that one URL serves for
+/// all of them. Throws Error if it is malformed.
 Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys);
 
 inline constexpr std::chrono::seconds default_log_lag{10};
@@ -59,7 +62,7 @@ struct Settings {
   bool has_one_user = false;
 };
 
-/// Volcengine ML Platform, through its API of 2024-07-01.
+/// Makes no request, and does not call `connect`.
 std::unique_ptr<Backend> make_backend(Settings settings);
 
 }  // namespace ml_task::volc

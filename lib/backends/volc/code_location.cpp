@@ -21,8 +21,8 @@ std::string unpack_command(const std::string& archive, const std::string& folder
   return fmt::format("mkdir -p {1} && tar -xzpof {0} -C {1}", archive, folder);
 }
 
-/// Under MPI only the first worker runs the command, so it unpacks for the others too, over the
-/// ssh that mpirun would use.
+/// Returns the lines that go before the task's command. Under MPI only the first worker runs the
+/// command, so it unpacks for the others too, over the ssh that mpirun would use.
 std::string unpack_step(const Task& task, const std::string& archive) {
   std::string step = unpack_command(fmt::format("\"${}\"", code_archive_variable),
                                     fmt::format("\"${}\"", code_folder_variable)) +
@@ -44,9 +44,11 @@ std::optional<CodeLocation> CodeLocation::parse(const std::string& url) {
   if (parts.size() < 4) {
     return std::nullopt;
   }
-  const CodeLocation location{.bucket = parts[2], .hash = parts[parts.size() - 2]};
-  return is_bucket_name(location.bucket) && location.url() == url ? std::optional(location)
-                                                                  : std::nullopt;
+  CodeLocation location{.bucket = parts[2], .hash = parts[parts.size() - 2]};
+  if (!is_bucket_name(location.bucket) || location.url() != url) {
+    return std::nullopt;
+  }
+  return location;
 }
 
 std::string CodeLocation::url() const {
@@ -89,8 +91,8 @@ Task without_unpack_step(Task task) {
     return task;
   }
   // The platform may add or drop a prefix's outer slashes.
-  task.code_path =
-      CodeLocation{mount->bucket, (Path(mount->prefix) / "").parent_path().filename()}.url();
+  const std::string hash = (Path(mount->prefix) / "").parent_path().filename();
+  task.code_path = CodeLocation{mount->bucket, hash}.url();
   task.code_mount_path = folder->value;
   task.entrypoint.erase(0, step_end + end_of_step.size());
   task.storages.erase(mount);

@@ -14,18 +14,20 @@ struct CodeLocation {
   std::string bucket;
   std::string hash;
 
+  /// Returns nothing for any other URL, such as that of code which the vendor's tools uploaded.
   static std::optional<CodeLocation> parse(const std::string& url);
   [[nodiscard]] std::string url() const;
+  /// Returns the object's key within the bucket.
   [[nodiscard]] std::string key() const;
 };
 
-/// A bucket's name becomes part of a host name.
+/// Returns whether the name is safe to use, since it becomes part of a host name.
 bool is_bucket_name(std::string_view name);
 
-/// If the task's code is such an archive, turns that into a mount, two variables and the first
-/// lines of its command.
+/// If the task's code is at a CodeLocation, replaces `UserCodePath` by a mount, two variables, and
+/// lines at the start of the command that unpack the archive.
 Task with_unpack_step(Task task);
-/// Undoes that.
+/// Undoes with_unpack_step().
 Task without_unpack_step(Task task);
 
 }  // namespace ml_task::volc

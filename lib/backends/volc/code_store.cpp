@@ -11,7 +11,7 @@
 namespace ml_task::volc {
 namespace {
 
-/// Just above the service's least. Two batches of parts are in memory at once.
+/// This is just above the service's minimum. Two batches of parts are in memory at once.
 constexpr std::size_t part_size = std::size_t{6} << 20U;
 constexpr std::size_t parts_in_batch = 4;
 
@@ -23,6 +23,7 @@ Call object_call(const char* action, const char* method, const CodeLocation& at,
           .object = {.method = method, .bucket = at.bucket, .key = at.key()}};
 }
 
+/// Throws the reply's failure as an Error, with a special hint for a missing bucket.
 void require(const Reply& reply, const CodeLocation& at) {
   if (reply.failure && reply.failure->code == "NoSuchBucket") {
     throw Error(ErrorKind::Configuration,
@@ -33,8 +34,14 @@ void require(const Reply& reply, const CodeLocation& at) {
   reply.require();
 }
 
-/// One object on its way up. While a batch of parts is being sent, on another thread, the next one
-/// is being filled. Until finish() has returned, the object does not exist.
+/// Returns the size of the whole object, from a header such as `Content-Range: bytes 0-9/1234`.
+std::int64_t object_size(const Reply& reply) {
+  const std::string range = http::header_value(reply.headers, "Content-Range");
+  return parse_integer(split(range, '/').back()).value_or(0);
+}
+
+/// Uploads one object. While another thread sends a batch of parts, write() fills the next batch.
+/// The object does not exist until finish() has returned.
 class Upload {
  public:
   Upload(Api& api, CodeLocation at) : api_(api), at_(std::move(at)) {}
@@ -55,8 +62,9 @@ class Upload {
   }
 
   void finish() {
-    if (!sending_.valid() && filling_.size() == 1) {
-      require(api_.call(carrying(object_call("PutObject", "PUT", at_), filling_.front())), at_);
+    const bool is_one_part = !sending_.valid() && filling_.size() == 1;
+    if (is_one_part) {
+      require(api_.call(with_bytes(object_call("PutObject", "PUT", at_), filling_.front())), at_);
       return;
     }
     send_batch();
@@ -66,13 +74,14 @@ class Upload {
     complete.object.checksum = std::to_string(checksum_);
     const Reply reply = api_.call(std::move(complete));
     // If the first reply was lost, the second attempt finds the upload gone and the object there.
-    if (!reply.failure || reply.failure->code != "NoSuchUpload" ||
-        api_.call(object_call("HeadObject", "HEAD", at_)).failure) {
-      require(reply, at_);
+    const bool is_upload_gone = reply.failure && reply.failure->code == "NoSuchUpload";
+    if (is_upload_gone && !api_.call(object_call("HeadObject", "HEAD", at_)).failure) {
+      return;
     }
+    require(reply, at_);
   }
 
-  /// Parts that are left behind are billed for ever.
+  /// Deletes the parts that were sent, which would otherwise be billed for ever.
   void abandon() {
     if (sending_.valid()) {
       sending_.wait();
@@ -84,7 +93,7 @@ class Upload {
   }
 
  private:
-  static Call carrying(Call call, const std::string& bytes) {
+  static Call with_bytes(Call call, const std::string& bytes) {
     call.object.bytes = bytes;
     call.object.checksum = std::to_string(crc64(bytes));
     return call;
@@ -108,7 +117,7 @@ class Upload {
     std::vector<Call> calls;
     for (const std::string& bytes : batch) {
       const std::string number = std::to_string(parts_.size() + calls.size() + 1);
-      calls.push_back(carrying(
+      calls.push_back(with_bytes(
           object_call("UploadPart", "PUT", at_, {{"partNumber", number}, {"uploadId", id_}}),
           bytes));
     }
@@ -121,7 +130,7 @@ class Upload {
 
   Api& api_;
   CodeLocation at_;
-  std::string id_;
+  std::string id_;  ///< of the multipart upload, once it has begun
   Json parts_ = Json::array();
   std::uint64_t checksum_ = 0;
   Strings filling_;
@@ -148,11 +157,13 @@ class BucketStore final : public CodeStore {
   }
 
   [[nodiscard]] std::optional<std::string> hash_at(const std::string& location) const override {
-    const std::optional<CodeLocation> at = CodeLocation::parse(location);
-    return at ? std::optional(at->hash) : std::nullopt;
+    if (const std::optional<CodeLocation> at = CodeLocation::parse(location)) {
+      return at->hash;
+    }
+    return std::nullopt;
   }
 
-  /// An account that may write but not list is denied what does not exist.
+  /// A denial counts as "no": an account that may not list gets one for a missing object.
   bool has(const std::string& location) override {
     const Reply reply =
         api_.call(object_call("HeadObject", "HEAD", CodeLocation::parse(location).value()));
@@ -177,18 +188,17 @@ class BucketStore final : public CodeStore {
 
   void get(const std::string& location, const ByteSink& sink) override {
     const CodeLocation at = CodeLocation::parse(location).value();
-    for (std::int64_t done = 0, total = 1; done < total;) {
+    std::int64_t done = 0;
+    while (true) {
       Call call = object_call("GetObject", "GET", at);
       call.object.headers = {{"Range", fmt::format("bytes={}-{}", done, done + part_size - 1)}};
       const Reply reply = api_.call(std::move(call));
       require(reply, at);
       sink(reply.bytes);
       done += std::ssize(reply.bytes);
-      total =
-          reply.bytes.empty()
-              ? 0
-              : parse_integer(split(http::header_value(reply.headers, "Content-Range"), '/').back())
-                    .value_or(0);
+      if (reply.bytes.empty() || done >= object_size(reply)) {
+        return;
+      }
     }
   }
 

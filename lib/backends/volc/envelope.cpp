@@ -8,14 +8,23 @@
 namespace ml_task::volc {
 namespace {
 
-constexpr int first_not_success = 300;
+const char* api_version(Service service) {
+  switch (service) {
+    case Service::Identity:
+      return "2018-01-01";
+    case Service::OlderPlatform:
+      return "2021-10-01";
+    default:
+      return "2024-07-01";
+  }
+}
 
+/// The platform and the identity service take the action in the query, and JSON in the body.
 void address_to_gateway(const Call& call, const Connection& to, http::Request& request) {
   const bool is_identity = call.service == Service::Identity;
   request.endpoint = is_identity ? to.identity_service : to.api;
   request.path = request.endpoint.base_path + '/';
-  const char* const version = call.service == Service::Platform ? "2024-07-01" : "2021-10-01";
-  request.query = {{"Action", call.action}, {"Version", is_identity ? "2018-01-01" : version}};
+  request.query = {{"Action", call.action}, {"Version", api_version(call.service)}};
   http::sign(request, to.keys, {to.region, is_identity ? "sts" : "ml_platform"}, now());
 }
 
@@ -38,14 +47,17 @@ void address_to_objects(const Call& call, const Connection& to, http::Request& r
   request.method = object.method;
   request.path = request.endpoint.base_path + '/';
   if (to.has_bucket_in_path) {
-    request.path += object.bucket + (object.key.empty() ? "" : "/");
+    request.path += object.bucket;
+    if (!object.key.empty()) {
+      request.path += '/';
+    }
   } else if (!object.bucket.empty()) {
     request.endpoint.authority.insert(0, object.bucket + '.');
   }
   request.path += object.key;
   if (call.body.empty()) {
     request.body.clear();
-    request.headers.back().value = "application/octet-stream";
+    request.headers.back().value = "application/octet-stream";  // in place of JSON's Content-Type
   }
   request.borrowed_body = object.bytes;
   request.is_bulk = true;
@@ -54,8 +66,24 @@ void address_to_objects(const Call& call, const Connection& to, http::Request& r
   http::sign(request, to.keys, {to.region, http::object_service}, now());
 }
 
-Failure failure_in(const Call& call, const http::Response& response, JsonView body) {
+/// The reply to a HEAD has no body, so its status has to stand for the error's code.
+void explain_head_status(Failure& failure) {
+  if (failure.http_status == 401) {
+    failure.code = "Unauthorized";
+    failure.message = "the keys are not accepted";
+  } else if (failure.http_status == 403) {
+    failure.code = "AccessDenied";
+    failure.message = "access is denied";
+  } else if (failure.http_status == 404) {
+    failure.code = "NotFound";
+    failure.message = "it does not exist";
+  }
+}
+
+/// Returns the error that the reply states. Its code is empty if the reply states none.
+Failure stated_failure(const Call& call, const http::Response& response, JsonView body) {
   const JsonView metadata = body["ResponseMetadata"];
+  // Each service has its own place for these three, and leaves the other places empty.
   Failure failure{
       .action = call.action,
       .http_status = response.status,
@@ -65,9 +93,9 @@ Failure failure_in(const Call& call, const http::Response& response, JsonView bo
       .request_id = metadata["RequestId"].text() +
                     http::header_value(response.headers, "x-tls-requestid") +
                     http::header_value(response.headers, "x-tos-request-id")};
-  if (const std::string status = body["ResultStatus"].text();
-      call.service == Service::Logs && failure.code.empty() && !status.empty() &&
-      status != "complete") {
+  const std::string status = body["ResultStatus"].text();
+  const bool is_partial = call.service == Service::Logs && !status.empty() && status != "complete";
+  if (is_partial && failure.code.empty()) {
     failure.code = partial_result_code;
     failure.message = fmt::format("the result's status is `{}`, so rows may be missing", status);
   }
@@ -75,18 +103,13 @@ Failure failure_in(const Call& call, const http::Response& response, JsonView bo
   if (call.service != Service::Objects && body["Code"].is_set()) {
     failure.code.clear();
   }
-  if (call.object.method == "HEAD" && (response.status == 403 || response.status == 404)) {
-    failure.code = response.status == 404 ? "NotFound" : "AccessDenied";
-    failure.message = response.status == 404 ? "it does not exist" : "access is denied";
-  }
-  // The reply to a HEAD has no body, so only its status says that the keys have expired.
-  if (call.object.method == "HEAD" && response.status == 401) {
-    failure.code = "Unauthorized";
-    failure.message = "the keys are not accepted";
+  if (call.object.method == "HEAD") {
+    explain_head_status(failure);
   }
   return failure;
 }
 
+/// Returns whether the reply has what the service always sends, and a proxy's page would lack.
 bool is_well_formed(const Call& call, const http::Response& response, JsonView body) {
   switch (call.service) {
     case Service::Logs:
@@ -96,6 +119,34 @@ bool is_well_formed(const Call& call, const http::Response& response, JsonView b
     default:
       return body["ResponseMetadata"].is_set() && !body["ResponseMetadata"]["Error"].has_content();
   }
+}
+
+bool has_success_status(const http::Response& response) {
+  return response.status >= 200 && response.status < 300;
+}
+
+bool has_wrong_checksum(const Call& call, const http::Response& response) {
+  const std::string checksum = http::header_value(response.headers, "x-tos-hash-crc64ecma");
+  return !checksum.empty() && !call.object.checksum.empty() && checksum != call.object.checksum;
+}
+
+/// Returns nothing if the call succeeded.
+std::optional<Failure> find_failure(const Call& call, const http::Response& response,
+                                    JsonView body) {
+  Failure failure = stated_failure(call, response, body);
+  if (!failure.code.empty()) {
+    return failure;
+  }
+  if (!has_success_status(response) || !is_well_formed(call, response, body)) {
+    failure.message = "the reply is not one of the platform's";
+    return failure;
+  }
+  if (has_wrong_checksum(call, response)) {
+    failure.code = "ChecksumMismatch";
+    failure.message = "what arrived is not what was sent";
+    return failure;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -120,27 +171,25 @@ Reply open_reply(const Call& call, http::Response& response) {
   if (response.failure) {
     return {.failure = Failure{.action = call.action, .transport = response.failure}};
   }
-  const bool is_success = response.status >= 200 && response.status < first_not_success;
-  const bool holds_object = is_success && call.object.method == "GET" && !call.object.key.empty();
-  Json body = holds_object ? Json() : parse_json(response.body).value_or(Json());
-  Failure failure = failure_in(call, response, JsonView(body));
-  const std::string checksum = http::header_value(response.headers, "x-tos-hash-crc64ecma");
-  if (failure.code.empty() && (!is_success || !is_well_formed(call, response, JsonView(body)))) {
-    failure.message = "the reply is not one of the platform's";
-  } else if (failure.code.empty() && !checksum.empty() && !call.object.checksum.empty() &&
-             checksum != call.object.checksum) {
-    failure.code = "ChecksumMismatch";
-    failure.message = "what arrived is not what was sent";
-  } else if (failure.code.empty()) {
-    const bool has_envelope = call.service != Service::Logs && call.service != Service::Objects;
-    return {.result = has_envelope ? std::move(body["Result"]) : std::move(body),
-            .headers = response.headers,
-            .bytes = holds_object ? std::move(response.body) : ""};
+  const bool holds_object =
+      has_success_status(response) && call.object.method == "GET" && !call.object.key.empty();
+  Json body;
+  if (!holds_object) {
+    body = parse_json(response.body).value_or(Json());
   }
-  const bool is_partial = failure.code == partial_result_code;
-  return {.result = is_partial ? std::move(body) : Json(),
-          .failure = std::move(failure),
-          .headers = response.headers};
+  Reply reply{.failure = find_failure(call, response, JsonView(body)), .headers = response.headers};
+  if (reply.failure) {
+    if (reply.failure->code == partial_result_code) {
+      reply.result = std::move(body);
+    }
+  } else if (holds_object) {
+    reply.bytes = std::move(response.body);
+  } else if (call.service == Service::Logs || call.service == Service::Objects) {
+    reply.result = std::move(body);
+  } else {
+    reply.result = std::move(body["Result"]);
+  }
+  return reply;
 }
 
 }  // namespace ml_task::volc

@@ -2,12 +2,14 @@
 
 #include "backends/volc/api.hpp"
 
-// How each service wants a call put, and how it wraps results and errors.
+// Turns a Call into an HTTP request, and an HTTP response into a Reply. Each service addresses its
+// actions, and wraps its results and errors, in its own way.
 
 namespace ml_task::volc {
 
-/// Signed as of now. It may refer to the call's bytes.
+/// Returns the request, signed with the present time. It may point into the call's `object.bytes`.
 http::Request make_request(const Call& call, const Connection& connection);
+/// Returns the result or the failure that the response holds. It may move the response's body.
 Reply open_reply(const Call& call, http::Response& response);
 
 }  // namespace ml_task::volc

@@ -23,7 +23,7 @@ Checkup skipped(const char* name) {
   return {name, Skipped, "not checked, because of the problem above"};
 }
 
-/// What one request to the platform shows.
+/// Sends one request to the platform, and tells what its reply shows about each part of the set-up.
 class FirstContact {
  public:
   FirstContact(Api& api, const Variables& environment)
@@ -43,27 +43,28 @@ class FirstContact {
   }
 
   [[nodiscard]] Checkup certificates() const {
-    const http::TrustStore trust = http::find_trust_store(environment_);
-    const Path& place = trust.bundle.empty() ? trust.directory : trust.bundle;
     if (!to_.api.secure) {
       return {"CA bundle", Good, "none is needed for loopback"};
     }
     if (is_untrusted()) {
       return failed("CA bundle", reply_.failure->to_error());
     }
-    return path_exists(place)
-               ? Checkup{"CA bundle", Good, place}
-               : Checkup{"CA bundle", Bad, "no trusted certificates were found",
-                         "install the ca-certificates package, or set SSL_CERT_FILE to a bundle"};
+    const http::TrustStore trust = http::find_trust_store(environment_);
+    if (!path_exists(trust.path())) {
+      return {"CA bundle", Bad, "no trusted certificates were found",
+              "install the ca-certificates package, or set SSL_CERT_FILE to a bundle"};
+    }
+    return {"CA bundle", Good, trust.path()};
   }
 
   [[nodiscard]] Checkup endpoint() const {
     if (is_untrusted()) {
       return skipped("endpoint");
     }
-    return reply_.failure && !reply_.failure->is_refusal()
-               ? failed("endpoint", reply_.failure->to_error())
-               : Checkup{"endpoint", Good, fmt::format("{}, region {}", to_.api.url(), to_.region)};
+    if (reply_.failure && !reply_.failure->is_refusal()) {
+      return failed("endpoint", reply_.failure->to_error());
+    }
+    return {"endpoint", Good, fmt::format("{}, region {}", to_.api.url(), to_.region)};
   }
 
   [[nodiscard]] Checkup clock() const {
@@ -71,13 +72,14 @@ class FirstContact {
     if (!date) {
       return {"clock", Skipped, "not checked, because the server gave no time"};
     }
-    const Duration lead = now() - *date;
-    if (std::chrono::abs(lead) < std::chrono::minutes(1)) {
+    const Duration offset = now() - *date;
+    const Duration distance = std::chrono::abs(offset);
+    if (distance < std::chrono::minutes(1)) {
       return {"clock", Good, "within a minute of the server's"};
     }
-    return {"clock", std::chrono::abs(lead) < clock_error ? Warning : Bad,
-            fmt::format("{} {} the server's", format_duration(std::chrono::abs(lead)),
-                        lead > Duration() ? "ahead of" : "behind"),
+    const char* const direction = offset > Duration() ? "ahead of" : "behind";
+    return {"clock", distance < clock_error ? Warning : Bad,
+            fmt::format("{} {} the server's", format_duration(distance), direction),
             "set this machine's time, as with `timedatectl set-ntp true`"};
   }
 
@@ -85,9 +87,10 @@ class FirstContact {
     if (!reply_.failure) {
       return {"credentials", Good, "the platform accepts the keys"};
     }
-    return reply_.failure->is_refusal() && reply_.failure->code != "InvalidTimestamp"
-               ? failed("credentials", reply_.failure->to_error())
-               : skipped("credentials");
+    if (reply_.failure->is_refusal() && reply_.failure->code != "InvalidTimestamp") {
+      return failed("credentials", reply_.failure->to_error());
+    }
+    return skipped("credentials");
   }
 
  private:
@@ -101,20 +104,26 @@ class FirstContact {
   Reply reply_;
 };
 
+Checkup examine_queue_list(Capacity& capacity) {
+  const std::size_t count = capacity.queues().size();
+  if (count == 0) {
+    return {"queue", Bad, "the account sees no queue in this region",
+            "check the region, or ask to be added to a queue"};
+  }
+  return {"queue", Good, count_of(static_cast<double>(count), "queue") + " to choose from"};
+}
+
 Checkup examine_queue(Capacity& capacity, const std::string& default_queue) {
   try {
     if (default_queue.empty()) {
-      const std::size_t count = capacity.queues().size();
-      return count > 0 ? Checkup{"queue", Good,
-                                 count_of(static_cast<double>(count), "queue") + " to choose from"}
-                       : Checkup{"queue", Bad, "the account sees no queue in this region",
-                                 "check the region, or ask to be added to a queue"};
+      return examine_queue_list(capacity);
     }
     const QueueFacts queue = capacity.read_queue({}, default_queue, Detail::Resources).facts;
-    return queue.accepts_tasks
-               ? Checkup{"queue", Good, fmt::format("{} ({})", queue.label(), queue.id)}
-               : Checkup{"queue", Warning, queue.label() + " is paused or closed",
-                         "ask its administrator, or change `DefaultQueue`"};
+    if (!queue.accepts_tasks) {
+      return {"queue", Warning, queue.label() + " is paused or closed",
+              "ask its administrator, or change `DefaultQueue`"};
+    }
+    return {"queue", Good, fmt::format("{} ({})", queue.label(), queue.id)};
   } catch (const Error& error) {
     return failed("queue", error);
   }
@@ -122,17 +131,18 @@ Checkup examine_queue(Capacity& capacity, const std::string& default_queue) {
 
 Checkup examine_bucket(Api& api, const std::string& bucket, CodeStore& store) {
   try {
-    static_cast<void>(store.locate(""));
+    static_cast<void>(store.locate(""));  // it throws if the bucket's name is empty or invalid
     api.call({.action = "HeadBucket",
               .service = Service::Objects,
               .object = {.method = "HEAD", .bucket = bucket}})
         .require();
     return {"bucket", Good, bucket};
   } catch (const Error& error) {
-    return {"bucket", bucket.empty() ? Warning : Bad,
-            bucket.empty() ? "none is set, so a task cannot have a `UserCodePath`"
-                           : fmt::format("`{}`: {}", bucket, error.what()),
-            bucket_hint};
+    if (bucket.empty()) {
+      return {"bucket", Warning, "none is set, so a task cannot have a `UserCodePath`",
+              bucket_hint};
+    }
+    return {"bucket", Bad, fmt::format("`{}`: {}", bucket, error.what()), bucket_hint};
   }
 }
 
@@ -164,15 +174,16 @@ std::vector<Checkup> examine_setup(Api& api, const Settings& settings, Backend& 
             skipped("bucket"),
             skipped("log topic")};
   }
-  const bool goes_on = contact->has_succeeded();
-  return {contact->proxy(),
-          contact->certificates(),
-          contact->endpoint(),
-          contact->clock(),
-          contact->credentials(),
-          goes_on ? examine_queue(backend.capacity(), default_queue) : skipped("queue"),
-          goes_on ? examine_bucket(api, settings.code_bucket, backend.code()) : skipped("bucket"),
-          goes_on ? examine_logs(api, backend.logs()) : skipped("log topic")};
+  std::vector<Checkup> checkups{contact->proxy(), contact->certificates(), contact->endpoint(),
+                                contact->clock(), contact->credentials()};
+  if (contact->has_succeeded()) {
+    checkups.push_back(examine_queue(backend.capacity(), default_queue));
+    checkups.push_back(examine_bucket(api, settings.code_bucket, backend.code()));
+    checkups.push_back(examine_logs(api, backend.logs()));
+  } else {
+    checkups.insert(checkups.end(), {skipped("queue"), skipped("bucket"), skipped("log topic")});
+  }
+  return checkups;
 }
 
 }  // namespace ml_task::volc

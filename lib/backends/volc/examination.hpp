@@ -2,11 +2,13 @@
 
 #include "backends/volc/backend.hpp"
 
+// The checks that `ml_task doctor` makes of a Volcengine profile.
+
 namespace ml_task::volc {
 
 class Api;
 
-/// See Account::examine.
+/// Does what Account::examine promises.
 std::vector<Checkup> examine_setup(Api& api, const Settings& settings, Backend& backend,
                                    const std::string& default_queue);
 

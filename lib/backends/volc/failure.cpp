@@ -19,13 +19,14 @@ bool contains_any(std::string_view text, std::initializer_list<std::string_view>
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
 
-/// Goes by the code too, because an error can come with HTTP 200.
+/// It looks at the code as well as the status, because an error can come with HTTP 200.
 bool is_server_fault(const Failure& failure) {
   return failure.http_status >= first_server_error ||
          contains_any(failure.code, {"Internal", "Unavailable", "FailToConnect", "Timeout",
                                      "Checksum", "Digest", "SHA256Mismatch", partial_result_code});
 }
 
+/// Returns what to do about a failure of the keys or the signature, and nothing for any other.
 std::optional<std::string> credentials_hint(const Failure& failure) {
   if (failure.is_about_time()) {
     return "this machine's clock is probably wrong; set it, then try again";
@@ -54,32 +55,51 @@ bool Failure::is_refusal() const {
 }
 
 bool Failure::may_have_acted() const {
-  return transport ? transport->maybe_sent : !is_throttling() && !is_refusal();
+  if (transport) {
+    return transport->maybe_sent;
+  }
+  return !is_throttling() && !is_refusal();
 }
 
 bool Failure::is_transient() const {
-  return transport ? transport->transient : !is_refusal();
+  if (transport) {
+    return transport->transient;
+  }
+  return !is_refusal();
 }
 
 bool Failure::is_about_time() const {
   return code == "InvalidTimestamp" || code == "RequestTimeTooSkewed";
 }
 
+bool Failure::is_about_keys() const {
+  return is_refusal() && credentials_hint(*this).has_value();
+}
+
 bool Failure::may_be_about_keys() const {
   // The reply to a HEAD has no body, so an expired token looks like any other denial.
-  return is_refusal() && (credentials_hint(*this) || http_status == forbidden);
+  return is_about_keys() || (is_refusal() && http_status == forbidden);
 }
 
 bool Failure::is_denial() const {
-  return is_refusal() && !credentials_hint(*this) &&
-         (http_status == forbidden ||
-          contains_any(code,
-                       {"AccessDenied", "LackPolicy", "Unauthorized", "InvalidActionOrVersion"}));
+  if (!is_refusal() || is_about_keys()) {
+    return false;
+  }
+  return http_status == forbidden || contains_any(code, {"AccessDenied", "LackPolicy",
+                                                         "Unauthorized", "InvalidActionOrVersion"});
 }
 
 bool Failure::is_not_found() const {
   return is_refusal() && contains_any(code, {"NotFound", "NotExist", "NoSuch"}) &&
          code != "ServiceNotFound";
+}
+
+bool Failure::is_unknown_id() const {
+  return is_not_found() || code.starts_with("InvalidParameter");
+}
+
+bool Failure::is_other_refusal() const {
+  return is_refusal() && !is_about_keys() && !is_denial() && !is_not_found();
 }
 
 bool Failure::is_allowlist_refusal() const {
@@ -91,10 +111,15 @@ std::string Failure::describe() const {
   if (transport) {
     return fmt::format("{} failed: {}", action, transport->cause);
   }
-  return fmt::format("{} failed: {} ({}HTTP {}{})", action,
-                     replace_all(masked_message.value_or(message), "\n", " "),
-                     code.empty() ? "" : code + ", ", http_status,
-                     request_id.empty() ? "" : ", request id " + request_id);
+  std::string details = fmt::format("HTTP {}", http_status);
+  if (!code.empty()) {
+    details = code + ", " + details;
+  }
+  if (!request_id.empty()) {
+    details += ", request id " + request_id;
+  }
+  const std::string shown = replace_all(masked_message.value_or(message), "\n", " ");
+  return fmt::format("{} failed: {} ({})", action, shown, details);
 }
 
 Error Failure::to_error() const {

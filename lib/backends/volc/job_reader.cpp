@@ -11,7 +11,7 @@
 namespace ml_task::volc {
 namespace {
 
-/// Newest first, in any state.
+/// Returns the call that lists the filter's jobs in any state, newest first.
 Call listing_for(const JobFilter& filter) {
   Call call{"ListJobs", {{"SortBy", "CreateTime"}, {"SortOrder", "Descend"}}};
   if (!filter.name_part.empty()) {
@@ -45,12 +45,56 @@ JsonView record_in(const std::string& id, const Reply& reply) {
   return wire;
 }
 
+/// The jobs that several listings have found. A job that is found again replaces its older copy.
+class FoundJobs {
+ public:
+  void add(Job job) {
+    const auto [entry, is_new] = index_of_.try_emplace(job.id, jobs_.size());
+    if (is_new) {
+      jobs_.push_back(std::move(job));
+    } else {
+      jobs_[entry->second] = std::move(job);
+    }
+  }
+
+  std::vector<Job> newest_first() && {
+    std::ranges::stable_sort(jobs_, std::greater(), &Job::created);
+    return std::move(jobs_);
+  }
+
+ private:
+  std::vector<Job> jobs_;
+  std::map<std::string, std::size_t> index_of_;
+};
+
+/// Takes the jobs of one listing, until it has as many as the filter can use.
+struct ListingVisitor {
+  const JobFilter& filter;
+  std::size_t max_taken;
+  FoundJobs& found;
+  std::size_t taken = 0;
+  std::size_t ended = 0;
+
+  bool operator()(Job job) {
+    if (job.progress.has_ended()) {
+      ++ended;
+    }
+    if (filter.accepts(job)) {
+      found.add(std::move(job));
+      ++taken;
+    }
+    return taken < max_taken && ended != filter.max_ended;
+  }
+};
+
+std::int64_t total_count(const Reply& listing) {
+  return listing.value()["TotalCount"].integer().value_or(0);
+}
+
 }  // namespace
 
 JsonView result_about(const std::string& id, const Reply& reply) {
-  // An invalid argument can only be the id.
-  if (reply.failure &&
-      (reply.failure->is_not_found() || reply.failure->code.starts_with("InvalidParameter"))) {
+  if (reply.failure && reply.failure->is_unknown_id()) {
     throw Error(ErrorKind::NotFound,
                 fmt::format("there is no task `{}`\n  {}", id, reply.failure->describe()),
                 "`ml_task list --all` shows the tasks; check the profile and the region too");
@@ -89,8 +133,8 @@ void JobReader::find_in_listing(const Strings& ids, Answers& answers) {
   if (!created_.contains(newest)) {
     ask_one_by_one({newest}, answers);
     missing.erase(newest);
-    if (const Job* const job = std::get_if<Job>(&answers.at(newest));
-        job != nullptr && job->created) {
+    const Job* const job = std::get_if<Job>(&answers.at(newest));
+    if (job != nullptr && job->created) {
       created_[newest] = *job->created;
     }
   }
@@ -100,10 +144,12 @@ void JobReader::find_in_listing(const Strings& ids, Answers& answers) {
   }
   std::size_t rows_left = ids.size() * rows_worth_a_call;
   api_.list(listing_for(filter), [&](JsonView item) {
-    if (const std::string id = item["Id"].text(); missing.erase(id) > 0) {
+    const std::string id = item["Id"].text();
+    if (missing.erase(id) > 0) {
       answers.emplace(id, job_in(item));
     }
-    return !missing.empty() && --rows_left > 0;
+    --rows_left;
+    return !missing.empty() && rows_left > 0;
   });
 }
 
@@ -138,49 +184,38 @@ void JobReader::each_record(const Strings& ids, const std::function<void(JsonVie
 std::vector<Job> JobReader::list(const JobFilter& filter) {
   const std::size_t wanted =
       filter.limit ? filter.offset + *filter.limit : std::numeric_limits<std::size_t>::max();
-  std::vector<Job> jobs;
-  std::map<std::string, std::size_t> places;
-  // Each listing gets a taker of its own, which counts only that listing's jobs.
-  const auto new_taker = [&]() -> Taker {
-    return [&, taken = std::size_t{0}, ended = std::size_t{0}](Job job) mutable {
-      ended += job.progress.has_ended() ? 1 : 0;
-      if (filter.accepts(job)) {
-        const std::size_t place = places.try_emplace(job.id, jobs.size()).first->second;
-        jobs.resize(places.size());
-        jobs[place] = std::move(job);
-        ++taken;
-      }
-      return taken < wanted && ended != filter.max_ended;
-    };
-  };
+  FoundJobs found;
+  // Each listing gets a copy of this, and so counts only its own jobs.
+  const ListingVisitor visitor{.filter = filter, .max_taken = wanted, .found = found};
   const Call listing = listing_for(filter);
   if (filter.statuses.empty()) {
-    each_listed(listing, new_taker());
+    each_listed(listing, visitor);
   }
-  // In the order of a job's life, so that one which moves on meanwhile is met again, not missed.
+  // The states are in the order of a job's life, so a job that moves on meanwhile is not missed.
   for (const std::string& state : wire_states(filter.statuses)) {
-    each_listed(in_state(listing, state), new_taker());
+    each_listed(in_state(listing, state), visitor);
   }
   if (std::ranges::count(filter.statuses, Status::Unknown) > 0) {
-    each_in_unknown_state(listing, new_taker());
+    each_in_unknown_state(listing, visitor);
   }
-  std::ranges::stable_sort(jobs, std::greater(), &Job::created);
+  std::vector<Job> jobs = std::move(found).newest_first();
   jobs.resize(std::min(jobs.size(), wanted));
   jobs.erase(jobs.begin(),
              jobs.begin() + static_cast<std::ptrdiff_t>(std::min(jobs.size(), filter.offset)));
   return jobs;
 }
 
-void JobReader::each_listed(Call call, const Taker& take) {
-  if (const std::optional<Failure> failure =
-          api_.list(std::move(call), [&](JsonView item) { return take(job_in(item)); })) {
+void JobReader::each_listed(Call call, const Visitor& take) {
+  const std::optional<Failure> failure =
+      api_.list(std::move(call), [&](JsonView item) { return take(job_in(item)); });
+  if (failure) {
     throw failure->to_error();
   }
 }
 
 /// No filter can ask for a state whose name we lack, so this goes through the newest jobs in any
 /// state. It reads past the first page only if the listings' totals show that there are more.
-void JobReader::each_in_unknown_state(const Call& call, const Taker& take) {
+void JobReader::each_in_unknown_state(const Call& call, const Visitor& take) {
   const Strings known = known_wire_states();
   std::int64_t rows = 0;
   std::int64_t found = 0;
@@ -192,7 +227,8 @@ void JobReader::each_in_unknown_state(const Call& call, const Taker& take) {
         return false;
       }
     }
-    if (++rows == page_size) {
+    ++rows;
+    if (rows == page_size) {
       expected = count_in_unknown_states(call);
       // A job that changes state between the counts can seem to be in none, but rarely twice.
       if (*expected > found) {
@@ -204,20 +240,17 @@ void JobReader::each_in_unknown_state(const Call& call, const Taker& take) {
 }
 
 std::int64_t JobReader::count_in_unknown_states(const Call& call) {
-  constexpr int smallest_page = 10;
+  constexpr int min_page_size = 10;
   Call all = call;
-  all.body.update({{"PageNumber", 1}, {"PageSize", smallest_page}});
+  all.body.update({{"PageNumber", 1}, {"PageSize", min_page_size}});
   std::vector<Call> calls{all};
   for (const std::string& state : known_wire_states()) {
     calls.push_back(in_state(all, state));
   }
   const std::vector<Reply> replies = api_.call_all(calls);
-  const auto total_of = [](const Reply& reply) {
-    return reply.value()["TotalCount"].integer().value_or(0);
-  };
-  std::int64_t count = total_of(replies.front());
+  std::int64_t count = total_count(replies.front());
   for (std::size_t i = 1; i < replies.size(); ++i) {
-    count -= total_of(replies[i]);
+    count -= total_count(replies[i]);
   }
   return count;
 }

@@ -16,9 +16,9 @@
 namespace ml_task::volc {
 namespace {
 
-/// Covers the time before a job's creation that a wrong clock could stamp on its lines.
+/// A search reaches this far beyond a job's life, since a node's wrong clock may stamp its lines.
 constexpr std::chrono::hours clock_margin{1};
-/// A row that is this old when it is first looked for is not looked for again.
+/// look_back() goes back to this long before the cursor was opened. Older rows have all arrived.
 constexpr std::chrono::minutes max_log_delay{30};
 
 /// The rows that have been returned. Past a small cache they go to a temporary file, so memory
@@ -32,7 +32,7 @@ class SeenRows {
         "WITHOUT ROWID; BEGIN");
   }
 
-  /// False if it was there already.
+  /// Returns false if the row was there already.
   bool add(const RowId& row) {
     database_.run(insert_, {to_unix_ms(row.time), row.offset, row.fingerprint});
     return database_.changes() > 0;
@@ -49,6 +49,22 @@ class SeenRows {
   std::string insert_ = "INSERT OR IGNORE INTO seen VALUES (?, ?, ?)";
 };
 
+/// Returns whether the row's pod is of the job, but of another role.
+bool is_of_other_role(JsonView row, const std::string& job_id, const std::string& role) {
+  for (const std::string& key : row.keys()) {
+    if (!contains(key, "pod_name")) {
+      continue;
+    }
+    const std::string pod = row[key].text();
+    const std::optional<InstanceName> name = parse_instance_name(pod, job_id);
+    if (name && pod.starts_with(job_id) && !equal_ignoring_case(name->role, role)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Follows a log in passes. Each pass is one search, which overlaps the one before it.
 class SearchCursor final : public LogCursor {
  public:
   SearchCursor(Api& api, std::string topic, const Job& job, LogQuery query)
@@ -57,7 +73,12 @@ class SearchCursor final : public LogCursor {
         job_id_(job.id),
         query_(std::move(query)),
         query_text_(query_text(job.id, query_)) {
-    start_ = next_from_ = query_.from.value_or(job.created ? *job.created - clock_margin : Time());
+    if (query_.from) {
+      start_ = *query_.from;
+    } else if (job.created) {
+      start_ = *job.created - clock_margin;
+    }
+    next_from_ = start_;
   }
 
   LogPage read() override {
@@ -99,18 +120,13 @@ class SearchCursor final : public LogCursor {
             .keep = [this](JsonView row) { return is_ours(row); }};
   }
 
-  /// The only published tag is the index, which roles share; a pod's name tells them apart.
+  /// A search can only ask for an instance's index, which roles share. So the role is tested here.
   [[nodiscard]] bool is_ours(JsonView row) const {
-    if (const JsonView job = row["__tag__mlp_customtask__"];
-        job.is_set() && job.text() != job_id_) {
+    const JsonView job = row["__tag__mlp_customtask__"];
+    if (job.is_set() && job.text() != job_id_) {
       return false;
     }
-    return std::ranges::none_of(row.keys(), [&](const std::string& key) {
-      const auto name =
-          contains(key, "pod_name") ? parse_instance_name(row[key].text(), job_id_) : std::nullopt;
-      return name && row[key].text().starts_with(job_id_) &&
-             !equal_ignoring_case(name->role, query_.instance.role);
-    });
+    return !is_of_other_role(row, job_id_, query_.instance.role);
   }
 
   [[nodiscard]] PartialLog partial_log(const PartialSearch& partial) const {
@@ -125,7 +141,8 @@ class SearchCursor final : public LogCursor {
             std::move(lines)};
   }
 
-  /// Newest first. There are fewer than `count` only if the log has no more.
+  /// Returns the newest rows, newest first. There are fewer than `count` only if the log has no
+  /// more.
   std::vector<Row> newest_rows(std::size_t count) {
     SearchTerms terms = search_from(next_from_);
     terms.newest_first = true;
@@ -153,13 +170,14 @@ class SearchCursor final : public LogCursor {
   }
 
   LogPage read_newest() {
-    // One more than is wanted marks where the cursor starts, even if none is.
+    // It reads one row more than is wanted, because that row marks where the cursor starts.
     const std::size_t count = *query_.newest;
     std::vector<Row> rows = newest_rows(count + 1);
     query_.newest.reset();
     if (rows.size() > count) {
       before_start_ = rows[count].id;
-      start_ = next_from_ = before_start_.time;
+      start_ = before_start_.time;
+      next_from_ = start_;
       rows.resize(count);
     }
     LogPage page{.drained = true};
@@ -174,27 +192,35 @@ class SearchCursor final : public LogCursor {
     if (row.id <= before_start_ || !seen_.add(row.id)) {
       return;
     }
-    last_news_ = now();
-    recent_.push_back(std::max(row.id.time, recent_.empty() ? Time() : recent_.back()));
-    if (recent_.size() > rows_per_page / 2) {
+    last_new_row_at_ = now();
+    const Time previous = recent_.empty() ? Time() : recent_.back();
+    recent_.push_back(std::max(row.id.time, previous));
+    if (recent_.size() > max_overlap_rows) {
       recent_.pop_front();
     }
     page.lines.push_back({row.id.time, std::move(row.text), query_.instance});
   }
 
-  /// Each pass goes a little way back for late rows: no further than they usually lag, and only as
-  /// far as fits in one page. After a silence it need not go back at all. look_back() finds the
-  /// rest.
+  /// The next pass goes a little way back, to catch late rows. It goes no further than rows usually
+  /// lag, and no further than fits in one page. look_back() finds any that are later still.
   void choose_next_start() {
-    if (!recent_.empty()) {
-      const Duration lateness = unsettled_time(api_.settings());
-      const bool is_silent = now() - last_news_ > lateness;
-      next_from_ = std::max(next_from_,
-                            is_silent ? recent_.back() + Duration(1) : recent_.back() - lateness);
-      next_from_ =
-          recent_.size() < rows_per_page / 2 ? next_from_ : std::max(next_from_, recent_.front());
+    if (recent_.empty()) {
+      return;
+    }
+    const Duration lag = unsettled_time(api_.settings());
+    const bool is_silent = now() - last_new_row_at_ > lag;
+    if (is_silent) {
+      // Any late row would have arrived by now.
+      next_from_ = std::max(next_from_, recent_.back() + Duration(1));
+    } else {
+      next_from_ = std::max(next_from_, recent_.back() - lag);
+    }
+    if (recent_.size() >= max_overlap_rows) {
+      next_from_ = std::max(next_from_, recent_.front());
     }
   }
+
+  static constexpr std::size_t max_overlap_rows = rows_per_page / 2;
 
   Api& api_;
   std::string topic_;
@@ -204,11 +230,11 @@ class SearchCursor final : public LogCursor {
   Time opened_ = server_now();
   RowId before_start_;  ///< rows up to it are never returned
   Time start_;
-  Time next_from_;
+  Time next_from_;  ///< where the next pass starts
   std::optional<LogSearch> pass_;
   SeenRows seen_;
   std::deque<Time> recent_;  ///< the times of the last rows returned
-  Time last_news_;
+  Time last_new_row_at_;
 };
 
 }  // namespace

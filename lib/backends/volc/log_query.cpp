@@ -5,7 +5,7 @@
 namespace ml_task::volc {
 namespace {
 
-/// What keeps the search from standing inside brackets; empty if nothing does.
+/// Returns why the search cannot safely stand inside brackets, or "" if it can.
 std::string flaw_in(std::string_view search, bool has_escapes) {
   int depth = 0;
   bool is_quoted = false;
@@ -23,8 +23,11 @@ std::string flaw_in(std::string_view search, bool has_escapes) {
       return "it has a `|`, which would start an SQL statement";
     } else if (letter == '(') {
       ++depth;
-    } else if (letter == ')' && --depth < 0) {
-      return "it has a `)` that closes nothing";
+    } else if (letter == ')') {
+      if (depth == 0) {
+        return "it has a `)` that closes nothing";
+      }
+      --depth;
     }
   }
   if (is_quoted) {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_spans = 12;
 constexpr int pages_before_fanning_out = 3;
-/// Just under a whole number, since a span's last page takes as long as a full one.
+/// This is just under a whole number, since a span's last page takes as long as a full one.
 constexpr double pages_per_span = 7.7;
 constexpr std::size_t max_rows_ahead = 16 * rows_per_page;
 /// The service ends a search's pages after this many rows, and may not say so.
@@ -49,8 +49,8 @@ std::vector<Row> LogSearch::next() {
   return rows;
 }
 
-/// The last page tells how dense the log is. Time in which rows may still arrive is not cut, so
-/// that they keep their order.
+/// The last page tells how many rows there are per second, and so how wide a span should be. The
+/// recent past stays one span, so that rows which are still arriving keep their order.
 void LogSearch::fan_out() {
   const Span& last = spans_.back();
   const Duration width =
@@ -61,10 +61,10 @@ void LogSearch::fan_out() {
   const Time settled = std::min(terms_.until, server_now() - unsettled_time(api_.settings()));
   std::deque<Span> spans;
   Time from = last.last_of_page;
-  for (; spans.size() + 1 < std::min(max_spans, api_.settings().client.max_parallel) &&
-         from + width < settled;
-       from += width) {
+  const std::size_t max_count = std::min(max_spans, api_.settings().client.max_parallel);
+  while (spans.size() + 1 < max_count && from + width < settled) {
     spans.push_back({from, from + width});  // it is not published whether the end is included
+    from += width;
   }
   if (!spans.empty()) {
     spans.push_back({from, terms_.until});
@@ -72,25 +72,38 @@ void LogSearch::fan_out() {
   }
 }
 
+bool LogSearch::needs_page(const Span& span) const {
+  if (span.is_finished || span.paged_rows >= max_paged_rows) {
+    return false;
+  }
+  if (&span == &spans_.front()) {
+    return true;
+  }
+  if (&span == &spans_.back()) {
+    return span.pages == 0;  // one page shows where the log goes on, and how densely
+  }
+  return span.rows.size() < max_rows_ahead;
+}
+
+Call LogSearch::page_call(const Span& span) const {
+  return {.action = "SearchLogs",
+          .body = {{"TopicId", terms_.topic},
+                   {"Query", terms_.query},
+                   {"StartTime", to_unix_ms(span.from)},
+                   {"EndTime", to_unix_ms(span.until)},
+                   {"Limit", rows_per_page},
+                   {"Sort", terms_.newest_first ? "desc" : "asc"},
+                   {"Context", span.context}},
+          .service = Service::Logs};
+}
+
 void LogSearch::fetch() {
   std::vector<Span*> asked;
   std::vector<Call> calls;
   for (Span& span : spans_) {
-    // One page of the last span shows where the log goes on, and how densely.
-    const bool has_enough =
-        &span == &spans_.back() ? span.pages > 0 : span.rows.size() >= max_rows_ahead;
-    const bool can_go_on = !span.is_finished && span.paged_rows < max_paged_rows;
-    if (can_go_on && (&span == &spans_.front() || !has_enough)) {
+    if (needs_page(span)) {
       asked.push_back(&span);
-      calls.push_back({.action = "SearchLogs",
-                       .body = {{"TopicId", terms_.topic},
-                                {"Query", terms_.query},
-                                {"StartTime", to_unix_ms(span.from)},
-                                {"EndTime", to_unix_ms(span.until)},
-                                {"Limit", rows_per_page},
-                                {"Sort", terms_.newest_first ? "desc" : "asc"},
-                                {"Context", span.context}},
-                       .service = Service::Logs});
+      calls.push_back(page_call(span));
     }
   }
   const std::vector<Reply> replies = api_.call_all(calls);
@@ -133,7 +146,8 @@ void LogSearch::take_page(JsonView page, Span& span) const {
     span.last_of_page = time_of(wires.back());
   }
   const std::string context = page["Context"].text();
-  span.is_finished = page["ListOver"].flag() || context.empty() || context == span.context;
+  const bool has_next_page = !context.empty() && context != span.context;
+  span.is_finished = page["ListOver"].flag() || !has_next_page;
   span.context = context;
   span.paged_rows += wires.size();
   ++span.pages;

@@ -5,7 +5,7 @@
 
 #include "backends/volc/api.hpp"
 
-// One search of the log service, read to its end within the service's limits.
+// Reads one search of the log service to its end, within the service's limits.
 
 namespace ml_task::volc {
 
@@ -42,18 +42,18 @@ struct PartialSearch : std::runtime_error {
   std::vector<Row> rows;  ///< those of the page that fell short
 };
 
-/// How far back rows may still be arriving. It is never under the default, because looking a little
-/// further back costs no waiting.
+/// Returns how far back rows may still be arriving. It is never under the default lag, because
+/// looking a little further back costs no waiting.
 Duration unsettled_time(const Settings& settings);
 
-/// One search of the log service. Its pages can only be had one after another, so a long search is
-/// cut into spans of time that are read side by side.
+/// One search of the log service. The service gives pages only one after another, so a long search
+/// is cut into spans of time that are read in parallel.
 class LogSearch {
  public:
   LogSearch(Api& api, SearchTerms terms);
 
-  /// The next rows in order, which may be none. Those at the edge of a span may come twice. If it
-  /// throws Error or PartialSearch, nothing is lost.
+  /// Returns the next rows in order, which may be none. A row at the edge of a span may come twice.
+  /// If it throws Error or PartialSearch, nothing is lost, and it may be called again.
   std::vector<Row> next();
   [[nodiscard]] bool is_finished() const { return spans_.empty(); }
 
@@ -61,7 +61,7 @@ class LogSearch {
   struct Span {
     Time from;
     Time until;
-    std::string context;
+    std::string context;  ///< the service's token for the next page
     std::vector<Row> rows;
     int pages = 0;
     std::size_t paged_rows = 0;  ///< since the context was last empty
@@ -70,8 +70,12 @@ class LogSearch {
     Time last_of_page;
   };
 
+  /// Cuts the rest of a long search into several spans.
   void fan_out();
+  /// Reads the next page of each span that needs one.
   void fetch();
+  [[nodiscard]] bool needs_page(const Span& span) const;
+  [[nodiscard]] Call page_call(const Span& span) const;
   [[nodiscard]] std::vector<Row> rows_in(JsonView page) const;
   void take_page(JsonView page, Span& span) const;
   /// Starts the span's paging again from its last row, unless that would be the same search.

@@ -13,6 +13,12 @@ struct Topic {
   bool has_likely_name = false;
 };
 
+bool is_likely_name(const std::string& topic_name) {
+  const std::string name = to_lower(topic_name);
+  return contains(name, "customtask") || contains(name, "custom_task") ||
+         contains(name, "custom-task");
+}
+
 Call listing(const char* action, const std::string& project, std::size_t page = 1) {
   Call call{.action = action,
             .service = Service::Logs,
@@ -25,18 +31,17 @@ Call listing(const char* action, const std::string& project, std::size_t page = 
 
 std::optional<Failure> list_topics(Api& api, const std::string& project,
                                    std::vector<Topic>& topics) {
-  for (std::size_t page = 1, seen = 0;; ++page) {
+  std::int64_t seen = 0;
+  for (std::size_t page = 1;; ++page) {
     const Reply reply = api.call(listing("DescribeTopics", project, page));
     const std::vector<JsonView> items = JsonView(reply.result)["Topics"].items();
     for (const JsonView item : items) {
-      const std::string name = to_lower(item["TopicName"].text());
-      topics.push_back({item["TopicId"].text(), contains(name, "customtask") ||
-                                                    contains(name, "custom_task") ||
-                                                    contains(name, "custom-task")});
+      topics.push_back({.id = item["TopicId"].text(),
+                        .has_likely_name = is_likely_name(item["TopicName"].text())});
     }
-    seen += items.size();
-    if (items.empty() ||
-        static_cast<std::int64_t>(seen) >= JsonView(reply.result)["Total"].integer()) {
+    seen += std::ssize(items);
+    const std::int64_t total = JsonView(reply.result)["Total"].integer().value_or(0);
+    if (items.empty() || seen >= total) {
       return reply.failure;
     }
   }
@@ -46,7 +51,7 @@ std::optional<Failure> list_topics(Api& api, const std::string& project,
 std::vector<Topic> all_topics(Api& api) {
   std::vector<Topic> topics;
   std::optional<Failure> failure = list_topics(api, "", topics);
-  if (failure && failure->to_error().kind() == ErrorKind::Other) {
+  if (failure && failure->is_other_refusal()) {
     const Reply projects = api.call(listing("DescribeProjects", ""));
     failure = projects.failure;
     for (const JsonView project : JsonView(projects.result)["Projects"].items()) {
@@ -59,6 +64,7 @@ std::vector<Topic> all_topics(Api& api) {
   return topics;
 }
 
+/// Returns the id of the first topic with recent rows of the job, which may be `*` for any job.
 std::optional<std::string> first_with_rows(Api& api, const std::vector<Topic>& topics,
                                            const std::string& job) {
   constexpr std::chrono::days recent{30};
@@ -76,8 +82,8 @@ std::optional<std::string> first_with_rows(Api& api, const std::vector<Topic>& t
   const std::vector<Reply> replies = api.call_all(searches);
   for (std::size_t i = 0; i < topics.size(); ++i) {
     // A topic that lacks the tag refuses the search.
-    if (const std::vector<JsonView> rows = JsonView(replies[i].result)["Logs"].items();
-        !rows.empty() && rows.front()["__tag__mlp_customtask__"].is_set()) {
+    const std::vector<JsonView> rows = JsonView(replies[i].result)["Logs"].items();
+    if (!rows.empty() && rows.front()["__tag__mlp_customtask__"].is_set()) {
       return topics[i].id;
     }
   }
@@ -88,14 +94,20 @@ std::optional<std::string> first_with_rows(Api& api, const std::vector<Topic>& t
 
 std::optional<std::string> find_log_topic(Api& api, const std::string& job_id) {
   const std::vector<Topic> topics = all_topics(api);
-  for (const std::string& job : {job_id, std::string("*")}) {
-    if (std::optional<std::string> found =
-            job.empty() ? std::nullopt : first_with_rows(api, topics, job)) {
-      return found;
+  if (!job_id.empty()) {
+    if (std::optional<std::string> topic = first_with_rows(api, topics, job_id)) {
+      return topic;
     }
   }
-  const auto named = std::ranges::find(topics, true, &Topic::has_likely_name);
-  return named == topics.end() ? std::nullopt : std::optional(named->id);
+  if (std::optional<std::string> topic = first_with_rows(api, topics, "*")) {
+    return topic;
+  }
+  for (const Topic& topic : topics) {
+    if (topic.has_likely_name) {
+      return topic.id;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace ml_task::volc

@@ -21,17 +21,13 @@ class VolcLogs final : public Logs {
   Duration lag() override { return api_.settings().log_lag; }
 
  private:
+  /// Returns the profile's topic, or else one found by searching. Throws Error if there is none.
   const std::string& topic(const std::string& job_id) {
     if (topic_.empty()) {
       topic_ = api_.connection().log_topic;
     }
-    try {
-      topic_ = topic_.empty() ? find_log_topic(api_, job_id).value_or("") : topic_;
-    } catch (const Error& error) {
-      throw Error(error.kind(),
-                  fmt::format("no log topic is set, and the account's cannot be listed\n  {}",
-                              error.what()),
-                  topic_hint);
+    if (topic_.empty()) {
+      topic_ = search_for_topic(job_id);
     }
     if (topic_.empty()) {
       throw Error(ErrorKind::Configuration,
@@ -39,6 +35,17 @@ class VolcLogs final : public Logs {
                   topic_hint);
     }
     return topic_;
+  }
+
+  std::string search_for_topic(const std::string& job_id) {
+    try {
+      return find_log_topic(api_, job_id).value_or("");
+    } catch (const Error& error) {
+      throw Error(error.kind(),
+                  fmt::format("no log topic is set, and the account's cannot be listed\n  {}",
+                              error.what()),
+                  topic_hint);
+    }
   }
 
   Api& api_;

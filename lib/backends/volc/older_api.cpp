@@ -39,7 +39,10 @@ std::string restricting_key(const Task& task) {
   if (type == AccessType::Private) {
     return "AccessType";
   }
-  return type == AccessType::Queue && !task.access_users.empty() ? "AccessUsers" : "";
+  if (type == AccessType::Queue && !task.access_users.empty()) {
+    return "AccessUsers";
+  }
+  return "";
 }
 
 bool has_older_framework(const Task& task) {
@@ -48,21 +51,23 @@ bool has_older_framework(const Task& task) {
 }
 
 bool uses_older_api(const Task& task) {
-  return (!restricting_key(task).empty() || has_older_framework(task)) &&
-         std::ranges::all_of(task.roles, [](const Role& role) { return role.flavor() != nullptr; });
+  const bool needs_it = !restricting_key(task).empty() || has_older_framework(task);
+  const bool has_named_flavors =
+      std::ranges::all_of(task.roles, [](const Role& role) { return role.flavor() != nullptr; });
+  return needs_it && has_named_flavors;
 }
 
 Json task_to_older_wire(const Task& task, const QueueFacts& queue) {
   const Json file = to_json(to_document(task));
   const AccessType access = task.access_type.value_or(AccessType::Queue);
+  const Strings users = access == AccessType::Queue ? task.access_users : Strings();
   Json request{{"Name", task.name},
                {"Description", task.description},
                {"EntrypointPath", task.command()},
                {"ResourceQueueId", task.queue_id},
                {"ImageSpec", {{task.image_url.empty() ? "Id" : "Url", task.image()}}},
                {"AccessTypes", Strings{name_of(access_type_names, access)}},
-               {"AccessUserIds",
-                access_users_to_wire(access == AccessType::Queue ? task.access_users : Strings())},
+               {"AccessUserIds", access_users_to_wire(users)},
                {"SourceCodeState", -1}};
   if (access != AccessType::Queue) {
     request["EnableRangeType"] = name_of(access_type_names, access);
@@ -93,8 +98,8 @@ Json task_to_older_wire(const Task& task, const QueueFacts& queue) {
 
 void read_older_settings(JsonView older, Task& task) {
   const Strings access = older["AccessTypes"].texts();
-  task.access_type = value_named(access_type_names,
-                                 access.empty() ? older["EnableRangeType"].text() : access.front());
+  const std::string access_name = access.empty() ? older["EnableRangeType"].text() : access.front();
+  task.access_type = value_named(access_type_names, access_name);
   task.access_users = older["AccessUserIds"].texts();
   task.tags = older["Tags"].texts();
   task.retry.reserve_resources = older["RetryOptions"]["EnableReserveResourceOnRetry"].flag();

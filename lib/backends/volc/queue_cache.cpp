@@ -8,13 +8,17 @@ namespace {
 constexpr std::int64_t cache_version = 1;
 constexpr std::chrono::minutes lifetime{1};
 
-/// Lines of "CORES MEMORY", each followed by any "CARD COUNT", with tabs between.
+/// Each line is "CORES MEMORY" and then any number of "CARD COUNT", with tabs between the fields.
 void add_uses(std::string_view lines, Amounts& used) {
   for (const std::string& line : split(lines, '\n')) {
     const Strings fields = split(line, '\t');
-    for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
-      used.cpu += i == 0 ? parse_number(fields[0]).value_or(0) : 0;
-      (i == 0 ? used.memory_gib : used.gpus[fields[i]]) += parse_number(fields[i + 1]).value_or(0);
+    if (fields.size() < 2) {
+      continue;
+    }
+    used.cpu += parse_number(fields[0]).value_or(0);
+    used.memory_gib += parse_number(fields[1]).value_or(0);
+    for (std::size_t i = 2; i + 1 < fields.size(); i += 2) {
+      used.gpus[fields[i]] += parse_number(fields[i + 1]).value_or(0);
     }
   }
 }
@@ -30,8 +34,9 @@ std::optional<QueueFacts> QueueCache::read() const {
   QueueFacts facts{.id = saved["Id"].text(),
                    .kind = Catalog{.file_systems = saved["FileSystems"].texts()},
                    .read_at = from_unix_ms(saved["ReadAt"].integer().value_or(0))};
-  if (saved["Version"].integer() != cache_version || replies.size() != 3 ||
-      std::chrono::abs(now() - facts.read_at) > lifetime) {
+  const bool is_readable = saved["Version"].integer() == cache_version && replies.size() == 3;
+  const bool is_fresh = std::chrono::abs(now() - facts.read_at) <= lifetime;
+  if (!is_readable || !is_fresh) {
     return std::nullopt;
   }
   read_queue_fields(replies[0], facts);

@@ -16,13 +16,13 @@ namespace {
 
 constexpr std::int64_t entry_version = 1;
 
-/// These always have a field, and may hold secrets, which the entry must not.
+/// The API always has a field for these two keys. They may hold secrets, which the entry must not.
 bool may_be_kept(const std::string& key) {
   return key != "Envs" && key != "ImageCredential";
 }
 
-/// What the API's own fields would give back.
-Node echo_of(Task task) {
+/// Returns what would be left of the task if it were sent in the API's own fields and read back.
+Node round_trip(Task task) {
   const std::string hash(SubmitKey::hash_length, '0');
   task.description = split_marker(add_marker(task.description, {hash, hash})).text;
   if (uses_older_api(task)) {
@@ -33,9 +33,10 @@ Node echo_of(Task task) {
   return to_document(task_from_wire(JsonView(request)));
 }
 
+/// Returns the settings that would not survive that round trip.
 Json settings_to_keep(const Task& task) {
   const Node wanted = to_document(task);
-  const Node echo = echo_of(task);
+  const Node echo = round_trip(task);
   Json kept = Json::object();
   for (const Key& key : task_keys().members) {
     if (may_be_kept(key.name) && !same_content(wanted[key.name], echo[key.name])) {
@@ -53,7 +54,7 @@ Node overlay(Node document, const Node& settings) {
   return document;
 }
 
-/// Nothing if the entry is damaged, or of a later version.
+/// Returns the entry's settings, or nothing if it is damaged or of a later version.
 std::optional<Node> parse_entry(const std::string& value) {
   const Json entry = parse_json(value).value_or(Json());
   const JsonView settings = JsonView(entry)["Settings"];
@@ -63,19 +64,54 @@ std::optional<Node> parse_entry(const std::string& value) {
   return from_json(settings.json());
 }
 
-/// A job that was cloned in the console keeps the entry of its original. So where a field says
-/// something other than what the kept setting would have sent, the field is right.
+/// Returns the task with the entry's settings put back. A job that was cloned in the console keeps
+/// its original's entry, but its fields may have been edited. So a setting is put back only if it
+/// would have produced the fields that the job has.
 Task apply_entry(const Task& from_fields, Node settings) {
   const Node fields = to_document(from_fields);
   std::erase_if(settings.entries, [](const Entry& entry) { return !may_be_kept(entry.key); });
-  const Node echo = echo_of(bind_task(overlay(fields, settings)));
-  // What the newer API says of a framework that it lacks is anybody's guess.
+  const Node echo = round_trip(bind_task(overlay(fields, settings)));
+  // It is not known what the newer API reports for a framework that it lacks.
   const bool trusts_framework = has_older_framework(bind_task(settings));
   std::erase_if(settings.entries, [&](const Entry& entry) {
-    return !(trusts_framework && entry.key == "Framework") &&
-           !same_content(echo[entry.key], fields[entry.key]);
+    if (trusts_framework && entry.key == "Framework") {
+      return false;
+    }
+    return !same_content(echo[entry.key], fields[entry.key]);
   });
   return bind_task(overlay(fields, settings));
+}
+
+/// Adds the entry to the task's variables, if the task has settings that need it.
+void add_entry(Task& task) {
+  const Json kept = settings_to_keep(task);
+  if (kept.empty()) {
+    return;
+  }
+  const std::string entry = to_compact_json({{"Version", entry_version}, {"Settings", kept}});
+  // Kubernetes expands `$(NAME)` in a variable's value, so each `$` is written as a JSON escape.
+  task.envs.push_back({.name = reserved_variable, .value = replace_all(entry, "$", "\\u0024")});
+}
+
+/// Removes the entry from the task's variables, and applies its settings.
+Task take_entry(Task task, Strings& left_out) {
+  const auto entry = std::ranges::find(task.envs, reserved_variable, &EnvVar::name);
+  if (entry == task.envs.end()) {
+    return task;
+  }
+  std::optional<Node> settings = parse_entry(entry->value);
+  task.envs.erase(entry);
+  if (!settings) {
+    left_out.push_back(std::string(reserved_variable) +
+                       ", which is damaged or from a newer ml_task");
+    return task;
+  }
+  for (const Entry& setting : settings->entries) {
+    if (task_keys().member(setting.key) == nullptr) {
+      left_out.push_back(setting.key);
+    }
+  }
+  return apply_entry(task, std::move(*settings));
 }
 
 }  // namespace
@@ -84,13 +120,12 @@ Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& ke
   task.entrypoint = task.command();
   task.args.clear();
   task = with_unpack_step(std::move(task));
-  if (const Json kept = settings_to_keep(task); !kept.empty()) {
-    // Kubernetes expands `$(NAME)` in a variable's value.
-    const std::string entry = to_compact_json({{"Version", entry_version}, {"Settings", kept}});
-    task.envs.push_back({.name = reserved_variable, .value = replace_all(entry, "$", "\\u0024")});
-  }
+  add_entry(task);
   task.description = add_marker(task.description, key);
-  return uses_older_api(task) ? task_to_older_wire(task, queue) : task_to_wire(task, queue);
+  if (uses_older_api(task)) {
+    return task_to_older_wire(task, queue);
+  }
+  return task_to_wire(task, queue);
 }
 
 Task read_task(JsonView job, Strings& left_out) {
@@ -99,27 +134,11 @@ Task read_task(JsonView job, Strings& left_out) {
   const MarkedDescription description = split_marker(task.description);
   task.description = description.text;
   // Our first release sent `EnableReserveResourceOnRetry` in this field.
-  if (description.key && task.retry.enabled &&
-      std::erase(left_out, "ResourceConfig.ResourceReservation") > 0) {
+  const bool is_ours_with_retries = description.key && task.retry.enabled;
+  if (is_ours_with_retries && std::erase(left_out, "ResourceConfig.ResourceReservation") > 0) {
     task.retry.reserve_resources = true;
   }
-  const auto entry = std::ranges::find(task.envs, reserved_variable, &EnvVar::name);
-  if (entry == task.envs.end()) {
-    return without_unpack_step(std::move(task));
-  }
-  std::optional<Node> settings = parse_entry(entry->value);
-  task.envs.erase(entry);
-  if (!settings) {
-    left_out.push_back(std::string(reserved_variable) +
-                       ", which is damaged or from a newer ml_task");
-    return without_unpack_step(std::move(task));
-  }
-  for (const Entry& setting : settings->entries) {
-    if (task_keys().member(setting.key) == nullptr) {
-      left_out.push_back(setting.key);
-    }
-  }
-  return without_unpack_step(apply_entry(task, std::move(*settings)));
+  return without_unpack_step(take_entry(std::move(task), left_out));
 }
 
 }  // namespace ml_task::volc

@@ -4,18 +4,20 @@
 #include "resources/queue_facts.hpp"
 #include "util/json.hpp"
 
-// Settings that the API has no field for travel in the variable ML_TASK_SETTINGS, so that `get`
-// and `export` return them on any machine. It holds `{"Version":1,"Settings":{...}}`, with the
-// settings under their keys in the task file.
+// Writes a whole task into a request, and reads it back from a job.
+//
+// Settings that the API has no field for travel in the variable ML_TASK_SETTINGS, the "reserved
+// entry", so that `get` and `export` return them on any machine. It holds
+// `{"Version":1,"Settings":{...}}`, with the settings under their keys in the task file.
 
 namespace ml_task::volc {
 
-/// The body of CreateJob or, if uses_older_api(), of CreateCustomTask. It has the marker, and the
-/// entry if anything would not read back.
+/// Returns the body of CreateJob or, if uses_older_api(), of CreateCustomTask. It adds to the task
+/// the lines that unpack its code, the reserved entry if one is needed, and the marker.
 Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& key);
 
-/// The task of a GetJob result, with the entry applied and the marker removed. What it cannot
-/// account for is added to `left_out`.
+/// Returns the task in a result of GetJob, with those three additions undone. It sets `left_out` to
+/// the job's settings that the task does not have.
 Task read_task(JsonView job, Strings& left_out);
 
 }  // namespace ml_task::volc

@@ -9,7 +9,7 @@
 namespace ml_task::volc {
 namespace {
 
-/// For a setting that only the older API carries, in a task that cannot use that.
+/// Reports a setting that only the older API carries, in a task that cannot use that API.
 void refuse_unless_ignored(const std::string& key, const std::string& setting,
                            std::string_view effect, bool ignore, Findings& findings) {
   if (ignore) {
@@ -25,10 +25,11 @@ void refuse_unless_ignored(const std::string& key, const std::string& setting,
 }
 
 void review_flexible(const Task& task, const Settings& settings, Findings& findings) {
-  if (const std::string key = restricting_key(task); !key.empty() && !settings.has_one_user) {
-    refuse_unless_ignored(key, key == "AccessType" ? "AccessType: Private" : key,
-                          "others may be able to see the task", settings.ignore_access_type,
-                          findings);
+  const std::string key = restricting_key(task);
+  if (!key.empty() && !settings.has_one_user) {
+    const std::string setting = key == "AccessType" ? "AccessType: Private" : key;
+    refuse_unless_ignored(key, setting, "others may be able to see the task",
+                          settings.ignore_access_type, findings);
   }
   if (has_older_framework(task)) {
     refuse_unless_ignored("Framework", "Framework: " + name_of(framework_names, task.framework),
@@ -36,7 +37,7 @@ void review_flexible(const Task& task, const Settings& settings, Findings& findi
   }
 }
 
-/// Settings that are kept for `get` and `export`, but that the platform never sees.
+/// Warns of settings that are kept for `get` and `export`, but that the platform never applies.
 class KeptSettings {
  public:
   KeptSettings(const Task& task, Findings& findings) : task_(task), findings_(findings) {}
@@ -110,14 +111,27 @@ void review_code(const Task& task, const Settings& settings, Findings& findings)
                         "code that the vendor's tools uploaded cannot be used on this machine",
                         "give the local folder instead"});
   }
-  if (!is_vendors && !task.code_path.empty() && task.framework == Framework::Ray &&
-      task.roles.size() > 1) {
+  const bool has_unpack_step = !task.code_path.empty() && !is_vendors;
+  if (has_unpack_step && task.framework == Framework::Ray && task.roles.size() > 1) {
     findings.push_back(
         {Severity::Warning, "code-on-head-only", "UserCodePath",
          "under Ray only the head unpacks the code",
          fmt::format(
              "have Ray pass it on to the workers, as with `ray job submit --working-dir {}`",
              task.code_folder())});
+  }
+}
+
+void review_image(const Task& task, const Settings& settings, Findings& findings) {
+  const bool has_image = task.image() != no_image;
+  if (settings.runs_images && !has_image) {
+    findings.push_back({Severity::Error, "unsupported", "ImageUrl",
+                        "the platform runs every task in an image, and this one has none",
+                        "set `ImageUrl`, or add `--image URL`"});
+  } else if (!settings.runs_images && has_image) {
+    findings.push_back({Severity::Note, "image-ignored",
+                        task.image_url.empty() ? "Image" : "ImageUrl",
+                        "the image is ignored: the task runs with this machine's programs"});
   }
 }
 
@@ -134,15 +148,7 @@ Findings review_task(const Task& task, const Settings& settings) {
     kept.warn_for_newer_api();
   }
   review_code(task, settings, findings);
-  if (settings.runs_images && task.image() == no_image) {
-    findings.push_back({Severity::Error, "unsupported", "ImageUrl",
-                        "the platform runs every task in an image, and this one has none",
-                        "set `ImageUrl`, or add `--image URL`"});
-  } else if (!settings.runs_images && task.image() != no_image) {
-    findings.push_back({Severity::Note, "image-ignored",
-                        task.image_url.empty() ? "Image" : "ImageUrl",
-                        "the image is ignored: the task runs with this machine's programs"});
-  }
+  review_image(task, settings, findings);
   return findings;
 }
 

@@ -4,7 +4,8 @@
 
 #include "backends/volc/backend.hpp"
 
-// The parts of the back end. Each keeps references to its arguments.
+// Makes the parts of the Volcengine back end. Each part is in the file of its name, and keeps
+// references to its arguments.
 
 namespace ml_task::volc {
 

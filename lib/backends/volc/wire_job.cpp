@@ -23,8 +23,14 @@ constexpr auto job_states = std::to_array<Named<Status>>({
     {Status::Killed, "Stopped"},
 });
 
+/// Every reason that stop_reason_text() gives starts with this.
+constexpr std::string_view our_reason_prefix = "ml_task";
 constexpr std::string_view copy_reason = "ml_task stopped this in favour of ";
 constexpr std::string_view early_stop_reason = "ml_task stopped this trial early";
+
+bool was_stopped_by_us(JsonView wire) {
+  return wire["StopReason"].text().starts_with(our_reason_prefix);
+}
 
 EndCause cause_of(JsonView wire) {
   const std::string detail = wire["Status"]["SecondaryState"].text();
@@ -40,10 +46,10 @@ EndCause cause_of(JsonView wire) {
   if (wire["StopReason"].text() == early_stop_reason) {
     return EndCause::StoppedEarly;
   }
-  return wire["StopReason"].text().starts_with("ml_task") ? EndCause::Cancelled : EndCause::Unknown;
+  return was_stopped_by_us(wire) ? EndCause::Cancelled : EndCause::Unknown;
 }
 
-/// The retry triggers that a job's end could match.
+/// Returns the retry triggers that the job's end could match.
 Strings triggers_of(JsonView wire) {
   const JsonView status = wire["Status"];
   Strings triggers{status["RetryTrigger"].text()};
@@ -59,32 +65,59 @@ Strings triggers_of(JsonView wire) {
   return triggers;
 }
 
-Progress progress_from_wire(JsonView wire) {
-  const JsonView status = wire["Status"];
-  const std::string state = status["State"].text();
+/// Returns whether the job asked to be retried after the kind of end that it had.
+bool matches_a_trigger(JsonView wire) {
+  const Strings wanted = wire["RetryConfig"]["Triggers"].texts();
+  const Strings met = triggers_of(wire);
+  return std::ranges::find_first_of(met, wanted) != met.end();
+}
+
+bool has_retries_left(JsonView wire) {
+  const std::int64_t used = wire["Status"]["RetriedTimes"].integer().value_or(0);
+  return used < wire["RetryConfig"]["MaxRetryTimes"].integer().value_or(0);
+}
+
+Status status_of(JsonView status) {
   const std::string detail = status["SecondaryState"].text();
-  // Instances' states are unpublished, and have been seen in the older words.
-  Progress progress{
-      .status = value_named(job_states, state)
-                    .value_or(value_named(status_names, state).value_or(Status::Unknown)),
-      .native_status = state,
-      .launched = parse_rfc3339(status["StartTime"].text()),
-      .finished = parse_rfc3339(status["EndTime"].text()),
-      .cause = cause_of(wire)};
   if (detail == "CompletedHolding") {
-    progress.status = Status::SuccessHolding;
-  } else if (detail == "FailedHolding") {
-    progress.status = Status::FailedHolding;
+    return Status::SuccessHolding;
   }
+  if (detail == "FailedHolding") {
+    return Status::FailedHolding;
+  }
+  const std::string state = status["State"].text();
+  if (const std::optional<Status> known = value_named(job_states, state)) {
+    return *known;
+  }
+  // The states of instances are unpublished, and have been seen in the older API's words.
+  return value_named(status_names, state).value_or(Status::Unknown);
+}
+
+/// Joins what the platform says about the state, without repeating any of it.
+std::string reason_of(JsonView wire) {
   Strings reasons;
-  for (const std::string& reason : {detail.ends_with("Holding") ? "" : detail,
-                                    wire["StopReason"].text(), status["Message"].text()}) {
-    if (!reason.empty() && std::ranges::find(reasons, reason) == reasons.end()) {
+  const auto add = [&](const std::string& reason) {
+    if (!reason.empty() && std::ranges::count(reasons, reason) == 0) {
       reasons.push_back(reason);
     }
+  };
+  const std::string detail = wire["Status"]["SecondaryState"].text();
+  if (!detail.ends_with("Holding")) {
+    add(detail);
   }
-  progress.reason = join(reasons, ": ");
-  return progress;
+  add(wire["StopReason"].text());
+  add(wire["Status"]["Message"].text());
+  return join(reasons, ": ");
+}
+
+Progress progress_from_wire(JsonView wire) {
+  const JsonView status = wire["Status"];
+  return {.status = status_of(status),
+          .native_status = status["State"].text(),
+          .reason = reason_of(wire),
+          .launched = parse_rfc3339(status["StartTime"].text()),
+          .finished = parse_rfc3339(status["EndTime"].text()),
+          .cause = cause_of(wire)};
 }
 
 }  // namespace
@@ -116,11 +149,10 @@ Job job_from_wire(JsonView wire) {
 Instance instance_from_wire(JsonView wire, const std::string& job_id) {
   const std::string name = wire["Name"].text();
   const JsonView claim = wire["ResourceClaim"];
-  Instance instance{.name = parse_instance_name(name, job_id)
-                                .value_or(InstanceName{
-                                    .role = name, .index = wire["Index"].integer().value_or(0)}),
-                    .flavor = claim["InstanceTypeId"].has_content() ? claim["InstanceTypeId"].text()
-                                                                    : custom_flavor,
+  const InstanceName unparsed{.role = name, .index = wire["Index"].integer().value_or(0)};
+  const JsonView flavor = claim["InstanceTypeId"];
+  Instance instance{.name = parse_instance_name(name, job_id).value_or(unparsed),
+                    .flavor = flavor.has_content() ? flavor.text() : custom_flavor,
                     .progress = progress_from_wire(wire)};
   instance.pod_name = job_id + '-' + instance.name.role + '-' + std::to_string(instance.name.index);
   if (instance.progress.has_ended()) {
@@ -147,20 +179,16 @@ Strings known_wire_states() {
 
 std::optional<Time> retry_time(JsonView wire) {
   const Job job = job_from_wire(wire);
-  const JsonView retry = wire["RetryConfig"];
-  const Strings wanted = retry["Triggers"].texts();
-  const bool is_wanted = std::ranges::any_of(triggers_of(wire), [&](const std::string& trigger) {
-    return std::ranges::count(wanted, trigger) > 0;
-  });
-  if (!job.progress.has_ended() || !is_wanted || !job.latest_retry.empty() ||
-      wire["StopReason"].text().starts_with("ml_task") ||
-      wire["Status"]["RetriedTimes"].integer().value_or(0) >=
-          retry["MaxRetryTimes"].integer().value_or(0)) {
+  const bool is_retried_already = !job.latest_retry.empty();
+  if (!job.progress.has_ended() || is_retried_already || was_stopped_by_us(wire)) {
     return std::nullopt;
   }
-  const Time ended =
-      job.progress.finished.value_or(parse_rfc3339(wire["UpdateTime"].text()).value_or(Time()));
-  return ended + Seconds(retry["IntervalSeconds"].integer().value_or(0));
+  if (!matches_a_trigger(wire) || !has_retries_left(wire)) {
+    return std::nullopt;
+  }
+  const Time updated = parse_rfc3339(wire["UpdateTime"].text()).value_or(Time());
+  const Seconds interval(wire["RetryConfig"]["IntervalSeconds"].integer().value_or(0));
+  return job.progress.finished.value_or(updated) + interval;
 }
 
 std::string stop_reason_text(const StopReason& reason) {

@@ -14,6 +14,34 @@ Amounts amounts_from_wire(JsonView wire) {
   return amounts;
 }
 
+/// Task files and exports have three decimals, so a converted flavor must not have more.
+double with_three_decimals(double value) {
+  return parse_number(format_number(value)).value_or(0);
+}
+
+Shape shape_from_wire(JsonView item) {
+  const double memory_gib = item["MemoryMiB"].number().value_or(0) / mib_per_gib;
+  Shape shape{.id = item["Id"].text(),
+              .size = {.family = item["Family"].text(),
+                       .cpu = with_three_decimals(item["Cpu"].number().value_or(0)),
+                       .memory_gib = with_three_decimals(memory_gib),
+                       .gpus = item["GpuCount"].integer().value_or(0)},
+              .gpu_type = item["GpuType"].text(),
+              .rdma_interfaces = item["RdmaEniCount"].integer().value_or(0)};
+  for (const JsonView zone : item["ZoneInfo"].items()) {
+    shape.zones.push_back(zone["ZoneId"].text());
+    // The first zone that has stock stands for them all.
+    if (shape.stock.empty() || shape.stock == "OutOfStock") {
+      shape.stock = zone["StockStatus"].text();
+      shape.price_per_hour = zone["PriceByHour"].number();
+    }
+  }
+  if (item["PriceByHour"].is_set()) {
+    shape.price_per_hour = item["PriceByHour"].number();
+  }
+  return shape;
+}
+
 }  // namespace
 
 void read_queue_fields(JsonView wire, QueueFacts& facts) {
@@ -44,26 +72,7 @@ void read_queue_fields(JsonView wire, QueueFacts& facts) {
 Shapes shapes_from_wire(JsonView listing) {
   Shapes shapes;
   for (const JsonView item : listing["Items"].items()) {
-    Shape shape{.id = item["Id"].text(),
-                .size = {.family = item["Family"].text(),
-                         .cpu = item["Cpu"].number().value_or(0),
-                         .memory_gib = item["MemoryMiB"].number().value_or(0) / mib_per_gib,
-                         .gpus = item["GpuCount"].integer().value_or(0)},
-                .gpu_type = item["GpuType"].text(),
-                .rdma_interfaces = item["RdmaEniCount"].integer().value_or(0)};
-    // Task files and exports have three decimals, so a converted flavor must not have more.
-    shape.size.cpu = parse_number(format_number(shape.size.cpu)).value_or(0);
-    shape.size.memory_gib = parse_number(format_number(shape.size.memory_gib)).value_or(0);
-    for (const JsonView zone : item["ZoneInfo"].items()) {
-      shape.zones.push_back(zone["ZoneId"].text());
-      if (shape.stock.empty() || shape.stock == "OutOfStock") {  // the best zone stands for all
-        shape.stock = zone["StockStatus"].text();
-        shape.price_per_hour = zone["PriceByHour"].number();
-      }
-    }
-    shape.price_per_hour =
-        item["PriceByHour"].is_set() ? item["PriceByHour"].number() : shape.price_per_hour;
-    shapes.push_back(std::move(shape));
+    shapes.push_back(shape_from_wire(item));
   }
   return shapes;
 }

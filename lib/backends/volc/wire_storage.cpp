@@ -41,12 +41,17 @@ const std::vector<WireForm>& wire_forms() {
   return forms;
 }
 
+const WireForm& form_of(const Storage& storage) {
+  return *std::ranges::find_if(wire_forms(), [&](const WireForm& form) {
+    const bool has_what_it_needs = form.needs == nullptr || !(storage.*form.needs).empty();
+    return form.type == storage.type && has_what_it_needs;
+  });
+}
+
 }  // namespace
 
 Json storage_to_wire(const Storage& storage) {
-  const WireForm& form = *std::ranges::find_if(wire_forms(), [&](const WireForm& one) {
-    return one.type == storage.type && (one.needs == nullptr || !(storage.*one.needs).empty());
-  });
+  const WireForm& form = form_of(storage);
   Json config{{form.name, Json::object()}};
   for (const WireField& field : form.fields) {
     if (!(storage.*field.member).empty()) {

@@ -5,10 +5,12 @@
 #include "task/storage.hpp"
 #include "util/json.hpp"
 
+// Maps a mount to and from the API's `Storages`.
+
 namespace ml_task::volc {
 
 Json storage_to_wire(const Storage& storage);
-/// Nothing for a kind of storage that task files lack.
+/// Returns nothing for a kind of storage that task files lack.
 std::optional<Storage> storage_from_wire(JsonView wire);
 
 }  // namespace ml_task::volc

@@ -1,7 +1,5 @@
 #include "backends/volc/wire_task.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "backends/volc/wire_storage.hpp"
@@ -10,15 +8,7 @@
 namespace ml_task::volc {
 namespace {
 
-constexpr auto wire_frameworks = std::to_array<Named<Framework>>({
-    {Framework::Custom, "Custom"},
-    {Framework::PyTorchDDP, "PyTorch"},
-    {Framework::TensorFlowPS, "TensorFlow"},
-    {Framework::MPI, "MPI"},
-    {Framework::Horovod, "MPI"},
-    {Framework::Ray, "Ray"},
-});
-
+/// The `put` functions set a field only if there is a value for it.
 void put(Json& object, const char* key, const std::string& text) {
   if (!text.empty()) {
     object[key] = text;
@@ -37,17 +27,7 @@ void put_block(Json& object, const char* key, Json block) {
   }
 }
 
-std::optional<Seconds> seconds_of(JsonView value) {
-  const std::optional<std::int64_t> count = value.integer();
-  return count ? std::optional(Seconds(*count)) : std::nullopt;
-}
-
-Strings renamed(Strings words, const char* from, const char* to) {
-  std::ranges::replace(words, std::string(from), std::string(to));
-  return words;
-}
-
-/// One that both the queue and the size are in, as far as either is known.
+/// Returns a zone that both the queue and the size are in, as far as either is known.
 std::string choose_zone(const Shape* shape, const QueueFacts& queue) {
   const Strings none;
   const Strings& wanted = shape == nullptr ? none : shape->zones;
@@ -59,13 +39,13 @@ std::string choose_zone(const Shape* shape, const QueueFacts& queue) {
   return either.empty() ? "" : either.front();
 }
 
-Json resource_to_wire(const Role& role, const QueueFacts& queue) {
-  if (const NamedFlavor* const flavor = role.flavor()) {
-    Json resource{{"Type", "Preset"}, {"InstanceTypeId", flavor->id}};
-    put(resource, "ZoneId", choose_zone(queue.find_flavor(flavor->id), queue));
-    return resource;
-  }
-  const ResourceSpec& spec = *role.spec();
+Json preset_resource(const NamedFlavor& flavor, const QueueFacts& queue) {
+  Json resource{{"Type", "Preset"}, {"InstanceTypeId", flavor.id}};
+  put(resource, "ZoneId", choose_zone(queue.find_flavor(flavor.id), queue));
+  return resource;
+}
+
+Json flexible_resource(const ResourceSpec& spec, const QueueFacts& queue) {
   const Shape* const offer = find_offer(spec, queue);
   Json claim = Json::object();
   put(claim, "Family", spec.family);
@@ -83,6 +63,13 @@ Json resource_to_wire(const Role& role, const QueueFacts& queue) {
   Json resource{{"Type", "Flexible"}, {"FlexibleResourceClaim", std::move(claim)}};
   put(resource, "ZoneId", choose_zone(offer, queue));
   return resource;
+}
+
+Json resource_to_wire(const Role& role, const QueueFacts& queue) {
+  if (const NamedFlavor* const flavor = role.flavor()) {
+    return preset_resource(*flavor, queue);
+  }
+  return flexible_resource(*role.spec(), queue);
 }
 
 Json resource_config(const Task& task, const QueueFacts& queue) {
@@ -104,7 +91,8 @@ Json resource_config(const Task& task, const QueueFacts& queue) {
 
 const char* image_type(const Task& task) {
   const std::string host = task.image_url.substr(0, task.image_url.find('/'));
-  if (task.image_url.empty() || (host.starts_with("vemlp-") && host.ends_with(".volces.com"))) {
+  const bool is_vendors_registry = host.starts_with("vemlp-") && host.ends_with(".volces.com");
+  if (task.image_url.empty() || is_vendors_registry) {
     return "Prebuild";
   }
   return host.ends_with(".cr.volces.com") ? "VolcEngine" : "Public";
@@ -152,7 +140,9 @@ Json retry_config(const RetryOptions& retry) {
       config["MaxRetryTimes"] = *retry.max_retries;
     }
     put(config, "IntervalSeconds", retry.interval);
-    config["Triggers"] = renamed(retry.policies, "Failed", "JobFailed");
+    Strings triggers = retry.policies;
+    std::ranges::replace(triggers, std::string("Failed"), std::string("JobFailed"));
+    config["Triggers"] = triggers;
   }
   return config;
 }
@@ -186,73 +176,6 @@ Json diagnose_config(const Task& task) {
   return checks;
 }
 
-void read_runtime(JsonView config, Task& task) {
-  task.entrypoint = config["Command"].text();
-  task.framework =
-      value_named(wire_frameworks, config["Framework"].text()).value_or(Framework::Custom);
-  task.image_url = config["Image"]["Url"].text();
-  task.registry_username = config["Image"]["Credential"]["RegistryUsername"].text();
-  task.registry_token = config["Image"]["Credential"]["RegistryToken"].text();
-  task.code_path = config["Code"]["SavedPath"].text();
-  task.code_mount_path = config["Code"]["MountPath"].text();
-  for (const JsonView variable : config["Envs"].items()) {
-    task.envs.push_back({.name = variable["Name"].text(),
-                         .value = variable["Value"].text(),
-                         .is_private = variable["IsPrivate"].flag()});
-  }
-}
-
-void read_monitoring(JsonView job, Task& task) {
-  const JsonView config = job["ObservableConfig"];
-  task.tensorboard_storage = storage_from_wire(config["TensorboardStorage"]);
-  task.tensorboard = task.tensorboard_storage.has_value();
-  if (const auto port = config["CustomMetricService"]["Port"].integer(); port > 0) {
-    task.services.push_back({.port = *port, .path = config["CustomMetricService"]["Path"].text()});
-  }
-  for (const JsonView check : job["DiagnoseConfig"].items()) {
-    const std::string name = check["Name"].text();
-    const std::optional<Seconds> interval = seconds_of(check["DetectionIntervalSeconds"]);
-    task.diagnoses.push_back(
-        {.name = name,
-         .enabled = true,
-         .python_interval = name == "PythonDetection" ? interval : std::nullopt,
-         .log_interval = name == "LogDetection" ? interval : std::nullopt});
-  }
-}
-
-/// Fields that the platform fills in, or that a submit works out afresh.
-bool is_derived(std::string_view key) {
-  return std::ranges::count(std::to_array<std::string_view>(
-                                {"ZoneId", "GpuType", "RdmaEniCount", "Type", "LocalPath",
-                                 "HostPath", "DashboardPrivateUrl", "DashboardPublicUrl"}),
-                            key) > 0;
-}
-
-void collect_missing(JsonView theirs, JsonView ours, const std::string& path, Strings& missing) {
-  if (!theirs.has_content()) {
-    return;
-  }
-  if (!ours.is_set() && theirs.keys().empty()) {
-    missing.push_back(path);
-    return;
-  }
-  for (const std::string& key : theirs.keys()) {
-    if (!is_derived(key)) {
-      collect_missing(theirs[key], ours[key], fmt::format("{}.{}", path, key), missing);
-    }
-  }
-  // A list that lost an item no longer lines up, so the rest of it cannot be compared.
-  const std::vector<JsonView> their_items = theirs.items();
-  const std::vector<JsonView> our_items = ours.items();
-  if (our_items.size() < their_items.size()) {
-    missing.push_back("some of " + path);
-    return;
-  }
-  for (std::size_t i = 0; i < their_items.size(); ++i) {
-    collect_missing(their_items[i], our_items[i], fmt::format("{}[{}]", path, i), missing);
-  }
-}
-
 }  // namespace
 
 bool has_wire_form(const Diagnosis& diagnosis) {
@@ -269,74 +192,6 @@ Json task_to_wire(const Task& task, const QueueFacts& queue) {
   put_block(request, "ObservableConfig", observable_config(task));
   put_block(request, "DiagnoseConfig", diagnose_config(task));
   return request;
-}
-
-std::vector<Role> roles_from_wire(JsonView resource_config) {
-  std::vector<Role> roles;
-  for (const JsonView wire : resource_config["Roles"].items()) {
-    const JsonView resource = wire["Resource"];
-    Role role{.name = wire["Name"].text(),
-              .replicas = wire["Replicas"].integer().value_or(1),
-              .resources = NamedFlavor{resource["InstanceTypeId"].text()}};
-    const JsonView claim = resource["FlexibleResourceClaim"];
-    if (claim.has_content() && resource["Type"].text() != "Preset") {
-      role.resources = ResourceSpec{.family = claim["Family"].text(),
-                                    .cpu = claim["Cpu"].number().value_or(0),
-                                    .memory_gib = claim["MemoryGiB"].number().value_or(0),
-                                    .gpus = claim["GpuCount"].integer().value_or(0)};
-    }
-    roles.push_back(std::move(role));
-  }
-  return roles;
-}
-
-Task task_from_wire(JsonView job) {
-  const JsonView resources = job["ResourceConfig"];
-  const JsonView network = job["PrivateNetworkConfig"];
-  const Strings subnets = network["SubnetIds"].texts();
-  Task task{.name = job["Name"].text(),
-            .description = job["Description"].text(),
-            .queue_id = resources["ResourceQueueId"].text(),
-            .roles = roles_from_wire(resources),
-            .deadline = seconds_of(resources["MaxRuntimeSeconds"]),
-            .exit_delay = seconds_of(resources["HoldingTimeSeconds"]),
-            .preemptible = resources["Preemptible"].flag(),
-            .network = {.vpc_id = network["VpcId"].text(),
-                        .subnet_id = subnets.empty() ? "" : subnets.front(),
-                        .security_group_ids = network["SecurityGroupIds"].texts()}};
-  if (resources["Priority"].has_content()) {
-    task.priority = resources["Priority"].integer();
-  }
-  if (const JsonView retry = job["RetryConfig"]; retry.has_content()) {
-    task.retry = {.enabled = true,
-                  .max_retries = retry["MaxRetryTimes"].integer(),
-                  .interval = seconds_of(retry["IntervalSeconds"]),
-                  .policies = renamed(retry["Triggers"].texts(), "JobFailed", "Failed")};
-  }
-  for (const JsonView wire : job["StorageConfig"]["Storages"].items()) {
-    if (std::optional<Storage> storage = storage_from_wire(wire)) {
-      task.storages.push_back(std::move(*storage));
-    }
-  }
-  if (const JsonView ratio = job["StorageConfig"]["SidecarMemoryRatio"]; ratio.has_content()) {
-    task.sidecar_memory_ratio = ratio.number();
-  }
-  read_runtime(job["RuntimeConfig"], task);
-  read_monitoring(job, task);
-  return task;
-}
-
-Strings settings_left_out(JsonView job, const Task& task) {
-  const Json request = task_to_wire(task, {});
-  Strings missing;
-  for (const char* const block : {"ResourceConfig", "RuntimeConfig", "StorageConfig", "RetryConfig",
-                                  "ObservableConfig", "DiagnoseConfig"}) {
-    collect_missing(job[block], JsonView(request)[block], block, missing);
-  }
-  if (job["ProjectName"].has_content() && job["ProjectName"].text() != "default") {
-    missing.emplace_back("ProjectName");
-  }
-  return missing;
 }
 
 }  // namespace ml_task::volc

@@ -11,22 +11,35 @@ std::string action_on(const char* verb, WorkloadKind kind) {
   return verb + std::string(kind == WorkloadKind::DevBox ? "DevInstance" : "Service");
 }
 
-/// One request for a dev box. A service only groups deployments, so it takes two.
-std::vector<Call> create_calls(const WorkloadRequest& request) {
+/// These workloads take an image and a resource in the same form as a job does.
+struct SharedFields {
+  Json image;
+  Json resource;
+};
+
+SharedFields shared_fields(const WorkloadRequest& request) {
+  const Json job = task_to_wire(request.task, request.queue);
+  return {.image = job["RuntimeConfig"]["Image"],
+          .resource = job["ResourceConfig"]["Roles"][0]["Resource"]};
+}
+
+Call dev_box_call(const WorkloadRequest& request) {
   const auto& [kind, task, extras, queue] = request;
-  const Json job = task_to_wire(task, queue);
-  const Json& resource = job["ResourceConfig"]["Roles"][0]["Resource"];
-  const Json& image = job["RuntimeConfig"]["Image"];
-  if (kind == WorkloadKind::DevBox) {
-    return {{"CreateDevInstance",
-             {{"Name", task.name},
-              {"Description", task.description},
-              {"Image", image},
-              {"ResourceQueueId", queue.id},
-              {"ResourceClaim", resource},
-              {"Volume", {{"Size", extras.volume_gib}, {"VolumeTypeId", extras.volume_type}}},
-              {"SshPublicKey", extras.ssh_key}}}};
-  }
+  const auto [image, resource] = shared_fields(request);
+  return {"CreateDevInstance",
+          {{"Name", task.name},
+           {"Description", task.description},
+           {"Image", image},
+           {"ResourceQueueId", queue.id},
+           {"ResourceClaim", resource},
+           {"Volume", {{"Size", extras.volume_gib}, {"VolumeTypeId", extras.volume_type}}},
+           {"SshPublicKey", extras.ssh_key}}};
+}
+
+/// A service only groups deployments, so it takes two calls.
+std::vector<Call> service_calls(const WorkloadRequest& request) {
+  const auto& [kind, task, extras, queue] = request;
+  const auto [image, resource] = shared_fields(request);
   Json role{{"Name", "worker"},
             {"Replicas", task.roles.front().replicas},
             {"Image", image},
@@ -35,7 +48,8 @@ std::vector<Call> create_calls(const WorkloadRequest& request) {
   for (const EnvVar& variable : task.envs) {
     role["Envs"].push_back({{"Name", variable.name}, {"Value", variable.value}});
   }
-  if (const std::string port = std::to_string(extras.port); extras.port > 0) {
+  if (extras.port > 0) {
+    const std::string port = std::to_string(extras.port);
     role["Ports"].push_back({{"ListenPort", port}, {"ExposePort", port}, {"Type", "HTTP/1.1"}});
   }
   return {{"CreateService",
@@ -46,6 +60,13 @@ std::vector<Call> create_calls(const WorkloadRequest& request) {
            {{"DeploymentName", task.name},
             {"ResourceQueueId", queue.id},
             {"Roles", Json::array({role})}}}};
+}
+
+std::vector<Call> create_calls(const WorkloadRequest& request) {
+  if (request.kind == WorkloadKind::DevBox) {
+    return {dev_box_call(request)};
+  }
+  return service_calls(request);
 }
 
 Workload workload_from_wire(JsonView wire) {
@@ -95,10 +116,13 @@ class VolcWorkloads final : public Workloads {
 
   std::vector<Workload> list(WorkloadKind kind) override {
     std::vector<Workload> all;
-    Reply{.failure = api_.list({action_on("List", kind) + 's'}, [&](JsonView item) {
+    const auto take = [&](JsonView item) {
       all.push_back(workload_from_wire(item));
       return true;
-    })}.require();
+    };
+    if (const std::optional<Failure> failure = api_.list({action_on("List", kind) + 's'}, take)) {
+      throw failure->to_error();
+    }
     return all;
   }
 
@@ -126,19 +150,19 @@ class VolcWorkloads final : public Workloads {
                   "it may or may not have been created\n  " + reply.failure->describe(),
                   "look for it with `list` before you try again");
     }
-    if (reply.failure && reply.failure->to_error().kind() == ErrorKind::Other) {
+    if (reply.failure && reply.failure->is_other_refusal()) {
       throw Error(ErrorKind::Refused, reply.failure->describe());
     }
     return reply.value()[id_key].text();
   }
 
-  /// A service whose deployment was refused would be left empty.
+  /// If the deployment is refused, this deletes the service, which would otherwise be left empty.
   void deploy(const Call& call, const std::string& service_id) {
     try {
       send_once(call, "DeploymentId");
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::OutcomeUnknown &&
-          !api_.call({"DeleteService", {{"Id", service_id}}}).failure) {
+      const bool is_certainly_empty = error.kind() != ErrorKind::OutcomeUnknown;
+      if (is_certainly_empty && !api_.call({"DeleteService", {{"Id", service_id}}}).failure) {
         throw;
       }
       throw Error(error.kind(),
