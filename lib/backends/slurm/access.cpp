@@ -7,6 +7,18 @@
 namespace ml_task::slurm {
 namespace {
 
+/// Returns the role's suffix in a heterogeneous job, as in `123+1`, or "" for a job with one role.
+std::string component_suffix(const Job& job, const std::string& role) {
+  if (job.roles.size() <= 1) {
+    return "";
+  }
+  std::size_t component = 0;
+  while (component + 1 < job.roles.size() && job.roles[component].name != role) {
+    ++component;
+  }
+  return fmt::format("+{}", component);
+}
+
 class SlurmAccess final : public Access {
  public:
   SlurmAccess(LoginNode& login, const SlurmSite& site) : login_(login), site_(site) {}
@@ -22,16 +34,11 @@ class SlurmAccess final : public Access {
   /// A compute node's loopback can only be reached from within a step of the job.
   Program beside(const Job& job, const InstanceName& instance, const std::string& script) override {
     require_job_id(job.id);
-    std::size_t component = 0;
-    while (component + 1 < job.roles.size() && job.roles[component].name != instance.role) {
-      ++component;
-    }
     return login_.program_for(fmt::format(
         R"sh(read -r _ raw_id nodes < <(squeue -h -r -j {0} -o '%i %A %N' | grep -m1 '^{0}{1} ')
 node=$(scontrol show hostnames "$nodes" | sed -n {2}p)
 exec srun --jobid="$raw_id" --overlap --quiet --unbuffered --nodes=1 --ntasks=1 --nodelist="$node" bash -c {3})sh",
-        job.id, job.roles.size() > 1 ? fmt::format("+{}", component) : "", instance.index + 1,
-        shell_quote(script)));
+        job.id, component_suffix(job, instance.role), instance.index + 1, shell_quote(script)));
   }
 
   Program at_files(const std::string& script) override { return login_.program_for(script); }

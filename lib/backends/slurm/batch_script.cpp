@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/slurm/container.hpp"
 #include "backends/slurm/instance_variables.hpp"
 #include "backends/slurm/task_folder.hpp"
 #include "data/files.hpp"
@@ -16,37 +17,37 @@
 namespace ml_task::slurm {
 namespace {
 
-std::string directive(std::string name, std::optional<std::string> value) {
-  return value == "" ? "" : sbatch::Directive{std::move(name), std::move(value)}.line();
-}
-
-std::string env_exports(const Task& task, bool are_private, const char* indent) {
-  std::string lines;
-  for (const EnvVar& variable : task.envs) {
-    lines += variable.is_private == are_private
-                 ? fmt::format("{}export {}={}\n", indent, batch_quote(variable.name),
-                               batch_quote(variable.value))
-                 : "";
+/// Returns the line `#SBATCH --NAME=VALUE`, or "" if the value is empty.
+std::string directive(std::string name, std::string value) {
+  if (value.empty()) {
+    return "";
   }
-  return lines;
+  return sbatch::Directive{std::move(name), std::move(value)}.line();
 }
 
+/// Returns whether the directive changes what sbatch itself does, which our submit relies on.
+bool controls_sbatch(const sbatch::Directive& directive) {
+  return directive.name == "wait" || directive.name == "test-only" || directive.name == "quiet";
+}
+
+std::string export_line(const EnvVar& variable) {
+  return fmt::format("export {}={}\n", batch_quote(variable.name), batch_quote(variable.value));
+}
+
+std::int64_t cores_of(const Role& role) {
+  return static_cast<std::int64_t>(std::ceil(role.spec()->cpu));
+}
+
+/// Writes job.sh by filling in the scripts of lib/data/job.
 class ScriptWriter {
  public:
   ScriptWriter(const Task& task, const Nodes& nodes, const SlurmSite& site)
       : task_(task), nodes_(nodes), site_(site) {}
 
   [[nodiscard]] std::string for_task(const Launch& launch) const {
-    std::string text = "#!/bin/bash\n" + directive("job-name", task_.name) +
-                       directive("output", "slurm.log") + directive("open-mode", "append") +
-                       directive(retries() > 0 ? "requeue" : "no-requeue", std::nullopt);
-    for (const Role& role : task_.roles) {
-      text += (&role == task_.roles.data() ? "" : "#SBATCH hetjob\n") + role_directives(role) +
-              site_directives();
-    }
     const Seconds deadline = task_.deadline.value_or(Seconds());
     const Seconds interval = task_.retry.interval.value_or(Seconds());
-    return text + '\n' +
+    return task_directives() + '\n' +
            data::fill(data::job::for_task,
                       {{"COMMAND", batch_quote(task_.command())},
                        {"RUN_INSTANCE", instance_function(launch)},
@@ -66,7 +67,7 @@ class ScriptWriter {
                        {"SUPERVISE", data::job::supervise}});
   }
 
-  /// The script's own directives come last, and so beat the profile's.
+  /// Wraps a user's own batch script. Its directives come last, and so beat the profile's.
   [[nodiscard]] std::string for_batch_script() const {
     Diagnostics ignored;
     const sbatch::Directives own =
@@ -74,9 +75,9 @@ class ScriptWriter {
     std::string text = "#!/bin/bash\n" + directive("job-name", task_.name) +
                        directive("partition", task_.queue_id) + site_directives();
     for (const sbatch::Directive& one : own) {
-      const bool is_about_sbatch =
-          one.name == "wait" || one.name == "test-only" || one.name == "quiet";
-      text += is_about_sbatch ? "" : one.line();
+      if (!controls_sbatch(one)) {
+        text += one.line();
+      }
     }
     const bool starts_in_code =
         !task_.code_path.empty() && sbatch::last_named(own, "chdir") == nullptr;
@@ -99,37 +100,58 @@ class ScriptWriter {
   [[nodiscard]] bool retries_failures() const {
     return task_.retry.policies.empty() || std::ranges::count(task_.retry.policies, "Failed") > 0;
   }
-  /// mpirun has to see the whole allocation, which it would not from within a step.
+  /// Returns whether the command runs in the batch script itself, and not under srun. mpirun has to
+  /// see the whole allocation, which it would not from within a step.
   [[nodiscard]] bool runs_in_batch_shell() const {
-    return !runs_command(task_.framework, "worker", 1) && task_.framework != Framework::Ray &&
-           site_.container == Container::None;
+    const bool is_mpi = !every_worker_runs_command() && task_.framework != Framework::Ray;
+    return is_mpi && site_.container == Container::None;
+  }
+  [[nodiscard]] bool every_worker_runs_command() const {
+    return runs_command(task_.framework, "worker", 1);
   }
 
+  /// For mpirun, a node has one Slurm task for each GPU or, without any, for each core.
   [[nodiscard]] std::int64_t tasks_per_node(const Role& role) const {
-    const std::int64_t cores = cores_of(role);
-    return runs_in_batch_shell()
-               ? (role.spec()->gpus > 0 ? std::min(role.spec()->gpus, cores) : cores)
-               : 1;
+    if (!runs_in_batch_shell()) {
+      return 1;
+    }
+    if (role.spec()->gpus > 0) {
+      return std::min(role.spec()->gpus, cores_of(role));
+    }
+    return cores_of(role);
   }
-  static std::int64_t cores_of(const Role& role) {
-    return static_cast<std::int64_t>(std::ceil(role.spec()->cpu));
+
+  /// Each role is one component of a heterogeneous job.
+  [[nodiscard]] std::string task_directives() const {
+    std::string text = "#!/bin/bash\n";
+    text += directive("job-name", task_.name);
+    text += directive("output", "slurm.log");
+    text += directive("open-mode", "append");
+    text += retries() > 0 ? "#SBATCH --requeue\n" : "#SBATCH --no-requeue\n";
+    Strings components;
+    for (const Role& role : task_.roles) {
+      components.push_back(role_directives(role) + site_directives());
+    }
+    return text + join(components, "#SBATCH hetjob\n");
   }
 
   [[nodiscard]] std::string role_directives(const Role& role) const {
     const ResourceSpec& spec = *role.spec();
-    return directive("partition", task_.queue_id) +
-           directive("nodes", std::to_string(role.replicas)) +
-           directive("ntasks-per-node", std::to_string(tasks_per_node(role))) +
-           directive("cpus-per-task", std::to_string(cores_of(role) / tasks_per_node(role))) +
-           directive("mem", sbatch::format_memory(spec.memory_gib)) +
-           directive("gres", spec.gpus > 0
-                                 ? fmt::format("{}:{}", nodes_.card_for(spec.family), spec.gpus)
-                                 : "") +
-           directive("tmp", task_.ephemeral_storage_gib
-                                ? sbatch::format_memory(*task_.ephemeral_storage_gib)
-                                : "") +
-           directive("time",
-                     task_.deadline > Seconds() ? sbatch::format_time_limit(*task_.deadline) : "");
+    std::string text = directive("partition", task_.queue_id);
+    text += directive("nodes", std::to_string(role.replicas));
+    text += directive("ntasks-per-node", std::to_string(tasks_per_node(role)));
+    text += directive("cpus-per-task", std::to_string(cores_of(role) / tasks_per_node(role)));
+    text += directive("mem", sbatch::format_memory(spec.memory_gib));
+    if (spec.gpus > 0) {
+      text += directive("gres", fmt::format("{}:{}", nodes_.card_for(spec.family), spec.gpus));
+    }
+    if (task_.ephemeral_storage_gib) {
+      text += directive("tmp", sbatch::format_memory(*task_.ephemeral_storage_gib));
+    }
+    if (task_.deadline > Seconds()) {
+      text += directive("time", sbatch::format_time_limit(*task_.deadline));
+    }
+    return text;
   }
 
   [[nodiscard]] std::string site_directives() const {
@@ -141,85 +163,60 @@ class ScriptWriter {
     return text;
   }
 
-  [[nodiscard]] std::string environment(const char* indent) const {
-    std::string text = fmt::format(
-        "{}export PYTHONUNBUFFERED=1 {}=$task_dir/output{}\n", indent, output_folder_variable,
-        task_.code_path.empty() ? "" : fmt::format(" {}=$task_dir/code", code_folder_variable));
+  /// Returns the lines that set our variables, run the profile's `Setup`, and set the task's own.
+  [[nodiscard]] std::string environment(const std::string& indent) const {
+    std::string text = fmt::format("{}export PYTHONUNBUFFERED=1 {}=$task_dir/output", indent,
+                                   output_folder_variable);
+    if (!task_.code_path.empty()) {
+      text += fmt::format(" {}=$task_dir/code", code_folder_variable);
+    }
+    text += '\n';
+    if (contains(site_.setup, "module")) {
+      text += indent + "command -v module >/dev/null || . /etc/profile\n";
+    }
     if (!site_.setup.empty()) {
-      text += contains(site_.setup, "module")
-                  ? fmt::format("{}command -v module >/dev/null || . /etc/profile\n", indent)
-                  : "";
       text += fmt::format(
           "{0}eval {1} ||\n{0}  {{ code=$?; echo \"ml_task: the profile's Setup failed\" >&2; exit "
           "$code; }}\n",
           indent, batch_quote(site_.setup));
     }
-    return text + env_exports(task_, false, indent) +
-           (secrets_file(task_).empty()
-                ? ""
-                : fmt::format("{}. \"$task_dir/secrets\" || exit\n", indent));
+    for (const EnvVar& variable : task_.envs) {
+      if (!variable.is_private) {
+        text += indent + export_line(variable);
+      }
+    }
+    if (!secrets_file(task_).empty()) {
+      text += indent + ". \"$task_dir/secrets\" || exit\n";
+    }
+    return text;
   }
 
+  /// Returns the bash function `run_instance`, which each instance calls on its own node.
   [[nodiscard]] std::string instance_function(const Launch& launch) const {
+    const char* const folder = task_.code_path.empty() ? "output" : "code";
+    std::string text = "run_instance() {\n";
+    text += data::job::find_interface;
+    text += export_launch_variables(launch);
+    text += "  [[ $interface ]] || unset GLOO_SOCKET_IFNAME\n";
+    text += "  set --\n";
+    text += environment("  ");
+    text +=
+        fmt::format("  cd \"$task_dir/{}\" && {}\n", folder, exec_command(task_, nodes_, site_));
+    return text + "}\n";
+  }
+
+  /// Returns the start of the command that runs the instances of the role at that index.
+  [[nodiscard]] std::string srun_for(std::size_t index) const {
+    const Role& role = task_.roles[index];
+    const std::int64_t count = runs_command(task_.framework, role.name, 1) ? role.replicas : 1;
+    const std::string group = task_.roles.size() > 1 ? fmt::format(" --het-group={}", index) : "";
     return fmt::format(
-        "run_instance() {{\n{}{}  [[ $interface ]] || unset GLOO_SOCKET_IFNAME\n  set --\n{}  cd "
-        "\"$task_dir/{}\" && {}\n}}\n",
-        data::job::find_interface, export_launch_variables(launch), environment("  "),
-        task_.code_path.empty() ? "output" : "code",
-        site_.container == Container::Apptainer ? in_apptainer() : in_place());
+        "srun{} --nodes={} --ntasks={} --cpus-per-task={} --kill-on-bad-exit=1 "
+        "--export=ALL{} \\\n    ",
+        group, count, count, cores_of(role), pyxis_options(task_, site_));
   }
 
-  /// Under pyxis the whole instance is in the container already.
-  [[nodiscard]] std::string in_place() const {
-    const bool moves = site_.container == Container::Pyxis && !task_.code_path.empty();
-    return (moves ? fmt::format("cd {} && {}=$PWD ", batch_quote(task_.code_folder()),
-                                code_folder_variable)
-                  : "") +
-           "exec bash \"$task_dir/command\"";
-  }
-
-  [[nodiscard]] std::string mounts() const {
-    std::string word = "\"$task_dir:$task_dir\"";
-    word +=
-        task_.code_path.empty() ? "" : ",\"$task_dir/code\":" + batch_quote(task_.code_folder());
-    for (const Storage& storage : task_.storages) {
-      word += ',' + batch_quote(fmt::format(
-                        "{}:{}{}",
-                        find_variable(site_.paths, storage.mount_path).value_or(storage.mount_path),
-                        storage.mount_path, storage.read_only ? ":ro" : ""));
-    }
-    return word;
-  }
-
-  [[nodiscard]] std::string in_apptainer() const {
-    const std::string& image = task_.image();
-    const auto gpu_role =
-        std::ranges::find_if(task_.roles, [](const Role& role) { return role.spec()->gpus > 0; });
-    const char* const cards =
-        gpu_role == task_.roles.end()
-            ? ""
-            : (nodes_.card_for(gpu_role->spec()->family).starts_with("dcu") ? " --rocm" : " --nv");
-    return fmt::format(
-        "exec \"$(command -v apptainer || echo singularity)\" exec{} \\\n    --bind {}{} {} bash "
-        "\"$task_dir/command\"",
-        cards, mounts(),
-        task_.code_path.empty() ? "" : " --pwd " + batch_quote(task_.code_folder()),
-        batch_quote(image.starts_with('/') || contains(image, "://") ? image
-                                                                     : "docker://" + image));
-  }
-
-  [[nodiscard]] std::string pyxis_options() const {
-    std::string image = task_.image();
-    const std::size_t slash = image.find('/');
-    if (slash != std::string::npos && image.find_first_of(".:") < slash) {
-      image[slash] = '#';  // after a registry
-    }
-    return site_.container == Container::Pyxis
-               ? fmt::format(" \\\n    --container-image={} --container-mounts={}",
-                             batch_quote(image), mounts())
-               : "";
-  }
-
+  /// Returns the bash function `start_roles`, which runs job.sh again for each instance.
   [[nodiscard]] std::string start_function() const {
     std::string text = "start_roles() {\n";
     for (std::size_t i = 0; i < task_.roles.size(); ++i) {
@@ -227,38 +224,33 @@ class ScriptWriter {
       if (!runs_command(task_.framework, role.name, 0)) {
         continue;
       }
-      const std::int64_t count = runs_command(task_.framework, role.name, 1) ? role.replicas : 1;
-      const std::string launcher =
-          runs_in_batch_shell()
-              ? ""
-              : fmt::format(
-                    "srun{} --nodes={} --ntasks={} --cpus-per-task={} --kill-on-bad-exit=1 "
-                    "--export=ALL{} \\\n    ",
-                    task_.roles.size() > 1 ? fmt::format(" --het-group={}", i) : "", count, count,
-                    cores_of(role), pyxis_options());
-      text +=
-          fmt::format("  {}bash \"$task_dir/job.sh\" {}{} || kill -USR1 $$ &\n{}", launcher,
-                      batch_quote(role.name), runs_in_batch_shell() ? " 0" : "",
-                      decides_success(task_.framework, role.name, 0) ? "  deciding+=($!)\n" : "");
+      const std::string instance = "bash \"$task_dir/job.sh\" " + batch_quote(role.name);
+      const std::string command = runs_in_batch_shell() ? instance + " 0" : srun_for(i) + instance;
+      text += fmt::format("  {} || kill -USR1 $$ &\n", command);
+      if (decides_success(task_.framework, role.name, 0)) {
+        text += "  deciding+=($!)\n";
+      }
     }
     return text + "}\n";
   }
 
   [[nodiscard]] std::string node_lists() const {
+    if (task_.roles.size() == 1) {
+      return "\"$SLURM_JOB_NODELIST\"";
+    }
     Strings words;
     for (std::size_t i = 0; i < task_.roles.size(); ++i) {
-      words.push_back(task_.roles.size() == 1
-                          ? "\"$SLURM_JOB_NODELIST\""
-                          : fmt::format("\"$SLURM_JOB_NODELIST_HET_GROUP_{}\"", i));
+      words.push_back(fmt::format("\"$SLURM_JOB_NODELIST_HET_GROUP_{}\"", i));
     }
     return join(words, " ");
   }
 
   [[nodiscard]] std::string write_hostfile(const Launch& launch) const {
-    return runs_command(task_.framework, "worker", 1)
-               ? ""
-               : fmt::format("read -ra host <<<\"$ml_task_hosts\"\nprintf %s {} >hostfile\n",
-                             expand(mpi_hostfile(launch)));
+    if (every_worker_runs_command()) {
+      return "";
+    }
+    return fmt::format("read -ra host <<<\"$ml_task_hosts\"\nprintf %s {} >hostfile\n",
+                       to_shell_word(mpi_hostfile(launch)));
   }
 
   [[nodiscard]] std::string unpack_code() const {
@@ -276,11 +268,20 @@ class ScriptWriter {
 std::string batch_script(const Task& task, const Nodes& nodes, const SlurmSite& site,
                          const SubmitKey& key) {
   const ScriptWriter writer(task, nodes, site);
-  return is_batch_script(task) ? writer.for_batch_script() : writer.for_task(launch_of(task, key));
+  if (is_batch_script(task)) {
+    return writer.for_batch_script();
+  }
+  return writer.for_task(launch_of(task, key));
 }
 
 std::string secrets_file(const Task& task) {
-  return env_exports(task, true, "");
+  std::string lines;
+  for (const EnvVar& variable : task.envs) {
+    if (variable.is_private) {
+      lines += export_line(variable);
+    }
+  }
+  return lines;
 }
 
 }  // namespace ml_task::slurm

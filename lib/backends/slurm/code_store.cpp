@@ -25,24 +25,26 @@ class SlurmCodeStore final : public CodeStore {
     return login_.run("test -s " + path_of(location)).status == 0;
   }
 
-  /// The archive gets its name only in a second step, since a cut connection looks like its end.
+  /// The archive gets its name in a second step, after its size is checked, because a cut
+  /// connection looks the same as the end of the input.
   void put(const std::string& location,
            const std::function<void(const ByteSink&)>& produce) override {
     const std::string unfinished = fmt::format("code/{}.part", random_word(12));
     std::uint64_t size = 0;
+    const auto produce_and_count = [&](const ByteSink& sink) {
+      produce([&](std::string_view bytes) {
+        size += bytes.size();
+        sink(bytes);
+      });
+    };
     const Answer sent = login_.feed(
         "mkdir -p code && find code -name '*.part' -mtime +1 -delete; cat >" + unfinished,
-        [&](const ByteSink& sink) {
-          produce([&](std::string_view bytes) {
-            size += bytes.size();
-            sink(bytes);
-          });
-        });
-    static_cast<void>(sent.require("store the code"));
+        produce_and_count);
+    sent.check("store the code");
     const Answer named =
         login_.run(fmt::format("[[ $(stat -c %s {0}) == {1} ]] && mv {0} {2} || test -s {2}",
                                unfinished, size, path_of(location)));
-    static_cast<void>(named.require("store the whole of the code"));
+    named.check("store the whole of the code");
   }
 
   void get(const std::string& location, const ByteSink& sink) override {

@@ -5,18 +5,18 @@
 #include "backend/submit_key.hpp"
 #include "task/launch_variables.hpp"
 
-// The platform's launch variables as lines of bash, for a job whose nodes are not yet known.
+// Writes the platform's launch variables as lines of bash, for a job whose nodes are not yet known.
 
 namespace ml_task::slurm {
 
-/// Its hosts and the like are stand-ins, which expand() turns into the script's own variables.
+/// Returns a Launch with placeholders for what is known only once the job runs, such as its hosts.
 Launch launch_of(const Task& task, const SubmitKey& key);
 
-/// Text from that launch as one word. It reads the array `host`, and `job`, `interface` and
-/// `task_dir`.
-std::string expand(const std::string& text);
+/// Returns text from that launch as one shell word. Its placeholders become the script's variables
+/// `host` (an array), `job`, `command`, `interface`, `task_dir` and `USER`.
+std::string to_shell_word(const std::string& text);
 
-/// The exports for the instance whose name is `$1`.
+/// Returns the lines that export the variables of the instance whose name is in `$1`.
 std::string export_launch_variables(const Launch& launch);
 
 }  // namespace ml_task::slurm

@@ -11,9 +11,13 @@
 namespace ml_task::slurm {
 namespace {
 
+using Records = std::map<std::string, Record>;
+
 constexpr std::size_t max_ids_in_a_question = 200;
 /// SchedMD asks programs not to poll the controller in a tight loop.
-constexpr Seconds patience{10};
+constexpr Seconds max_answer_age{10};
+/// A batch script has recorded an end. It may be an array, so only Slurm knows if it is the last.
+constexpr Seconds max_answer_age_near_end{2};
 
 std::string whole_jobs(const Strings& ids) {
   std::set<std::string> whole;
@@ -23,11 +27,13 @@ std::string whole_jobs(const Strings& ids) {
   return join({whole.begin(), whole.end()}, ",");
 }
 
-/// A row is filed under its own id and its whole job's. An earlier row of one id stays.
+/// Files each row under its own id, and under its whole job's. A row never replaces an earlier one.
 void file_rows(const std::vector<Row>& rows, std::map<std::string, std::vector<Row>>& by_id) {
   for (const Row& row : rows) {
-    if (contains(row.id, "[") ||
-        (by_id.contains(row.id) && std::ranges::count(by_id[row.id], row.id, &Row::id) > 0)) {
+    const bool is_range = contains(row.id, "[");  // as in `12_[3-9]`
+    const bool is_filed =
+        by_id.contains(row.id) && std::ranges::count(by_id[row.id], row.id, &Row::id) > 0;
+    if (is_range || is_filed) {
       continue;
     }
     by_id[row.id].push_back(row);
@@ -37,8 +43,30 @@ void file_rows(const std::vector<Row>& rows, std::map<std::string, std::vector<R
   }
 }
 
-const Record* record_of(const std::string& id, const std::map<std::string, Record>& records) {
+const Record* record_of(const std::string& id, const Records& records) {
   return records.contains(id) ? &records.at(id) : nullptr;
+}
+
+bool are_all_final(const std::vector<Row>& rows) {
+  return std::ranges::all_of(rows, &Row::is_final);
+}
+
+/// Returns whether sacct may know more about the job. `rows` are squeue's, and may be null.
+bool needs_accounting(const std::string& id, const Record* record, const std::vector<Row>* rows) {
+  if (rows == nullptr) {
+    const bool is_plain_success =
+        record != nullptr && record->end && record->end->detail == "0" && !record->stopped;
+    return !is_plain_success;
+  }
+  // squeue forgets an array's early elements while later ones still run.
+  const bool is_array = contains(rows->front().id.substr(id.size()), "_");
+  return is_array && are_all_final(*rows);
+}
+
+bool has_ended_batch_script(const Records& records) {
+  return std::ranges::any_of(records, [](const auto& entry) {
+    return is_batch_script(entry.second.task) && entry.second.end;
+  });
 }
 
 }  // namespace
@@ -48,12 +76,15 @@ std::vector<Row> JobReader::ask_accounting(const Strings& ids) {
   for (auto first = ids.begin(); first != ids.end() && has_accounting_;) {
     const auto last = first + std::min<std::ptrdiff_t>(ids.end() - first, max_ids_in_a_question);
     const Answer answer = login_.run(fmt::format("{} -j {}", ask_sacct, whole_jobs({first, last})));
-    has_accounting_ = answer.status == 0 || answer.is_outage();
-    std::ranges::move(parse_rows(has_accounting_ ? answer.require("read Slurm's accounting") : ""),
+    if (answer.status != 0 && !answer.is_outage()) {
+      has_accounting_ = false;
+      break;
+    }
+    std::ranges::move(parse_rows(answer.require("read Slurm's accounting")),
                       std::back_inserter(rows));
     first = last;
   }
-  // What squeue no longer has is not live, whatever a stale row says.
+  // A job that squeue no longer has is not live, whatever a stale row of sacct says.
   std::erase_if(rows, [](const Row& row) { return !row.is_final(); });
   return rows;
 }
@@ -65,27 +96,67 @@ JobReader::RowsById JobReader::ask_slurm(const Strings& ids,
     return by_id;
   }
   const bool are_many_of_ours = ids.size() > max_ids_in_a_question && records.size() >= ids.size();
-  const Answer answer = login_.run(
-      fmt::format("{} {}", ask_squeue, are_many_of_ours ? "--me" : "-j " + whole_jobs(ids)));
-  file_rows(parse_rows(contains(answer.errors, "Invalid job id")
-                           ? ""
-                           : answer.require("ask Slurm about its jobs")),
-            by_id);
+  const std::string selection = are_many_of_ours ? "--me" : "-j " + whole_jobs(ids);
+  const Answer answer = login_.run(fmt::format("{} {}", ask_squeue, selection));
+  // squeue fails if it is asked about one job, and has forgotten it.
+  if (!contains(answer.errors, "Invalid job id")) {
+    file_rows(parse_rows(answer.require("ask Slurm about its jobs")), by_id);
+  }
   Strings forgotten;
   for (const std::string& id : ids) {
-    // squeue forgets an array's early elements while later ones still run.
-    const bool is_ended_array = by_id.contains(id) &&
-                                contains(by_id[id].front().id.substr(id.size()), "_") &&
-                                std::ranges::all_of(by_id[id], &Row::is_final);
-    const Record* const record = record_of(id, records);
-    const bool is_plain_success =
-        record != nullptr && record->end && record->end->detail == "0" && !record->stopped;
-    if ((!by_id.contains(id) && !is_plain_success) || is_ended_array) {
+    const std::vector<Row>* const rows = by_id.contains(id) ? &by_id[id] : nullptr;
+    if (needs_accounting(id, record_of(id, records), rows)) {
       forgotten.push_back(id);
     }
   }
   file_rows(ask_accounting(forgotten), by_id);
   return by_id;
+}
+
+bool JobReader::is_answer_stale(const Strings& ids, const Records& records) const {
+  const Seconds max_age =
+      has_ended_batch_script(records) ? max_answer_age_near_end : max_answer_age;
+  if (now() - asked_at_ > max_age) {
+    return true;
+  }
+  return std::ranges::any_of(ids, [&](const std::string& id) {
+    const Record* const record = record_of(id, records);
+    if (record == nullptr || is_batch_script(record->task)) {
+      return false;
+    }
+    const bool was_live = answer_.contains(id) && !are_all_final(answer_.at(id));
+    const bool is_ending = record->end || record->stopped || record->cancelled;
+    return was_live && is_ending;
+  });
+}
+
+bool JobReader::are_records_behind(const Records& records) const {
+  return std::ranges::any_of(records, [&](const auto& entry) {
+    const bool has_ended =
+        answer_.contains(entry.first) && answer_.at(entry.first).front().is_final();
+    return has_ended && !entry.second.end;
+  });
+}
+
+JobReader::Reading JobReader::reading_of(const std::string& id, const Folders& folders) const {
+  Reading reading;
+  if (folders.unreadable.contains(id)) {
+    reading.unreadable = folders.unreadable.at(id);
+  }
+  const Record* const record = record_of(id, folders.records);
+  if (record != nullptr) {
+    reading.record = *record;
+  }
+  if (answer_.contains(id)) {
+    reading.job = job_of(id, record, answer_.at(id));
+  } else if (record != nullptr) {
+    reading.job = job_of(id, record, {});
+  } else if (reading.unreadable) {
+    throw unreadable_record(id, *reading.unreadable);
+  } else {
+    throw no_such_job(id);
+  }
+  return reading;
 }
 
 std::vector<JobReader::Reading> JobReader::read(const Strings& ids) {
@@ -98,40 +169,20 @@ std::vector<JobReader::Reading> JobReader::read(const Strings& ids) {
   };
   const std::string printed = read_folders();
   Folders folders = parse_records(printed);
-  const std::map<std::string, Record>& records = folders.records;
-  const auto is_about_to_change = [&](const std::string& id) {
-    const Record* const record = record_of(id, records);
-    const bool is_live = answer_.contains(id) && !std::ranges::all_of(answer_[id], &Row::is_final);
-    return is_live && record != nullptr && !is_batch_script(record->task) &&
-           (record->end || record->stopped || record->cancelled);
-  };
-  const bool has_batch_script = std::ranges::any_of(records, [](const auto& entry) {
-    return is_batch_script(entry.second.task) && entry.second.end;
-  });
-  if (asked_about_ != question + printed ||
-      now() - asked_at_ > (has_batch_script ? Seconds(2) : patience) ||
-      std::ranges::any_of(ids, is_about_to_change)) {
-    answer_ = ask_slurm(ids, records);
+  const bool has_news = asked_about_ != question + printed;
+  if (has_news || is_answer_stale(ids, folders.records)) {
+    answer_ = ask_slurm(ids, folders.records);
     asked_about_ = question + printed;
     asked_at_ = now();
     // A job that has ended since the folders were read has written more there.
-    if (std::ranges::any_of(records, [&](const auto& entry) {
-          return !entry.second.end && answer_.contains(entry.first) &&
-                 answer_[entry.first].front().is_final();
-        })) {
+    if (are_records_behind(folders.records)) {
       folders = parse_records(read_folders());
     }
   }
   std::vector<Reading> readings;
+  readings.reserve(ids.size());
   for (const std::string& id : ids) {
-    const Record* const record = record_of(id, records);
-    const std::optional<Folders::Unreadable> unreadable =
-        folders.unreadable.contains(id) ? std::optional(folders.unreadable.at(id)) : std::nullopt;
-    if (record == nullptr && !answer_.contains(id)) {
-      throw unreadable ? unreadable_record(id, *unreadable) : no_such_job(id);
-    }
-    readings.push_back({job_of(id, record, answer_.contains(id) ? answer_[id] : std::vector<Row>()),
-                        record == nullptr ? std::nullopt : std::optional(*record), unreadable});
+    readings.push_back(reading_of(id, folders));
   }
   return readings;
 }
@@ -158,9 +209,11 @@ std::vector<JobReader::Reading> JobReader::read_selected(
     readings.push_back({job_of(id, &record, by_id[id]), std::move(record)});
   }
   for (const auto& [id, folder] : unreadable) {
-    const Job unknown{.id = id, .progress = {.native_status = "Unknown", .reason = folder.reason}};
-    readings.push_back(
-        {by_id[id].empty() ? unknown : job_of(id, nullptr, by_id[id]), std::nullopt, folder});
+    Job job{.id = id, .progress = {.native_status = "Unknown", .reason = folder.reason}};
+    if (!by_id[id].empty()) {
+      job = job_of(id, nullptr, by_id[id]);
+    }
+    readings.push_back({.job = std::move(job), .unreadable = folder});
   }
   return readings;
 }

@@ -20,14 +20,17 @@ class JobReader {
 
   explicit JobReader(LoginNode& login) : login_(login) {}
 
-  /// In the order of `ids`. While the jobs' folders have no news, Slurm is asked only now and then.
+  /// Returns the jobs in the order of `ids`. While their folders do not change, it reuses Slurm's
+  /// last answer for a few seconds.
   std::vector<Reading> read(const Strings& ids);
-  /// The records of the folders `jobs/ID` that the bash in `selection` prints. The user's own that
-  /// cannot be read are always among them; if Slurm has forgotten one, its status is Unknown.
+  /// `selection` is bash that prints paths `jobs/ID`. Returns those jobs whose records are wanted,
+  /// and also each of the user's own whose record cannot be read. If Slurm has forgotten such a
+  /// job, its status is Unknown.
   std::vector<Reading> read_selected(const std::string& selection,
                                      const std::function<bool(const Record&)>& is_wanted);
-  /// Everybody's jobs in a partition that have not ended.
+  /// Returns everybody's jobs in the partition that have not ended.
   std::vector<Job> occupants(const std::string& partition);
+  /// Makes the next read() ask Slurm again.
   void forget_answers() { asked_at_ = {}; }
 
  private:
@@ -35,12 +38,18 @@ class JobReader {
 
   RowsById ask_slurm(const Strings& ids, const std::map<std::string, Record>& records);
   std::vector<Row> ask_accounting(const Strings& ids);
+  /// Returns whether `answer_` is too old, or shows a job as live whose folder says it is ending.
+  [[nodiscard]] bool is_answer_stale(const Strings& ids,
+                                     const std::map<std::string, Record>& records) const;
+  /// Returns whether `answer_` shows the end of a job whose record has none.
+  [[nodiscard]] bool are_records_behind(const std::map<std::string, Record>& records) const;
+  [[nodiscard]] Reading reading_of(const std::string& id, const Folders& folders) const;
 
   LoginNode& login_;
   bool has_accounting_ = true;
   Time asked_at_;
   std::string asked_about_;  ///< the ids, and what their folders held
-  RowsById answer_;
+  RowsById answer_;          ///< what Slurm said at `asked_at_`
 };
 
 }  // namespace ml_task::slurm

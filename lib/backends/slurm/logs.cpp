@@ -11,8 +11,20 @@ namespace {
 
 constexpr std::int64_t page_bytes = std::int64_t{1} << 20U;
 
-/// A place in a plain file, which stays fit for `tail -f` and so has no times. A line takes the
-/// time at which the file was last written.
+/// Returns the size of the text up to and including its last line feed.
+std::size_t size_of_whole_lines(std::string_view text) {
+  const std::size_t last = text.rfind('\n');
+  return last == std::string_view::npos ? 0 : last + 1;
+}
+
+/// Returns the size of the first line with its line feed, or 0 if no other line follows it.
+std::size_t size_of_first_line(std::string_view text) {
+  const std::size_t end = text.find('\n');
+  return end != std::string_view::npos && end + 1 < text.size() ? end + 1 : 0;
+}
+
+/// Reads a log that is a plain file. The file has no times, so that `tail -f` shows it as it was
+/// printed. Each line gets the time at which the file was last written.
 class FileCursor final : public LogCursor {
  public:
   FileCursor(LoginNode& login, const Job& job, LogQuery query)
@@ -27,21 +39,21 @@ class FileCursor final : public LogCursor {
     }
     const Piece piece = read_piece(position_, page_bytes);
     // A requeued batch script starts its file again.
-    position_ = piece.file_size < position_ ? 0 : position_;
-    LogPage page{.drained = std::ssize(piece.bytes) < page_bytes &&
-                            position_ + std::ssize(piece.bytes) >= piece.file_size};
-    const std::size_t whole_lines = piece.bytes.rfind('\n') + 1;
-    const bool takes_rest =
-        (page.drained && is_whole_) || (whole_lines == 0 && std::ssize(piece.bytes) == page_bytes);
-    page.drained = page.drained || (whole_lines == 0 && !takes_rest);
-    const std::string_view taken =
-        std::string_view(piece.bytes).substr(0, takes_rest ? std::string::npos : whole_lines);
-    page.lines = lines_in(taken, piece.written);
-    position_ += std::ssize(taken);
-    return page;
+    if (piece.file_size < position_) {
+      position_ = 0;
+    }
+    const bool is_full_page = std::ssize(piece.bytes) == page_bytes;
+    const bool is_at_end = !is_full_page && position_ + std::ssize(piece.bytes) >= piece.file_size;
+    const std::size_t whole_lines = size_of_whole_lines(piece.bytes);
+    // A line that has no line feed yet is left for later, unless it never will, or fills the page.
+    const bool takes_rest = (is_at_end && is_whole_) || (is_full_page && whole_lines == 0);
+    const std::size_t taken = takes_rest ? piece.bytes.size() : whole_lines;
+    position_ += static_cast<std::int64_t>(taken);
+    return {.lines = lines_in(std::string_view(piece.bytes).substr(0, taken), piece.written),
+            .drained = is_at_end || taken == 0};
   }
 
-  /// Nothing comes late, but a last line may lack its line feed.
+  /// No line comes late here, but the last one may lack its line feed.
   void look_back() override { is_whole_ = true; }
 
  private:
@@ -51,16 +63,16 @@ class FileCursor final : public LogCursor {
     std::string bytes;
   };
 
-  Piece read_piece(std::int64_t from, std::int64_t most) {
+  Piece read_piece(std::int64_t from, std::int64_t max_bytes) {
     const Answer answer =
         login_.run(fmt::format("[[ -e {0} ]] || exit 0; stat -L -c '%s %Y' {0} && head -c 0 {0} && "
                                "{{ tail -c +{1} {0} 2>/dev/null | head -c {2}; }}",
-                               path_, from + 1, most));
+                               path_, from + 1, max_bytes));
     const std::string& output = answer.require("read the log");
     const std::size_t line_end = output.find('\n');
     const Strings facts = split(std::string_view(output).substr(0, line_end), ' ');
     if (facts.size() != 2) {
-      return {.file_size = from};
+      return {.file_size = from};  // the file does not exist yet
     }
     return {parse_integer(facts[0]).value_or(0), Time(Seconds(parse_integer(facts[1]).value_or(0))),
             output.substr(line_end + 1)};
@@ -68,9 +80,13 @@ class FileCursor final : public LogCursor {
 
   [[nodiscard]] std::vector<LogLine> lines_in(std::string_view text, Time time) const {
     std::vector<LogLine> lines;
-    for (std::string& line :
-         text.empty() ? Strings()
-                      : split(text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)), '\n')) {
+    if (text.empty()) {
+      return lines;
+    }
+    if (text.ends_with('\n')) {
+      text.remove_suffix(1);
+    }
+    for (std::string& line : split(text, '\n')) {
       if (contains(line, query_.search)) {
         lines.push_back({time, std::move(line), query_.instance});
       }
@@ -83,24 +99,25 @@ class FileCursor final : public LogCursor {
     const Piece end = read_piece(0, 0);
     LogPage page{.drained = true};
     std::optional<std::int64_t> next_position;
-    for (std::int64_t until = end.file_size;
-         until > 0 && (!next_position || page.lines.size() < *query_.newest);) {
+    std::int64_t until = end.file_size;
+    while (until > 0 && (!next_position || page.lines.size() < *query_.newest)) {
       const std::int64_t from = std::max<std::int64_t>(until - page_bytes, 0);
       std::string bytes = read_piece(from, until - from).bytes;
       if (!next_position) {
-        bytes.resize(is_whole_ ? bytes.size() : bytes.rfind('\n') + 1);
+        if (!is_whole_) {
+          bytes.resize(size_of_whole_lines(bytes));
+        }
         next_position = from + std::ssize(bytes);
       }
-      const std::size_t first_end = bytes.find('\n');
-      const std::size_t skipped = from > 0 && first_end + 1 < bytes.size() ? first_end + 1 : 0;
+      // The page's first line may have begun earlier, so it is read with the next page.
+      const std::size_t skipped = from > 0 ? size_of_first_line(bytes) : 0;
       const std::vector<LogLine> lines =
           lines_in(std::string_view(bytes).substr(skipped), end.written);
       page.lines.insert(page.lines.begin(), lines.begin(), lines.end());
       until = from + static_cast<std::int64_t>(skipped);
     }
-    page.lines.erase(page.lines.begin(),
-                     page.lines.end() -
-                         static_cast<std::ptrdiff_t>(std::min(page.lines.size(), *query_.newest)));
+    const std::size_t kept = std::min(page.lines.size(), *query_.newest);
+    page.lines.erase(page.lines.begin(), page.lines.end() - static_cast<std::ptrdiff_t>(kept));
     position_ = next_position.value_or(0);
     query_.newest.reset();
     return page;
@@ -109,7 +126,7 @@ class FileCursor final : public LogCursor {
   LoginNode& login_;
   LogQuery query_;
   std::string path_;
-  bool is_whole_;
+  bool is_whole_;  ///< nothing more will be written
   std::int64_t position_ = 0;
 };
 
@@ -117,7 +134,7 @@ class SlurmLogs final : public Logs {
  public:
   explicit SlurmLogs(LoginNode& login) : login_(login) {}
 
-  void check_access() override { static_cast<void>(login_.run(":")); }
+  void check_access() override { login_.run(":"); }
 
   std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) override {
     require_job_id(job.id);

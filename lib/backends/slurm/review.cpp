@@ -15,6 +15,33 @@ bool is_among(const std::string& word, const Strings& words) {
   return std::ranges::count(words, word) > 0;
 }
 
+/// Returns whether the batch script, or the task's record, does what the key says.
+bool is_carried(const std::string& key) {
+  static const Strings carried{"TaskName",
+                               "Description",
+                               "Entrypoint",
+                               "Args",
+                               "Tags",
+                               "UserCodePath",
+                               "RemoteMountCodePath",
+                               "Envs",
+                               "ImageUrl",
+                               "Image",
+                               "ResourceQueueID",
+                               "ResourceQueueName",
+                               "Framework",
+                               "TaskRoleSpecs",
+                               "ActiveDeadlineSeconds",
+                               "RetryOptions",
+                               "Storages",
+                               "EphemeralStorage"};
+  return is_among(key, carried);
+}
+
+bool has_nul(const std::string& text) {
+  return text.find('\0') != std::string::npos;
+}
+
 class Reviewer {
  public:
   Reviewer(const Task& task, const SlurmSite& site)
@@ -24,6 +51,8 @@ class Reviewer {
 
   Findings review() && {
     review_keys();
+    review_image();
+    review_text();
     review_files();
     review_roles();
     review_retries();
@@ -42,46 +71,39 @@ class Reviewer {
   }
 
   void review_keys() {
-    const Strings carried{"TaskName",
-                          "Description",
-                          "Entrypoint",
-                          "Args",
-                          "Tags",
-                          "UserCodePath",
-                          "RemoteMountCodePath",
-                          "Envs",
-                          "ImageUrl",
-                          "Image",
-                          "ResourceQueueID",
-                          "ResourceQueueName",
-                          "Framework",
-                          "TaskRoleSpecs",
-                          "ActiveDeadlineSeconds",
-                          "RetryOptions",
-                          "Storages",
-                          "EphemeralStorage"};
     for (const Entry& entry : to_sparse_document(task_).entries) {
-      if (entry.key == "SharedMemory") {
-        warn(entry.key, "Slurm does not size `/dev/shm`, so `SharedMemory` has no effect",
-             "what the task keeps there counts towards its memory");
-      } else if (!is_among(entry.key, carried) &&
-                 !(entry.key == "AccessType" && task_.access_type != AccessType::Private)) {
-        warn(entry.key, fmt::format("Slurm has nothing like `{}`, so it has no effect", entry.key),
-             entry.key == "Priority" || entry.key == "Preemptible"
-                 ? "the site's QOS decides that: see `Qos` in the profile"
-                 : "");
-      }
+      review_key(entry.key);
     }
+  }
+
+  void review_key(const std::string& key) {
+    // Everybody on a cluster sees its jobs, which is all that `Queue` and `Public` ask for.
+    const bool is_open_access = key == "AccessType" && task_.access_type != AccessType::Private;
+    if (is_carried(key) || is_open_access) {
+      return;
+    }
+    if (key == "SharedMemory") {
+      warn(key, "Slurm does not size `/dev/shm`, so `SharedMemory` has no effect",
+           "what the task keeps there counts towards its memory");
+      return;
+    }
+    const bool is_up_to_qos = key == "Priority" || key == "Preemptible";
+    warn(key, fmt::format("Slurm has nothing like `{}`, so it has no effect", key),
+         is_up_to_qos ? "the site's QOS decides that: see `Qos` in the profile" : "");
+  }
+
+  void review_image() {
     if (!has_container_ && task_.image() != no_image) {
       findings_.push_back(
           {Severity::Note, "image-ignored", task_.image_url.empty() ? "Image" : "ImageUrl",
            "the image is ignored: the task runs with the cluster's own programs",
            "the profile's `Setup` can load them, and its `Container` can run the image"});
     }
-    if (contains(task_.command(), std::string(1, '\0')) ||
-        std::ranges::any_of(task_.envs, [](const EnvVar& one) {
-          return contains(one.value, std::string(1, '\0'));
-        })) {
+  }
+
+  void review_text() {
+    const bool is_in_variable = std::ranges::any_of(task_.envs, has_nul, &EnvVar::value);
+    if (has_nul(task_.command()) || is_in_variable) {
       refuse("Entrypoint",
              "the command or a variable holds a NUL character, which no program can be given",
              "remove it");
@@ -93,9 +115,11 @@ class Reviewer {
       refuse("UserCodePath", "code in a Volcengine bucket cannot be used on Slurm",
              "give the local folder; `export --code` downloads it");
     }
-    if (!has_container_ && !task_.code_path.empty() &&
-        contains(task_.command(),
-                 Path(task_.code_folder() + '/').lexically_normal().parent_path().native())) {
+    // This is the folder's path without a slash at its end.
+    const Path code_folder = Path(task_.code_folder() + '/').lexically_normal().parent_path();
+    const bool names_code_folder =
+        !task_.code_path.empty() && contains(task_.command(), code_folder.native());
+    if (names_code_folder && !has_container_) {
       warn("RemoteMountCodePath",
            fmt::format("without a container the code is not at `{}`, which the command names",
                        task_.code_folder()),
@@ -134,11 +158,14 @@ class Reviewer {
   }
 
   void review_retries() {
-    if (task_.retry.enabled && is_batch_script(task_)) {
+    if (!task_.retry.enabled) {
+      return;
+    }
+    if (is_batch_script(task_)) {
       warn("RetryOptions", "a batch script is not retried, so `RetryOptions` has no effect",
            "use `#SBATCH --requeue`");
     }
-    for (const std::string& policy : task_.retry.enabled ? task_.retry.policies : Strings()) {
+    for (const std::string& policy : task_.retry.policies) {
       if (!is_among(policy, {"Failed", "InstanceReclaimed", "MachineFailure"})) {
         warn("RetryOptions.PolicySets",
              fmt::format("Slurm has nothing like `{}`, so it causes no retry", policy));

@@ -5,7 +5,8 @@
 #include "backend/backend.hpp"
 #include "backends/slurm/login_node.hpp"
 
-// The parts of the Slurm back end. What they are given must outlive them.
+// Makes the parts of the Slurm back end. Each part is in the file of its name, and keeps references
+// to its arguments.
 
 namespace ml_task::slurm {
 

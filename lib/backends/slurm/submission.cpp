@@ -6,18 +6,20 @@
 #include <set>
 #include <span>
 
+#include "backends/slurm/batch_script.hpp"
 #include "backends/slurm/task_folder.hpp"
 #include "data/files.hpp"
 #include "data/fill.hpp"
 #include "sbatch/directives.hpp"
 #include "shell/quoting.hpp"
 #include "task/secrets.hpp"
+#include "util/interrupt.hpp"
 #include "util/random.hpp"
 
 namespace ml_task::slurm {
 namespace {
 
-/// Bash that submits FOLDER/job.sh and sets `job`. If sbatch refuses it, `tidy` runs.
+/// Returns bash that submits FOLDER/job.sh and sets `job`. If sbatch refuses it, `tidy` runs.
 std::string call_sbatch(const std::string& folder, const std::string& tidy) {
   return data::fill(data::login::call_sbatch, {{"FOLDER", folder}, {"TIDY", tidy}});
 }
@@ -26,7 +28,7 @@ std::string remove_unless_claimed(const std::string& folders) {
   return fmt::format("for folder in {}; do [[ -L $folder/id ]] || rm -rf $folder; done", folders);
 }
 
-/// The directives that an array's elements must share.
+/// Returns the plan's directives without its name. The elements of an array must share these.
 std::string shared_directives(const Plan& plan) {
   Strings lines = split(plan.request.substr(0, plan.request.find("\n\n")), '\n');
   std::erase_if(lines,
@@ -48,51 +50,47 @@ Error with_secrets_masked(const Error& error, std::span<const Plan> plans) {
   return {error.kind(), mask_secrets(error.what(), secrets), error.hint()};
 }
 
-std::vector<SendOutcome> send(const std::string& script, std::span<const Plan> plans,
-                              LoginNode& login) {
-  const std::size_t count = plans.size();
+/// Returns whether sbatch reported a failure that cannot have left a job behind.
+bool has_sbatch_refused(const Answer& answer) {
+  const bool has_lost_reply =
+      contains(answer.errors, "timed out") || contains(answer.errors, "Zero Bytes");
+  return answer.status != 0 && contains(answer.errors, "sbatch") && !has_lost_reply;
+}
+
+SendOutcome failed_outcome(const Answer& answer, const Error& error) {
+  if (has_sbatch_refused(answer)) {
+    if (error.kind() != ErrorKind::Other) {
+      return NotSent{error};  // sbatch is missing, or could not reach the controller
+    }
+    return Refused{Error(ErrorKind::Refused, error.what(),
+                         "nothing was created; `--dry-run` shows the script that Slurm refused")};
+  }
+  const bool made_no_folder =
+      contains(answer.errors, "mkdir:") || contains(answer.errors, "printf:");
+  if (made_no_folder) {
+    return NotSent{error};
+  }
+  return MaybeCreated{error};
+}
+
+/// Runs a script that submits the plans and prints their ids.
+std::vector<SendOutcome> run_submit(const std::string& script, std::span<const Plan> plans,
+                                    LoginNode& login) {
   std::vector<SendOutcome> outcomes;
   try {
+    // The trap lets the script finish its records even if the connection breaks.
     const Answer answer =
         login.run_once(fmt::format(": submit\ntrap '' HUP PIPE\n{}{}", data::login::claim, script));
-    const Strings ids = split(trim(answer.output), '\n');
-    const Error error = with_secrets_masked(answer.failure("submit the job"), plans);
-    if (answer.status == 0 && ids.size() == count && !ids.front().empty()) {
-      std::ranges::transform(ids, std::back_inserter(outcomes),
-                             [](const std::string& id) { return Created{id}; });
-    } else if (answer.status == 0 || contains(answer.errors, "timed out") ||
-               contains(answer.errors, "Zero Bytes") || !contains(answer.errors, "sbatch")) {
-      const bool made_no_folder =
-          contains(answer.errors, "mkdir:") || contains(answer.errors, "printf:");
-      outcomes.assign(count, made_no_folder ? SendOutcome(NotSent{error}) : MaybeCreated{error});
-    } else if (error.kind() != ErrorKind::Other) {
-      outcomes.assign(count, NotSent{error});
-    } else {
-      outcomes.assign(
-          count,
-          Refused{Error(ErrorKind::Refused, error.what(),
-                        "nothing was created; `--dry-run` shows the script that Slurm refused")});
-    }
+    outcomes = outcomes_of_submit(answer, plans);
   } catch (const ConnectionLost& lost) {
-    outcomes.assign(count, MaybeCreated{with_secrets_masked(lost, plans)});
+    outcomes.assign(plans.size(), MaybeCreated{with_secrets_masked(lost, plans)});
   } catch (const Error& error) {
-    outcomes.assign(count, NotSent{error});
+    outcomes.assign(plans.size(), NotSent{error});
   }
   return outcomes;
 }
 
-}  // namespace
-
-SendOutcome submit_one(const Plan& plan, LoginNode& login) {
-  const std::string folder = folder_of(plan);
-  return send(fmt::format("[[ ! -L {0}/id ]] || {{ claim {0} \"$(readlink {0}/id)\"; exit; "
-                          "}}\n{1}{2}claim {0} \"$job\"\n",
-                          folder, make_folder(plan),
-                          call_sbatch(folder, remove_unless_claimed(folder))),
-              std::span(&plan, 1), login)
-      .front();
-}
-
+/// Returns why the plans cannot be one job array, or nothing if they can.
 std::optional<std::string> why_no_array(const std::vector<Plan>& plans, LoginNode& login) {
   const std::string shared = shared_directives(plans.front());
   if (plans.front().task.roles.size() > 1 || is_batch_script(plans.front().task)) {
@@ -104,40 +102,126 @@ std::optional<std::string> why_no_array(const std::vector<Plan>& plans, LoginNod
   }
   const Answer answer =
       login.run("set -o pipefail; scontrol show config | sed -n 's/^MaxArraySize *= *//p'");
-  const std::int64_t largest =
+  const std::int64_t max_size =
       parse_integer(trim(answer.require("read Slurm's limits"))).value_or(0);
-  return std::ssize(plans) > largest
-             ? std::optional(
-                   fmt::format("a job array on this cluster holds at most {} trials", largest))
-             : std::nullopt;
+  if (std::ssize(plans) > max_size) {
+    return fmt::format("a job array on this cluster holds at most {} trials", max_size);
+  }
+  return std::nullopt;
+}
+
+/// An array is named after its sweep.
+std::string array_name(const Task& first) {
+  const auto sweep = std::ranges::find(first.envs, "ML_TASK_SWEEP", &EnvVar::name);
+  return sweep == first.envs.end() ? first.name : sweep->value;
+}
+
+/// Returns the array's own job.sh. Each element goes to its task's folder, and runs the job.sh
+/// there.
+std::string array_script(const std::vector<Plan>& plans, std::optional<std::size_t> max_running) {
+  const std::string cap = max_running ? fmt::format("%{}", *max_running) : "";
+  std::string text = shared_directives(plans.front());
+  text += sbatch::Directive{"job-name", array_name(plans.front().task)}.line();
+  text += fmt::format("#SBATCH --array=0-{}{}\n\n", plans.size() - 1, cap);
+  text +=
+      "cd -P \"$SLURM_SUBMIT_DIR/$SLURM_ARRAY_TASK_ID\" && SLURM_SUBMIT_DIR=$PWD exec bash job.sh "
+      ">>slurm.log 2>&1\n";
+  return text;
 }
 
 std::vector<SendOutcome> submit_array(const std::vector<Plan>& plans,
                                       std::optional<std::size_t> max_running, LoginNode& login) {
   const std::string array = "arrays/" + random_word(12);
-  const auto sweep = std::ranges::find(plans.front().task.envs, "ML_TASK_SWEEP", &EnvVar::name);
-  const std::string job =
-      shared_directives(plans.front()) +
-      sbatch::Directive{"job-name", sweep == plans.front().task.envs.end() ? plans.front().task.name
-                                                                           : sweep->value}
-          .line() +
-      fmt::format("#SBATCH --array=0-{}{}\n\n", plans.size() - 1,
-                  max_running ? fmt::format("%{}", *max_running) : "") +
-      "cd -P \"$SLURM_SUBMIT_DIR/$SLURM_ARRAY_TASK_ID\" && SLURM_SUBMIT_DIR=$PWD exec bash job.sh "
-      ">>slurm.log 2>&1\n";
-  std::string script =
-      fmt::format("mkdir -p {0} && printf %s {1} >{0}/job.sh || exit\n", array, shell_quote(job));
+  std::string script = fmt::format("mkdir -p {0} && printf %s {1} >{0}/job.sh || exit\n", array,
+                                   shell_quote(array_script(plans, max_running)));
   Strings folders;
   for (const Plan& plan : plans) {
-    script += make_folder(plan) +
-              fmt::format("ln -s ../../{} {}/{}\n", folder_of(plan), array, folders.size());
+    script += make_folder(plan);
+    script += fmt::format("ln -s ../../{} {}/{}\n", folder_of(plan), array, folders.size());
     folders.push_back(folder_of(plan));
   }
   script += call_sbatch(array, remove_unless_claimed(array + ' ' + join(folders, " ")));
-  return send(
-      script + fmt::format("i=0; for folder in {}; do claim $folder \"${{job}}_$((i++))\"; done\n",
-                           join(folders, " ")),
-      plans, login);
+  script += fmt::format("i=0; for folder in {}; do claim $folder \"${{job}}_$((i++))\"; done\n",
+                        join(folders, " "));
+  return run_submit(script, plans, login);
+}
+
+}  // namespace
+
+Plan make_plan(const Task& task, const QueueFacts& queue, const SubmitKey& key,
+               const SlurmSite& site) {
+  Task placed = task;
+  placed.queue_id = queue.id;
+  placed.queue_name.clear();
+  const Nodes nodes = queue.nodes() != nullptr ? *queue.nodes() : Nodes();
+  const std::string script = batch_script(placed, nodes, site, key);
+  return {.task = std::move(placed), .key = key, .request = script, .preview = script};
+}
+
+SendOutcome submit_one(const Plan& plan, LoginNode& login) {
+  const std::string folder = folder_of(plan);
+  // If the key has a job already, the script prints that job's id and stops.
+  std::string script =
+      fmt::format("[[ ! -L {0}/id ]] || {{ claim {0} \"$(readlink {0}/id)\"; exit; }}\n", folder);
+  script += make_folder(plan);
+  script += call_sbatch(folder, remove_unless_claimed(folder));
+  script += fmt::format("claim {} \"$job\"\n", folder);
+  return run_submit(script, std::span(&plan, 1), login).front();
+}
+
+std::vector<SendOutcome> submit_each(const std::vector<Plan>& plans, LoginNode& login) {
+  constexpr Duration pause_between_submits{50};
+  std::vector<SendOutcome> outcomes;
+  for (const Plan& plan : plans) {
+    // Whatever kept one plan from being sent would do the same to the rest.
+    if (!outcomes.empty() && std::holds_alternative<NotSent>(outcomes.back())) {
+      outcomes.push_back(outcomes.back());
+    } else if (is_interrupted()) {
+      outcomes.emplace_back(
+          NotSent{Error(ErrorKind::Other, "it was interrupted before it was sent")});
+    } else {
+      outcomes.push_back(submit_one(plan, login));
+      const InterruptsHeld held;  // so that the outcomes so far are not lost
+      pause_for(outcomes.size() < plans.size() ? pause_between_submits : Duration());
+    }
+  }
+  return outcomes;
+}
+
+std::vector<SendOutcome> submit_batch(const std::vector<Plan>& plans,
+                                      std::optional<std::size_t> max_running, LoginNode& login) {
+  const auto none_sent = [&](const Error& error) {
+    return std::vector<SendOutcome>(plans.size(), NotSent{error});
+  };
+  std::optional<std::string> obstacle;
+  try {
+    obstacle = why_no_array(plans, login);
+  } catch (const Error& error) {
+    return none_sent(error);
+  }
+  if (!obstacle) {
+    return submit_array(plans, max_running, login);
+  }
+  if (max_running) {
+    return none_sent(Error(ErrorKind::Refused, "Slurm cannot keep the cap, because " + *obstacle,
+                           "leave out `--detach`, or the cap"));
+  }
+  return submit_each(plans, login);
+}
+
+std::vector<SendOutcome> outcomes_of_submit(const Answer& answer, std::span<const Plan> plans) {
+  std::vector<SendOutcome> outcomes;
+  const Strings ids = split(trim(answer.output), '\n');
+  const bool has_every_id = ids.size() == plans.size() && !ids.front().empty();
+  if (answer.status == 0 && has_every_id) {
+    for (const std::string& id : ids) {
+      outcomes.emplace_back(Created{id});
+    }
+    return outcomes;
+  }
+  const Error error = with_secrets_masked(answer.failure("submit the job"), plans);
+  outcomes.assign(plans.size(), failed_outcome(answer, error));
+  return outcomes;
 }
 
 std::string adopt_lost_jobs(const std::string& folder_prefix) {

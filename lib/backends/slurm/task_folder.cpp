@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "backends/slurm/batch_script.hpp"
 #include "data/files.hpp"
 #include "data/fill.hpp"
@@ -19,7 +21,7 @@ namespace {
 constexpr std::int64_t record_version = 1;
 constexpr std::string_view code_scheme = "slurm://code/";
 
-/// Nothing if the line is damaged.
+/// Returns nothing if the line is damaged. Throws Error if a later version wrote it.
 std::optional<Record> read_record(const std::string& id, std::string_view line) {
   const Json json = parse_json(line).value_or(Json());
   const JsonView record(json);
@@ -44,16 +46,53 @@ void read_event(std::string_view line, Record& record) {
   const std::string kind = words[0];
   const Time time{Seconds(parse_integer(words[1]).value_or(0) % 100'000'000'000)};
   const Record::Event event{time, join({words.begin() + 2, words.end()}, " ")};
-  if (kind == "start" || kind == "retry") {
-    record.start = kind == "start" ? std::optional(event) : std::nullopt;
+  if (kind == "start") {
+    record.start = event;
     record.stopped.reset();
-  } else if (kind == "end" && (!record.end || record.end->detail.starts_with('0'))) {
-    record.end = event;
-  } else if (kind == "stopped" || kind == "cancelled") {
-    (kind == "stopped" ? record.stopped : record.cancelled) = event;
+  } else if (kind == "retry") {
+    record.start.reset();
+    record.stopped.reset();
+  } else if (kind == "end") {
+    // Each element of an array records an end, and the first failure stands for them all.
+    if (!record.end || record.has_ended_well()) {
+      record.end = event;
+    }
+  } else if (kind == "stopped") {
+    record.stopped = event;
+  } else if (kind == "cancelled") {
+    record.cancelled = event;
   } else if (kind == "hopeless") {
     record.is_stopped_early = true;
   }
+}
+
+/// Takes one line of one file of a job's folder. The lines of `record` come before those of
+/// `state`.
+void read_folder_line(const std::string& id, const std::string& file, const std::string& content,
+                      Folders& folders) {
+  if (file == "unreadable" || file == "foreign") {
+    folders.records.erase(id);
+    folders.unreadable[id] = {content, file == "foreign"};
+    return;
+  }
+  std::optional<Record> record;
+  if (file == "record") {
+    record = read_record(id, content);
+  }
+  if (record) {
+    folders.records[id] = std::move(*record);
+    folders.unreadable.erase(id);
+  } else if (folders.records.contains(id)) {
+    read_event(content, folders.records[id]);
+  } else {
+    folders.unreadable[id] = {fmt::format("jobs/{}/record is damaged or missing", id)};
+  }
+}
+
+bool is_id_number(const std::string& text) {
+  constexpr std::size_t max_digits = 9;
+  return !text.empty() && text.size() <= max_digits &&
+         text.find_first_not_of(decimal_digits) == std::string::npos;
 }
 
 }  // namespace
@@ -70,7 +109,10 @@ std::optional<std::string> code_hash_at(const std::string& location) {
   const bool is_ours =
       location.starts_with(code_scheme) &&
       location.find_first_not_of("0123456789abcdef", code_scheme.size()) == std::string::npos;
-  return is_ours ? std::optional(location.substr(code_scheme.size())) : std::nullopt;
+  if (!is_ours) {
+    return std::nullopt;
+  }
+  return location.substr(code_scheme.size());
 }
 
 std::string folder_prefix(const std::string& task_name) {
@@ -90,6 +132,7 @@ std::string make_folder(const Plan& plan) {
   const std::string secrets = secrets_file(plan.task);
   const std::string write_secrets =
       secrets.empty() ? "" : fmt::format("printf %s {} >secrets &&", shell_quote(secrets));
+  // The script writes the record's opening brace, with the fields that only the cluster knows.
   return data::fill(data::login::make_folder, {{"FOLDER", folder_of(plan)},
                                                {"JOB_SCRIPT", shell_quote(plan.request)},
                                                {"WRITE_SECRETS", write_secrets},
@@ -114,39 +157,21 @@ Error no_such_job(const std::string& id) {
 
 void require_job_id(const std::string& id) {
   const Strings parts = split(id, '_');
-  constexpr std::size_t longest = 9;
-  for (const std::string& part : parts) {
-    if (parts.size() > 2 || part.empty() || part.size() > longest ||
-        part.find_first_not_of("0123456789") != std::string::npos ||
-        parse_integer(parts.front()) == 0) {
-      throw no_such_job(id);
-    }
+  const bool has_id_form = parts.size() <= 2 && std::ranges::all_of(parts, is_id_number);
+  // No job has the id 0.
+  if (!has_id_form || parse_integer(parts.front()) == 0) {
+    throw no_such_job(id);
   }
 }
 
 Folders parse_records(std::string_view printed) {
   Folders folders;
   for (const std::string& line : split(printed, '\n')) {
+    // Each line is `jobs/ID/FILE:CONTENT`.
     const std::size_t colon = line.find(':');
     const Strings path = split(std::string_view(line).substr(0, colon), '/');
-    if (colon == std::string::npos || path.size() != 3) {
-      continue;
-    }
-    const std::string& id = path[1];
-    const std::string& file = path[2];
-    const std::string content = line.substr(colon + 1);
-    if (file == "unreadable" || file == "foreign") {
-      folders.records.erase(id);
-      folders.unreadable[id] = {content, file == "foreign"};
-      continue;
-    }
-    if (std::optional<Record> record = file == "record" ? read_record(id, content) : std::nullopt) {
-      folders.records[id] = std::move(*record);
-      folders.unreadable.erase(id);
-    } else if (folders.records.contains(id)) {
-      read_event(content, folders.records[id]);
-    } else {
-      folders.unreadable[id] = {fmt::format("jobs/{}/record is damaged or missing", id)};
+    if (colon != std::string::npos && path.size() == 3) {
+      read_folder_line(path[1], path[2], line.substr(colon + 1), folders);
     }
   }
   return folders;

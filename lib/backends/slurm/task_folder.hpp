@@ -21,21 +21,25 @@
 
 namespace ml_task::slurm {
 
+/// Returns the path of an archive of code, relative to `WorkDir`.
 std::string archive_path(const std::string& hash);
+/// Returns what `UserCodePath` holds for that archive.
 std::string code_location(const std::string& hash);
+/// Undoes code_location(). Returns nothing for any other text.
 std::optional<std::string> code_hash_at(const std::string& location);
 
-/// What the folders of tasks with that name start with.
+/// Returns the start of the path of every folder whose task has that name.
 std::string folder_prefix(const std::string& task_name);
 std::string folder_of(const Plan& plan);
-/// Bash that makes the folder, ready for `sbatch job.sh`, unless it has a job already.
+/// Returns bash that makes the folder, ready for `sbatch job.sh`, unless it has a job already.
 std::string make_folder(const Plan& plan);
 
-/// Shell patterns for all that ml_task and Slurm put into the folder of a task with these roles.
+/// Returns shell patterns for all that ml_task and Slurm put in the folder of a task with these
+/// roles.
 Strings own_files(const std::vector<Role>& roles);
 
-/// Throws Error, of the kind NotFound, unless it is like `123` or `123_4`. It is then one shell
-/// word.
+/// Throws Error, of the kind NotFound, unless the id has the form `123` or `123_4`. Such an id is
+/// safe to put into a script without quotes.
 void require_job_id(const std::string& id);
 Error no_such_job(const std::string& id);
 
@@ -50,11 +54,15 @@ struct Record {
   SubmitKey key;
   std::string user;
   Time created;
-  std::optional<Event> start;  ///< each is of the last try
-  std::optional<Event> end;    ///< of a job array, one that failed
-  std::optional<Event> stopped;
-  std::optional<Event> cancelled;  ///< its detail is what the job was a copy of
+  std::optional<Event> start;  ///< of the last try; its detail lists the nodes
+  /// Its detail is "EXIT_CODE REASON". For an array, it is the first element that failed, if any.
+  std::optional<Event> end;
+  std::optional<Event> stopped;    ///< Slurm signalled the last try.
+  std::optional<Event> cancelled;  ///< Its detail is the job that this one was a copy of, if any.
   bool is_stopped_early = false;
+
+  /// Returns whether the job recorded the exit code 0.
+  [[nodiscard]] bool has_ended_well() const { return end && end->detail.starts_with('0'); }
 };
 
 /// The folders that were asked for and exist, by id. Each is in one of the two maps.

@@ -1,3 +1,5 @@
+#include "backends/slurm/usage.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 namespace ml_task::slurm {
 namespace {
 
+/// The fields of a line of `ask_usage`.
 enum UsageField : std::uint8_t {
   Id,
   AllocatedCpus,
@@ -21,35 +24,56 @@ enum UsageField : std::uint8_t {
   UsageFieldCount
 };
 
-/// sacct gives a bare number in bytes.
+/// Returns GiB, or nothing if no memory was sampled. sacct gives a bare number in bytes.
 std::optional<double> sampled_memory(const std::string& text) {
   constexpr double bytes_per_gib = 1U << 30U;
-  const std::optional<double> memory =
-      parse_number(text) ? *parse_number(text) / bytes_per_gib : sbatch::parse_memory(text);
+  std::optional<double> memory = sbatch::parse_memory(text);
+  if (const std::optional<double> bytes = parse_number(text)) {
+    memory = *bytes / bytes_per_gib;
+  }
   return memory > 0 ? memory : std::nullopt;
 }
 
-/// As seff does: the time of all steps, and the memory of the step that took most.
-void add_row(const Strings& fields, Consumption& use) {
-  const auto number = [&](UsageField field) {
-    return std::max(parse_number(fields[field]).value_or(1), 1.0);
-  };
-  if (contains(fields[Id], ".")) {
-    if (const std::optional<double> memory = sampled_memory(fields[PeakMemory])) {
-      use.peak_memory_gib =
-          std::max(*memory * number(Tasks) / number(NodeCount), use.peak_memory_gib.value_or(0));
-    }
-    return;
+/// Returns at least 1, so that it is safe to divide by.
+double count_in(const Strings& fields, UsageField field) {
+  return std::max(parse_number(fields[field]).value_or(1), 1.0);
+}
+
+/// As in seff, the peak is that of the step which took most memory.
+void add_step(const Strings& fields, Consumption& use) {
+  if (const std::optional<double> task_peak = sampled_memory(fields[PeakMemory])) {
+    const double node_peak = *task_peak * count_in(fields, Tasks) / count_in(fields, NodeCount);
+    use.peak_memory_gib = std::max(node_peak, use.peak_memory_gib.value_or(0));
   }
-  use.instances = static_cast<std::int64_t>(number(NodeCount));
-  use.held.cpu = number(AllocatedCpus) / number(NodeCount);
+}
+
+/// The job's own row has its allocation, and the CPU time of all its steps.
+void add_allocation(const Strings& fields, Consumption& use) {
+  const double nodes = count_in(fields, NodeCount);
+  use.instances = static_cast<std::int64_t>(nodes);
+  use.held.cpu = count_in(fields, AllocatedCpus) / nodes;
   use.elapsed = Seconds(parse_integer(fields[Elapsed]).value_or(0));
   const std::optional<double> seconds = sbatch::parse_cpu_time(fields[CpuTime]);
   use.cpu_seconds = seconds > 0 ? seconds : std::nullopt;
   for (const std::string& item : split(fields[Resources], ',')) {
-    use.held.memory_gib = item.starts_with("mem=")
-                              ? sbatch::parse_memory(item.substr(4)).value_or(0) / number(NodeCount)
-                              : use.held.memory_gib;
+    if (item.starts_with("mem=")) {
+      use.held.memory_gib = sbatch::parse_memory(item.substr(4)).value_or(0) / nodes;
+    }
+  }
+}
+
+/// Adds the row of the job with that id, and the rows of its steps, whose ids are like `123.0`.
+void add_rows(const std::string& id, const Strings& lines, Consumption& use) {
+  for (const std::string& line : lines) {
+    const Strings fields = split(line, '|');
+    if (fields.size() != UsageFieldCount) {
+      continue;
+    }
+    if (fields[Id] == id) {
+      add_allocation(fields, use);
+    } else if (fields[Id].starts_with(id + '.')) {
+      add_step(fields, use);
+    }
   }
 }
 
@@ -59,23 +83,12 @@ class SlurmUsage final : public Usage {
 
   std::vector<Consumption> consumption(const Job& job) override {
     require_job_id(job.id);
-    const Answer answer = login_.run(
-        "sacct -nP --noconvert -o "
-        "JobID,AllocCPUS,ElapsedRaw,TotalCPU,AllocTRES,NTasks,NNodes,MaxRSS -j " +
-        job.id);
-    const Strings lines =
-        split(answer.is_outage() ? answer.require("read Slurm's accounting") : answer.output, '\n');
-    std::vector<Consumption> uses = unsampled(job);
-    for (std::size_t i = 0; i < uses.size() && job.progress.has_ended(); ++i) {
-      const std::string id = job.id + (uses.size() > 1 ? fmt::format("+{}", i) : "");
-      for (const std::string& line : lines) {
-        if (const Strings fields = split(line, '|');
-            fields.size() == UsageFieldCount && split(fields[Id], '.').front() == id) {
-          add_row(fields, uses[i]);
-        }
-      }
+    const Answer answer = login_.run(ask_usage + job.id);
+    // Any other failure means that the cluster keeps no accounting, which leaves the use unknown.
+    if (answer.is_outage()) {
+      throw answer.failure("read Slurm's accounting");
     }
-    return uses;
+    return parse_usage(job, answer.output);
   }
 
  private:
@@ -83,6 +96,20 @@ class SlurmUsage final : public Usage {
 };
 
 }  // namespace
+
+std::vector<Consumption> parse_usage(const Job& job, std::string_view printed) {
+  std::vector<Consumption> uses = unsampled(job);
+  if (!job.progress.has_ended()) {
+    return uses;
+  }
+  const Strings lines = split(printed, '\n');
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    // With several roles, each is a component of a heterogeneous job.
+    const std::string id = uses.size() > 1 ? fmt::format("{}+{}", job.id, i) : job.id;
+    add_rows(id, lines, uses[i]);
+  }
+  return uses;
+}
 
 std::unique_ptr<Usage> make_usage(LoginNode& login) {
   return std::make_unique<SlurmUsage>(login);

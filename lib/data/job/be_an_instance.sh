@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Each instance is job.sh again, started with its role. It leaves a file with its exit code.
+# Runs one instance. job.sh starts itself again for each instance, with the role as its argument.
+# The instance leaves its exit code in a file.
 declare task_dir
 
 if (($#)); then

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2168,SC2034 # it goes inside a function, which uses `interface`
-# Sets `interface` to the one that leads to another node of the job. It is part of a function.
+# Sets `interface` to the network interface that leads to another node of the job. These lines go
+# inside a function.
 declare host ml_task_nodes
 
   local peer=${host[0]} interface

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What follows the directives in the job.sh that wraps a user's own batch script.
+# The body of the job.sh that wraps a user's own batch script. It follows the directives.
 
 task_dir=$SLURM_SUBMIT_DIR
 job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}

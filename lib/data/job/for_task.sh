@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the parts that are filled in use these variables
-# What follows the directives in the job.sh of a task.
+# The body of a task's job.sh, which follows the directives. Slurm runs it with no arguments: it then
+# claims the folder, and supervises the instances. With arguments, it runs one instance.
 declare ml_task_hosts
 
 task_dir=$SLURM_SUBMIT_DIR

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# If a folder with the prefix has no job, gives each of the user's jobs the folder that it came from.
+# Finds jobs whose ids were lost with sbatch's reply. If a folder with the prefix has no job, this
+# links each of the user's jobs to the folder that its script is in.
 
 @CLAIM@
 for folder in @FOLDER_PREFIX@*; do

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Submits the folder's job.sh and sets `job` to its id. It tidies up only if sbatch certainly refused.
+# Submits the folder's job.sh, and sets `job` to its id. If sbatch fails, the folder is removed only
+# when it is certain that no job was made.
 
 job=$(cd @FOLDER@ && sbatch --parsable --ignore-pbs "$(pwd -P)/job.sh" 2>sbatch.log) || {
   status=$?; cat @FOLDER@/sbatch.log >&2

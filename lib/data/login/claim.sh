@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# `claim FOLDER ID` gives the folder to the job unless another has it, and prints whichever does.
+# Defines `claim FOLDER ID`, which gives the folder to that job and prints the id. If another job has
+# the folder already, it cancels this one and prints the other's id.
 
 claim() {
   ln -s "$2" "$1/id" 2>/dev/null

@@ -1,0 +1,100 @@
+#include "backends/slurm/login_command.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "shell/quoting.hpp"
+#include "util/child.hpp"
+#include "util/error.hpp"
+
+namespace ml_task::slurm {
+namespace {
+
+/// A socket's path must be short, and ssh would misread special characters in it.
+bool can_hold_socket(const Path& folder) {
+  constexpr std::size_t max_length = 48;
+  return folder.native().size() <= max_length && shell_quote(folder.native()) == folder.native();
+}
+
+/// Makes the folder if it is missing. Returns whether it is now a folder that only the user can
+/// use.
+bool make_private_folder(const Path& folder) {
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat facts{};
+  if (lstat(folder.c_str(), &facts) != 0 || !S_ISDIR(facts.st_mode)) {
+    return false;
+  }
+  return facts.st_uid == getuid() && (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+/// Returns a folder for ssh's control socket, or nothing if there is no safe one.
+std::optional<Path> socket_folder(const Variables& environment) {
+  const Path runtime = find_variable(environment, "XDG_RUNTIME_DIR").value_or("/nonexistent");
+  const Path fallback = fmt::format("/tmp/ml_task-{}", getuid());
+  for (const Path& folder : {runtime / "ml_task", fallback}) {
+    if (can_hold_socket(folder) && make_private_folder(folder)) {
+      return folder;
+    }
+  }
+  return std::nullopt;
+}
+
+Path require_program(const std::string& name, const Variables& environment) {
+  const std::optional<Path> path = find_program(name, environment);
+  if (!path) {
+    throw Error(ErrorKind::Configuration,
+                fmt::format("`{}` is not on the PATH, and a Slurm profile needs it", name));
+  }
+  return *path;
+}
+
+void append_words(Strings& words, const Strings& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+/// Asks ssh whether the user's own configuration shares connections to this host.
+bool LoginCommand::has_own_sharing() const {
+  Strings question{require_program("ssh", environment_), "-G"};
+  append_words(question, site_.ssh_options);
+  append_words(question, {"--", site_.host});
+  Child ssh({question, environment_, "."});
+  ssh.finish();
+  return contains(ssh.output, "\ncontrolpath ") && !contains(ssh.output, "\ncontrolmaster false");
+}
+
+const Strings& LoginCommand::sharing_options() {
+  if (sharing_options_) {
+    return *sharing_options_;
+  }
+  Strings options;
+  if (!has_own_sharing()) {
+    if (const std::optional<Path> folder = socket_folder(environment_)) {
+      options = {"-oControlMaster=auto", "-oControlPersist=30m",
+                 "-oControlPath=" + (*folder / "%C").string()};
+    }
+  }
+  sharing_options_ = std::move(options);
+  return *sharing_options_;
+}
+
+Program LoginCommand::program_running(const std::string& command) {
+  Program program{
+      .environment = environment_, .directory = ".", .keeps_terminal = !site_.host.empty()};
+  if (site_.host.empty()) {
+    program.arguments = {require_program("bash", environment_), "-c", "exec " + command};
+    return program;
+  }
+  program.arguments = {require_program("ssh", environment_)};
+  // For each setting ssh takes the first value that it is given, so the user's options come first.
+  append_words(program.arguments, site_.ssh_options);
+  append_words(program.arguments, sharing_options());
+  append_words(program.arguments,
+               {"-T", "-oConnectTimeout=20", "-oServerAliveInterval=15", "-oRemoteCommand=none",
+                "-oClearAllForwardings=yes", "--", site_.host, command});
+  return program;
+}
+
+}  // namespace ml_task::slurm
