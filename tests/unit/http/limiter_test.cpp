@@ -25,4 +25,21 @@ TEST_CASE("the limiter settles near a server's limit and is seldom throttled") {
   }
 }
 
+TEST_CASE("http: the limiter backs off once for requests that were throttled together") {
+  http::Limiter limiter;
+  http::Limiter::Clock::time_point time{std::chrono::hours(1)};
+  for (int i = 0; i < 100; ++i) {
+    REQUIRE(limiter.admit(time) == Duration());
+  }
+  for (const int wait_ms : {20, 40, 80, 160, 320, 640, 1280, 2000, 2000}) {
+    limiter.slow_down({}, time);
+    limiter.slow_down({}, time);
+    CHECK(limiter.admit(time).count() == wait_ms);
+    time += Duration(wait_ms);
+    CHECK(limiter.admit(time) == Duration());
+  }
+  limiter.slow_down(std::chrono::seconds(30), time);
+  CHECK(limiter.admit(time).count() == 30'000);
+}
+
 }  // namespace ml_task::test

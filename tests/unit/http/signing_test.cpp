@@ -46,4 +46,47 @@ TEST_CASE("plain HTTP is only for loopback") {
   }
 }
 
+TEST_CASE("http: a signature covers the request but not a default port") {
+  const Time time = *parse_rfc3339("2025-01-02T03:04:05Z");
+  const auto signature_after = [&](const std::function<void(http::Request&)>& edit) {
+    http::Request request{
+        .endpoint = {.authority = "example.com"}, .query = {{"Action", "GetJob"}}, .body = "{}"};
+    edit(request);
+    http::sign(request, {"id", "secret"}, {"cn-beijing", "ml_platform"}, time);
+    CHECK(http::signing_time(request) == time);
+    return http::parse_authorization(http::header_value(request.headers, "authorization"))
+        .value()
+        .signature;
+  };
+  const std::string plain = signature_after([](auto&) {});
+  CHECK(plain == signature_after([](auto& one) { one.endpoint.authority += ":443"; }));
+  CHECK(plain == signature_after([](auto& one) { one.headers = {{"x-tls-apiversion", "1"}}; }));
+  CHECK(plain != signature_after([](auto& one) { one.endpoint.authority += ":8443"; }));
+  CHECK(plain != signature_after([](auto& one) { one.headers = {{"X-More", "1"}}; }));
+  CHECK(plain != signature_after([](auto& one) { one.query[0].value = "StopJob"; }));
+  CHECK(plain != signature_after([](auto& one) { one.borrowed_body = "other"; }));
+}
+
+TEST_CASE("http: an Authorization header is read whole or not at all") {
+  const http::Authorization read =
+      http::parse_authorization(
+          "TOS4-HMAC-SHA256 "
+          "Credential=AK/20250102/cn-beijing/tos/request,SignedHeaders=host;x-date, Signature=ab")
+          .value();
+  CHECK(read.key_id == "AK");
+  CHECK(read.scope.region == "cn-beijing");
+  CHECK(read.scope.service == "tos");
+  CHECK(read.signed_headers == Strings{"host", "x-date"});
+  CHECK(read.signature == "ab");
+  for (const std::string header :
+       {"", "HMAC-SHA256", "Bearer Credential=a/b/c/d/e, SignedHeaders=host",
+        "HMAC-SHA256 Credential=a/b/c/d, SignedHeaders=host", "HMAC-SHA256 Credential=a/b/c/d/e"}) {
+    CAPTURE(header);
+    CHECK_FALSE(http::parse_authorization(header));
+  }
+  for (const std::string date : {"", "2025", "2025-01-02T03:04:05Z", "yyyymmddThhmmssZ"}) {
+    CHECK_FALSE(http::signing_time({.headers = {{"X-Date", date}}}));
+  }
+}
+
 }  // namespace ml_task::test

@@ -1,0 +1,184 @@
+#include "backends/slurm/job_state.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/slurm/wait_reasons.hpp"
+#include "tests/support/user.hpp"
+
+namespace ml_task::slurm {
+namespace {
+
+/// Returns a row for each of the states, which are separated by commas.
+std::vector<Row> rows_in_states(const std::string& names, const std::string& reason = "None") {
+  std::string printed;
+  for (const std::string& state : split(names, ',')) {
+    if (!state.empty()) {
+      printed += fmt::format("7|{}|{}|100|200|300|ann|gpu|1|4|8G|N/A|job\n", state, reason);
+    }
+  }
+  return parse_rows(printed);
+}
+
+/// Returns the record of a folder whose `state` has the lines, which are separated by commas.
+Record record_with_events(const std::string& events) {
+  std::string printed = R"(jobs/7/record:{"Version":1,"Task":{"TaskName":"train"}})";
+  for (const std::string& event : split(events, ',')) {
+    printed += "\njobs/7/state:" + event;
+  }
+  return parse_records(printed).records.at("7");
+}
+
+}  // namespace
+
+TEST_CASE("slurm: a row is read with its times and any name") {
+  const std::vector<Row> rows = parse_rows(
+      "a banner\n12_3|CANCELLED by 1000|0:0|100|None|Unknown|ann|gpu|2|16|8G|N/A|a|b\n\n");
+  REQUIRE(rows.size() == 1);
+  CHECK(rows[0].whole_job() == "12");
+  CHECK(rows[0].state == "CANCELLED");
+  CHECK(rows[0].submitted == Time(Seconds(100)));
+  CHECK_FALSE(rows[0].started);
+  CHECK_FALSE(rows[0].ended);
+  CHECK(rows[0].name == "a|b");
+  CHECK(rows[0].role == Role{"worker", 2, ResourceSpec{"", 8, 8, 0}});
+}
+
+TEST_CASE("slurm: each version's way to print cards and memory is read") {
+  struct Size {
+    std::string fields;
+    ResourceSpec per_node;
+  };
+  const std::vector<Size> rows{{"512M|gpu:2", {"gpu", 4, 0.5, 2}},
+                               {"2048|gres:gpu:2", {"gpu", 4, 2, 2}},
+                               {"1.50G|gres/gpu:a100:4", {"gpu:a100", 4, 1.5, 4}},
+                               {"1T|gres:dcu", {"dcu", 4, 1024, 1}},
+                               {"1G|billing=8,cpu=8,gres/gpu=4,mem=2G,node=2", {"gpu", 4, 1, 2}},
+                               {"1G|billing=8,cpu=8,node=2", {"", 4, 1, 0}},
+                               {"|", {"", 4, 0, 0}}};
+  for (const Size& row : rows) {
+    INFO(row.fields);
+    CHECK(*parse_rows("7|RUNNING||||||gpu|2|8|" + row.fields + "|job").at(0).role.spec() ==
+          row.per_node);
+  }
+}
+
+TEST_CASE("slurm: states and recorded events together give the status") {
+  struct Story {
+    std::string states;  ///< empty if Slurm has forgotten the job
+    std::string events;
+    Status status;
+    EndCause cause = EndCause::Unknown;
+    std::string reason;  ///< a part of it
+  };
+  using enum Status;
+  const std::vector<Story> rows{
+      {"PENDING", "", Queue},
+      {"REQUEUED", "start 1,retry 2", Queue},
+      {"CONFIGURING", "", Staging},
+      {"SUSPENDED", "start 1", Running, {}, "suspended"},
+      {"COMPLETING", "start 1,end 2 0", Running},
+      {"COMPLETING", "start 1,retry 2", Queue},
+      {"COMPLETING", "start 1,cancelled 2", Killing},
+      {"COMPLETED", "start 1,end 2 0", Success},
+      {"COMPLETED", "start 1,end 2 3 it broke", Failed, {}, "it broke"},
+      {"FAILED", "start 1,end 2 124 deadline", Killed, EndCause::Deadline},
+      {"TIMEOUT", "start 1,end 2 0", Killed, EndCause::Deadline},
+      {"OUT_OF_MEMORY", "start 1,end 2 137 killed", Failed, EndCause::OutOfMemory, "memory"},
+      {"NODE_FAIL", "start 1", Failed, EndCause::MachineFailure},
+      {"PREEMPTED", "start 1,stopped 2", Killed, EndCause::Preempted},
+      {"CANCELLED", "start 1,end 2 0", Killed, EndCause::Cancelled},
+      {"CANCELLED", "hopeless 2,cancelled 2", Killed, EndCause::StoppedEarly},
+      {"COMPLETED", "end 2 0,hopeless 2,cancelled 2", Success},
+      {"FUTURE", "start 1,end 2 0", Unknown},
+      {"COMPLETED,RUNNING,FAILED", "", Running},
+      {"COMPLETED,FAILED", "", Failed},
+      {"COMPLETED,CANCELLED", "", Killed, EndCause::Cancelled},
+      {"RUNNING,FUTURE", "", Unknown},
+      {"", "start 1,end 2 0", Success},
+      {"", "start 1,end 2 0,end 3 1 first,end 4 2 second,end 5 0", Failed, {}, "first"},
+      {"", "start 1,stopped 2,end 2 0", Killed, {}, "no longer knows"},
+      {"", "start 1,stopped 2,start 3,end 4 0", Success},
+      {"", "start 1,cancelled 2", Killed, EndCause::Cancelled},
+      {"", "start 1", Failed, {}, "unknown"}};
+  for (const Story& row : rows) {
+    INFO(row.states << " / " << row.events);
+    const Record record = record_with_events(row.events);
+    const Job job = job_of("7", &record, rows_in_states(row.states));
+    CHECK(job.progress.status == row.status);
+    CHECK(job.progress.cause == row.cause);
+    CHECK_HAS(job.progress.reason, row.reason);
+    CHECK(job.name == "train");
+  }
+}
+
+TEST_CASE("slurm: the times that Slurm only expects are not taken for facts") {
+  CHECK_FALSE(job_of("7", nullptr, rows_in_states("PENDING")).progress.launched);
+  CHECK_FALSE(job_of("7", nullptr, rows_in_states("RUNNING")).progress.finished);
+  CHECK(job_of("7", nullptr, rows_in_states("FAILED")).progress.finished == Time(Seconds(300)));
+
+  const Record never_started = record_with_events("cancelled 5 6");
+  const Job copy = job_of("7", &never_started, rows_in_states("CANCELLED"));
+  CHECK_FALSE(copy.progress.launched);
+  CHECK(copy.copy_of == "6");
+  const Record retried = record_with_events("start 10,retry 20,start 30,end 40 0");
+  CHECK(job_of("7", &retried, {}).progress.launched == Time(Seconds(30)));
+  CHECK(job_of("7", &retried, {}).progress.finished == Time(Seconds(40)));
+}
+
+TEST_CASE("slurm: a reason to wait tells whether the job will ever start") {
+  const Variables code_by_reason{{"Resources", "short-of-quota"},
+                                 {"Priority", "behind-others"},
+                                 {"Dependency", "dependency"},
+                                 {"DependencyNeverSatisfied", "never-fits"},
+                                 {"PartitionTimeLimit", "never-fits"},
+                                 {"PartitionNodeLimit", "never-fits"},
+                                 {"QOSMaxCpuPerJobLimit", "never-fits"},
+                                 {"QOSNotAllowed", "never-fits"},
+                                 {"InvalidQOS", "never-fits"},
+                                 {"QOSMaxJobsPerUserLimit", "short-of-quota"},
+                                 {"AssocGrpGRES", "short-of-quota"},
+                                 {"JobHeldUser", "held"},
+                                 {"JobHeldAdmin", "held"},
+                                 {"PartitionDown", "queue-paused"},
+                                 {"ReqNodeNotAvail, UnavailableNodes:n1", "nodes-unavailable"}};
+  for (const auto& entry : code_by_reason) {
+    const Progress progress = job_of("7", nullptr, rows_in_states("PENDING", entry.first)).progress;
+    CHECK(progress.reason == entry.first);
+    CHECK(progress.obstacle.value().code == entry.second);
+  }
+  CHECK_FALSE(explain_wait("None"));
+  CHECK(job_of("7", nullptr, rows_in_states("PENDING")).progress.reason.empty());
+  CHECK_HAS(job_of("7", nullptr, rows_in_states("FAILED", "0:53")).progress.reason,
+            "could not start");
+}
+
+TEST_CASE("slurm: an instance's status comes from its own exit code") {
+  struct Exit {
+    Status job;
+    Strings lines;
+    Status status;
+    std::optional<std::int64_t> code;
+  };
+  using enum Status;
+  const std::vector<Exit> rows{
+      {Running, {"5 1 worker_1", "cut short"}, Running, {}},
+      {Running, {"5 0 worker_0"}, Success, 0},
+      {Failed, {"5 137 worker_0"}, Failed, 137},
+      {Failed, {"5 1 worker_1"}, Killed, {}},
+      {Failed, {"5 0 worker_0", "6 3 worker_0", "7 0 worker_0"}, Failed, 3},
+      {Killed, {"5 143 worker_0"}, Killed, 143},
+      {Success, {"5 143 worker_0"}, Killed, 143}};
+  for (const Exit& row : rows) {
+    INFO(join(row.lines, "; "));
+    const Job job{.progress = {.status = row.job, .launched = Time()}, .roles = {{"worker", 2}}};
+    const std::vector<Instance> instances = instances_of(job, {"n1"}, row.lines);
+    REQUIRE(instances.size() == 2);
+    CHECK(instances[0].progress.status == row.status);
+    CHECK(instances[0].exit_code == row.code);
+    CHECK(instances[0].pod_name == "n1");
+    CHECK(instances[1].pod_name.empty());
+  }
+  CHECK(instances_of({.roles = {{"worker"}}}, {}, {}).empty());
+}
+
+}  // namespace ml_task::slurm

@@ -1,0 +1,31 @@
+#include "backends/volc/marker.hpp"
+
+#include "tests/support/user.hpp"
+#include "tests/unit/backends/samples.hpp"
+
+namespace ml_task::volc {
+
+TEST_CASE("volc: the marker comes off any description as it went on") {
+  const SubmitKey key = test::backend_sample_key();
+  const std::string copied = add_marker("copied", {key.task_hash, key.key_hash});
+  for (const std::string& text : Strings{"", "训练", "ends with a space ", "[ml_task:1:", copied}) {
+    const MarkedDescription read = split_marker(add_marker(text, key));
+    CHECK(read.text == text);
+    CHECK(read.key == key);
+  }
+  const std::string shortened = add_marker(std::string(longest_description, 'a'), key);
+  CHECK(shortened.size() == longest_description);
+  CHECK(split_marker(shortened).key == key);
+}
+
+TEST_CASE("volc: text that only resembles a marker is left alone") {
+  const std::string marker = add_marker("", test::backend_sample_key());
+  for (const std::string& text : Strings{
+           marker + " edited", replace_all(marker, ":1:", ":2:"), replace_all(marker, "fed", "FED"),
+           replace_all(marker, "fed", "fe"), replace_all(marker, "]", ":0]"), "[ml_task:1:]"}) {
+    CHECK(split_marker(text).text == text);
+    CHECK_FALSE(split_marker(text).key);
+  }
+}
+
+}  // namespace ml_task::volc
