@@ -50,15 +50,17 @@ Error with_secrets_masked(const Error& error, std::span<const Plan> plans) {
   return {error.kind(), mask_secrets(error.what(), secrets), error.hint()};
 }
 
-/// Returns whether sbatch reported a failure that cannot have left a job behind.
-bool has_sbatch_refused(const Answer& answer) {
-  const bool has_lost_reply =
-      contains(answer.errors, "timed out") || contains(answer.errors, "Zero Bytes");
-  return answer.status != 0 && contains(answer.errors, "sbatch") && !has_lost_reply;
+/// Returns whether the errors say that the controller's reply to sbatch was lost.
+bool has_lost_reply(const Answer& answer) {
+  return contains(answer.errors, "timed out") || contains(answer.errors, "Zero Bytes");
 }
 
 SendOutcome failed_outcome(const Answer& answer, const Error& error) {
-  if (has_sbatch_refused(answer)) {
+  const bool has_sbatch_failed = answer.status != 0 && contains(answer.errors, "sbatch");
+  if (has_sbatch_failed) {
+    if (has_lost_reply(answer)) {
+      return MaybeCreated{error};
+    }
     if (error.kind() != ErrorKind::Other) {
       return NotSent{error};  // sbatch is missing, or could not reach the controller
     }

@@ -20,6 +20,7 @@ TEST_CASE("slurm: a submit counts as not made only when that is certain") {
       {{1, "", failed + "Unable to contact slurm controller (connect failure)"}, "not sent"},
       {{1, "", failed + "Socket timed out on send/recv operation"}, "maybe created"},
       {{1, "", failed + "Zero Bytes were transmitted or received"}, "maybe created"},
+      {{1, "", "mkdir: from the site's wrapper\n" + failed + "Socket timed out"}, "maybe created"},
       {{127, "", "bash: sbatch: command not found"}, "not sent"},
       {{1, "", "mkdir: cannot create directory 'tasks': Disk quota exceeded"}, "not sent"},
       {{1, "", "ln: failed to create symbolic link 'jobs/42'"}, "maybe created"},
