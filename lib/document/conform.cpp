@@ -72,7 +72,8 @@ bool is_slip(const std::string& written, const Key& key) {
 
 class Conformer {
  public:
-  explicit Conformer(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  Conformer(Diagnostics& diagnostics, UnknownKeys unknown_keys)
+      : diagnostics_(diagnostics), unknown_keys_(unknown_keys) {}
 
   /// `where` names the mapping in messages.
   void mapping(Node& node, const Key& key, const std::string& where) {
@@ -209,10 +210,12 @@ class Conformer {
     }
     // A key that starts with `x-` or a dot is there to hold an anchor.
     if (member == nullptr && !entry.key.starts_with("x-") && !entry.key.starts_with('.')) {
+      const bool is_refused = unknown_keys_ == UnknownKeys::Refuse;
       diagnostics_.add(
-          {.severity = Severity::Warning,
+          {.severity = is_refused ? Severity::Error : Severity::Warning,
            .code = "unknown-key",
-           .message = fmt::format("unknown key `{}` is ignored", key_for_message(entry)),
+           .message = fmt::format("unknown key `{}`{}", key_for_message(entry),
+                                  is_refused ? "" : " is ignored"),
            .span = entry.key_span,
            .help = unknown_key_help(entry.key, key),
            .fix = renaming(entry, mapping, key)});
@@ -234,7 +237,7 @@ class Conformer {
     }
     Diagnostics problems;
     Node value = entry.value;
-    Conformer(problems).value(value, *meant);
+    Conformer(problems, UnknownKeys::Warn).value(value, *meant);
     return problems.has_errors() ? std::vector<Edit>() : std::vector<Edit>{{entry.key_span, *name}};
   }
 
@@ -283,12 +286,13 @@ class Conformer {
   }
 
   Diagnostics& diagnostics_;
+  UnknownKeys unknown_keys_;
 };
 
 }  // namespace
 
-void conform(Node& document, const Key& table, Diagnostics& diagnostics) {
-  Conformer(diagnostics).mapping(document, table, "the " + table.name);
+void conform(Node& document, const Key& table, Diagnostics& diagnostics, UnknownKeys unknown_keys) {
+  Conformer(diagnostics, unknown_keys).mapping(document, table, "the " + table.name);
 }
 
 }  // namespace ml_task

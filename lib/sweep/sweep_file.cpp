@@ -159,7 +159,7 @@ Definition read_sweep_file(const SourcePtr& source, Diagnostics& diagnostics) {
   if (!document) {
     return {};
   }
-  conform(*document, sweep_keys(), diagnostics);
+  conform(*document, sweep_keys(), diagnostics, UnknownKeys::Refuse);
   // A misspelt limit would quietly spend what it was meant to save.
   diagnostics.promote_warnings();
   const auto path_at = [&](const char* key) {

@@ -36,7 +36,7 @@ constexpr auto fault_names = std::to_array<Named<FaultKind>>({
 Node read_document(const SourcePtr& source) {
   Diagnostics diagnostics;
   Node document = parse_yaml(source, diagnostics).value_or(Node{});
-  conform(document, scenario_keys(), diagnostics);
+  conform(document, scenario_keys(), diagnostics, UnknownKeys::Refuse);
   diagnostics.promote_warnings();
   throw_if_errors(diagnostics, ErrorKind::Invalid, *source);
   return document;
