@@ -11,14 +11,15 @@
 
 namespace ml_task {
 
-/// The keys in the environment, else those in the file; but a section that `--profile` picks beats
-/// the environment, as any flag does. Throws Error if there are none, or only half a pair.
+/// Returns the keys in the environment, or else those in ~/.volc/credentials. If `--profile` names
+/// a profile with its own section, that section wins, as a flag always wins over the environment.
+/// Throws Error if there are no keys, or only half a pair.
 AccessKeys find_keys(const Profile& profile, const Variables& environment);
 
 Strings credential_sections(const Variables& environment);
-/// Empty members if the section has none.
+/// Returns the section's keys. A key that the section lacks is empty.
 AccessKeys saved_keys(const std::string& section, const Variables& environment);
-/// The section's region, else the default section's, else the vendor's default.
+/// Returns the section's region, or else the default section's, or else the vendor's default.
 std::string saved_region(const std::string& section, const Variables& environment);
 
 void save_credentials(const std::string& section, const AccessKeys& keys, const std::string& region,
@@ -26,7 +27,7 @@ void save_credentials(const std::string& section, const AccessKeys& keys, const 
 
 /// Throws Error unless the keys are printable ASCII without spaces. `origin` is for the message.
 void check_key_text(const AccessKeys& keys, const std::string& origin);
-/// Throws Error unless it is fit for a host name and a header, of which it becomes part.
+/// Throws Error unless the region can be part of a host name and of a header.
 void check_region(const std::string& region);
 
 }  // namespace ml_task

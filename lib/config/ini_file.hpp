@@ -13,13 +13,13 @@ namespace ml_task {
 class IniFile {
  public:
   IniFile() = default;
-  /// A missing file is empty.
+  /// Reads the file. A file that does not exist reads as empty.
   explicit IniFile(Path path);
 
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] Strings sections() const;
   [[nodiscard]] bool has_section(const std::string& section) const;
-  /// Empty if absent.
+  /// Returns the key's last value in the section, or an empty string.
   [[nodiscard]] std::string get(const std::string& section, const std::string& key) const;
 
   void set(const std::string& section, const std::string& key, const std::string& value);

@@ -8,6 +8,8 @@
 #include "util/environment.hpp"
 #include "util/time.hpp"
 
+// Profiles: the settings in config.yaml that say where tasks go.
+
 namespace ml_task {
 
 enum class BackendKind { Volc, Slurm, Local };
@@ -70,18 +72,19 @@ struct Profile {
   SlurmSite slurm;
 };
 
-/// The key table of config.yaml.
+/// Returns the key table of config.yaml.
 const Key& config_keys();
 
+/// Whether the profile must exist already. `configure` may name a new one.
 enum class Existence : std::uint8_t { Required, MayBeNew };
 
-/// The profile named by the flag, ML_TASK_PROFILE or `DefaultProfile`. A section of
-/// ~/.volc/credentials is a profile too. Throws Error if there is no such profile or the config
-/// file is wrong; lesser faults go to `warnings`.
+/// Returns the profile named by the flag, or else by ML_TASK_PROFILE, or else by `DefaultProfile`.
+/// A section of ~/.volc/credentials is a profile too. Throws Error if there is no such profile, or
+/// if the config file has an error. The file's warnings are added to `warnings`.
 Profile load_profile(const std::optional<std::string>& flag, const Variables& environment,
                      Diagnostics& warnings, Existence existence = Existence::Required);
 
-/// Every profile that there is.
+/// Returns the names of all profiles, the built-in ones first.
 Strings profile_names(const Variables& environment);
 
 /// Sets one key of a profile in config.yaml, and leaves the rest of the file as it is.

@@ -6,6 +6,8 @@
 
 #include "document/source.hpp"
 
+// Problems in a document, as data: each has a code, a place and perhaps a fix.
+
 namespace ml_task {
 
 enum class Severity { Note, Warning, Error };
@@ -18,6 +20,7 @@ struct Label {
   std::string text;
 };
 
+/// A change to a source: the text of the span is replaced.
 struct Edit {
   Span span;
   std::string replacement;
@@ -35,16 +38,17 @@ struct Diagnostic {
   std::vector<Edit> fix;  ///< only if there can be no doubt of what was meant
 };
 
-/// Everything found in one document.
+/// All the problems that were found in one document.
 class Diagnostics {
  public:
-  /// Past a limit, further ones are only counted.
+  /// Keeps the first 200 diagnostics, and only counts the rest.
   void add(Diagnostic diagnostic);
-  /// Marks a secret, which excerpts will mask.
+  /// Marks a secret, so that render() masks it when it shows a line of the source.
   void conceal(const Span& span) { concealed_.push_back(span); }
+  /// Turns each warning that was added so far into an error.
   void promote_warnings();
 
-  /// In the order of the document.
+  /// Returns them in the order of the file, and then those that have no place in it.
   [[nodiscard]] std::vector<Diagnostic> sorted() const;
   [[nodiscard]] std::size_t count(Severity severity) const;
   [[nodiscard]] bool has_errors() const { return count(Severity::Error) > 0; }

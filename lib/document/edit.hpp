@@ -6,15 +6,16 @@
 #include "document/diagnostic.hpp"
 #include "document/node.hpp"
 
-// Changes to a file's text, which leave its comments, quoting and line ends alone.
+// Changes a file's text, and leaves its comments, quoting and line ends alone.
 
 namespace ml_task {
 
-/// Makes those of the edits that are for this source. Of two that overlap, only the first is made.
+/// Returns the source's text with the edits made. It skips an edit that is for another source, or
+/// that overlaps an earlier one.
 std::string apply_edits(const SourcePtr& source, std::vector<Edit> edits);
 
-/// The text with `value` at the path of keys, adding the mappings on the way that are missing.
-/// `document` is the source as parsed. Throws Error if the file's layout does not allow it.
+/// Returns the source's text with `value` at the path of keys, and adds any missing mappings.
+/// `document` is the source as parsed. Throws Error if the file's layout does not allow the change.
 std::string with_value(const SourcePtr& source, const Node& document, const Strings& keys,
                        const std::string& value);
 

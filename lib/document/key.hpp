@@ -7,6 +7,8 @@
 
 #include "util/text.hpp"
 
+// Key tables, which say what keys a kind of file has and what values they take.
+
 namespace ml_task {
 
 enum class ValueType {
@@ -28,27 +30,29 @@ struct Key {
   std::string help;
   bool required = false;
   bool is_list = false;  ///< the value is a list of `type`
-  bool is_named =
-      false;  ///< the value maps names of the user's choosing to `type`, or to lists of it
+  /// The value is a mapping from names that the user chooses to `type`, or to lists of it.
+  bool is_named = false;
   std::optional<double> minimum;
   std::optional<double> maximum;
   Strings choices;
   std::vector<Key> members;
-  Strings other_names;         ///< what people write instead; suggests this key
-  bool is_prose = false;       ///< any text is plausible, so oddities in it are no errors
+  /// Names that people write by mistake. They are not accepted, but the message suggests this key.
+  Strings other_names;
+  /// The value is free text, so curly quotes and odd spaces in it draw only a warning.
+  bool is_prose = false;
   std::string duplicate_help;  ///< replaces the usual advice when the key is given twice
 
-  /// Ignores letter case.
+  /// Returns the member with this name in any letter case, or null.
   [[nodiscard]] const Key* member(std::string_view member_name) const;
-  /// The member that an unknown key was probably meant to be.
+  /// Returns the name of the member that an unknown key was probably meant to be.
   [[nodiscard]] std::optional<std::string> suggest_member(std::string_view unknown) const;
 };
 
-/// The table as a JSON Schema, for editors.
+/// Returns the table as a JSON Schema, for editors.
 std::string to_json_schema(const Key& root);
-/// The table in Markdown, one row a key.
+/// Returns the table in Markdown, with a row for each key.
 std::string to_markdown(const Key& root);
-/// What one value of the key looks like: "a whole number from 1 to 9".
+/// Returns what one value of the key looks like, such as "a whole number from 1 to 9".
 std::string describe_value(const Key& key);
 
 }  // namespace ml_task

@@ -10,6 +10,8 @@
 #include "util/text.hpp"
 #include "util/time.hpp"
 
+// A YAML document as a tree whose values know where they were written.
+
 namespace ml_task {
 
 struct Entry;
@@ -33,34 +35,36 @@ struct Node {
   Span span;
 
   static Node of_text(std::string text);
-  /// A number or a boolean, spelled as given.
+  /// Returns a scalar without quotes, such as a number or a boolean.
   static Node of_literal(std::string spelling);
   static Node of_list();
   static Node of_list(std::vector<Node> items);
   static Node of_mapping();
 
-  /// A null node if this is no mapping or lacks the key, so lookups chain without checks.
+  /// Returns the key's value, or a null node if there is none, so `node["a"]["b"]` is always safe.
   const Node& operator[](std::string_view key) const;
+  /// Returns the first entry with exactly this key, or null.
   [[nodiscard]] const Entry* find(std::string_view key) const;
   void add(std::string key, Node value);
 
-  /// Null, "", [] and {} all say that a setting is not given.
+  /// Returns true for null, "", [] and {}, which all mean that a setting is not given.
   [[nodiscard]] bool is_empty() const;
   [[nodiscard]] std::optional<std::int64_t> integer() const { return parse_integer(text); }
   [[nodiscard]] std::optional<double> number() const { return parse_number(text); }
   [[nodiscard]] std::optional<Duration> duration() const { return parse_duration(text); }
   [[nodiscard]] bool flag() const { return parse_boolean(text).value_or(false); }
-  /// A list's items, leaving out empty ones.
+  /// Returns the texts of a list's items, without the empty ones.
   [[nodiscard]] Strings texts() const;
 };
 
+/// One `key: value` of a mapping.
 struct Entry {
   std::string key;
   Span key_span;
   Node value;
 };
 
-/// Whether the two hold the same values, wherever and however they were written.
+/// Returns whether the two hold the same values, wherever and however they were written.
 bool same_content(const Node& left, const Node& right);
 
 }  // namespace ml_task

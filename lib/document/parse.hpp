@@ -5,7 +5,7 @@
 #include "document/diagnostic.hpp"
 #include "document/node.hpp"
 
-// The way into the YAML reader for every kind of file.
+// Parses the YAML of every kind of file. Start here: the other YAML files serve this function.
 
 namespace ml_task {
 

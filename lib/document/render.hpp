@@ -6,17 +6,19 @@
 #include "util/error.hpp"
 #include "util/style.hpp"
 
+// Turns diagnostics into text for people.
+
 namespace ml_task {
 
-/// "warning:", in its colour.
+/// Returns a word such as "warning:", in its colour.
 std::string render_severity(Severity severity, Palette palette);
 
-/// As a compiler shows them: place, message and code, the source line with a caret, then the fix.
-/// A note takes no excerpt. Concealed text is masked.
+/// Returns the diagnostics as a compiler shows them: the place, the message and the code, then the
+/// line of the source with secrets masked, then the help. A note has no place and no line.
 std::string render(const Diagnostics& diagnostics, Palette palette,
-                   Severity least = Severity::Note);
+                   Severity min_severity = Severity::Note);
 
-/// For a settings file that has to be right before anything else can run.
+/// Throws an Error that shows all the diagnostics, if any of them is an error.
 void throw_if_errors(const Diagnostics& diagnostics, ErrorKind kind, const Source& source);
 
 }  // namespace ml_task

@@ -7,6 +7,8 @@
 
 #include "util/files.hpp"
 
+// The text that a user wrote, and places in it.
+
 namespace ml_task {
 
 /// Text that a user wrote: a file, or an argument on the command line.
@@ -17,15 +19,17 @@ struct Source {
 };
 using SourcePtr = std::shared_ptr<const Source>;
 
-/// No document may be larger. Real ones stay below a hundredth of this.
+/// The limit of a document's size, in bytes. Real ones stay below a hundredth of this.
 inline constexpr std::size_t largest_document = std::size_t{1} << 20U;
 
+/// Returns a file's bytes as a source. It drops a byte order mark, and converts UTF-16 to UTF-8.
 SourcePtr make_source(std::string name, std::string bytes);
+/// Returns a source for text from the command line.
 SourcePtr argument_source(std::string text);
-/// `-` is standard input. Throws Error if it cannot be read or is too large.
+/// Reads a file, or standard input for `-`. Throws Error if it cannot be read or is too large.
 SourcePtr read_source(const Path& path);
 
-/// Both count from 1; the column counts characters.
+/// A line and a column, both counted from 1. The column counts characters, not bytes.
 struct Position {
   std::size_t line = 0;
   std::size_t column = 0;
@@ -38,9 +42,9 @@ struct Span {
   std::size_t end = 0;
 
   [[nodiscard]] std::string_view text() const;
-  /// Zeros without a source.
+  /// Returns where the span begins, or zeros if it has no source.
   [[nodiscard]] Position position() const;
-  /// The line on which the span begins, without its line end.
+  /// Returns the line on which the span begins, without its line end.
   [[nodiscard]] Span line() const;
 };
 

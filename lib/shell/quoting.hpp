@@ -8,11 +8,12 @@
 
 namespace ml_task {
 
-/// One word of a POSIX shell command.
+/// Returns the text as one word of a POSIX shell command.
 std::string shell_quote(std::string_view text);
-/// One word of a batch script. sbatch refuses a carriage return even within quotes.
+/// Returns the text as one word of a batch script. sbatch refuses a carriage return even within
+/// quotes, so this writes it as `$'\r'`.
 std::string batch_quote(std::string_view text);
-/// As batch_quote(), but a leading `~/` stands for the home folder.
+/// Works like batch_quote(), but leaves a leading `~/` for the shell to expand.
 std::string batch_quote_path(std::string_view path);
 
 /// Puts a backslash before each character of `text` that is among `special`.

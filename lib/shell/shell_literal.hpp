@@ -6,7 +6,7 @@
 
 #include "shell/shell_script.hpp"
 
-// Quoting a value for one place in a script, and checking that bash reads it back unchanged.
+// Quotes a value for one place in a script, and checks that bash reads it back unchanged.
 
 namespace ml_task::shell {
 

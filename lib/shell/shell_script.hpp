@@ -40,7 +40,7 @@ enum class Use : std::uint8_t {
   Word,         ///< part of a name, or in a place too tangled to read
 };
 
-/// What a value would join up with, if it were written as it is.
+/// The text beside a value that would change its meaning, if the value had no quotes.
 enum class Neighbour : std::uint8_t {
   None,
   Dollar,       ///< after `$`
@@ -59,6 +59,7 @@ struct Wrapper {
   }
 };
 
+/// Everything that decides how bash reads a value at one place in a script.
 struct Place {
   Syntax syntax = Syntax::Bare;
   Use use = Use::Text;
@@ -90,7 +91,7 @@ struct Script {
   Strings assigned;  ///< each name in arithmetic or in `${name:=…}`, which may set it
 };
 
-/// Takes any text, and never fails.
+/// Reads any text, even a script with syntax errors, and never throws.
 Script read_script(std::string_view text);
 
 }  // namespace ml_task::shell

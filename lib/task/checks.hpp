@@ -4,13 +4,14 @@
 #include "task/finding.hpp"
 #include "task/task.hpp"
 
+// The rules of a task that the key table cannot express, and that hold on every back end.
+
 namespace ml_task {
 
-/// What the key table cannot express, and no back end is needed for. `document` is what the task
-/// was bound from.
+/// Returns the rules that the task breaks. `document` is the one that the task was bound from.
 Findings check_task(const Task& task, const Node& document);
 
-/// The first character that the console would not take in a name.
+/// Returns the first character that the platform's console would refuse in a name.
 std::optional<std::string> odd_name_character(std::string_view name);
 
 }  // namespace ml_task

@@ -3,7 +3,7 @@
 #include "task/finding.hpp"
 #include "task/task.hpp"
 
-// Warnings that take a reading of the task's whole command.
+// The warnings that come from parsing the task's command as bash would.
 
 namespace ml_task {
 

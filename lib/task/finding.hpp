@@ -8,7 +8,7 @@
 
 namespace ml_task {
 
-/// A diagnostic about a task that does not yet know its place in a file: see TaskFile::locate.
+/// A problem with a task. It names a key; TaskFile::locate() finds that key's place in the file.
 struct Finding {
   Severity severity = Severity::Error;
   std::string code;
@@ -26,7 +26,7 @@ inline void append(Findings& findings, const Findings& more) {
   findings.insert(findings.end(), more.begin(), more.end());
 }
 
-/// The key of a list's item, or of one of the item's members.
+/// Returns a key such as `Envs[2]` or, with a member, `Envs[2].Name`.
 inline std::string item_key(const char* list, std::size_t index, const std::string& member = {}) {
   return std::string(list) + '[' + std::to_string(index) + ']' +
          (member.empty() ? "" : '.' + member);

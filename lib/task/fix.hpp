@@ -5,6 +5,8 @@
 #include "document/source.hpp"
 #include "util/text.hpp"
 
+// What `validate --fix` does to a task file.
+
 namespace ml_task {
 
 struct FixedFile {

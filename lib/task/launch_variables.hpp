@@ -7,7 +7,7 @@
 #include "task/framework.hpp"
 #include "util/environment.hpp"
 
-// The variables that the platform gives each instance, for everything that starts a task itself.
+// The variables that the platform gives each instance. Slurm and local tasks get the same ones.
 
 namespace ml_task {
 
@@ -45,15 +45,15 @@ struct Launch {
   std::string hostfile_path;  ///< where the caller writes mpi_hostfile()
 };
 
-/// `role` is one of `launch.roles`.
+/// Returns the variables of instance `index` of `role`, which is one of `launch.roles`.
 Variables launch_variables(const Launch& launch, const LaunchRole& role, std::size_t index);
 
-/// One `HOST slots=N` line for each worker.
+/// Returns one `HOST slots=N` line for each worker.
 std::string mpi_hostfile(const Launch& launch);
 
-/// Under MPI and Ray one instance runs the command, and the others only stand by.
+/// Returns whether this instance runs the command. Under MPI and Ray the others only stand by.
 bool runs_command(Framework framework, const std::string& role, std::size_t index);
-/// Whether the task waits for this instance to finish. A parameter server, say, never does.
+/// Returns whether the task waits for this instance to finish. A parameter server never finishes.
 bool decides_success(Framework framework, const std::string& role, std::size_t index);
 
 }  // namespace ml_task

@@ -7,6 +7,8 @@
 #include "task/task.hpp"
 #include "util/environment.hpp"
 
+// The changes that the command line makes to a task file.
+
 namespace ml_task {
 
 /// A value from the command line that replaces the file's. Its span is in the argument, so a
@@ -16,19 +18,19 @@ struct Override {
   Node value;
 };
 
-/// What the command line changes in a task, each list in the order of application.
+/// All the changes. Each list is applied in order, so a later change wins.
 struct Overrides {
-  std::vector<Override> values;
-  Variables template_values;
-  Variables trial_values;  ///< the same, from a sweep; they need not be used
-  std::vector<EnvVar> variables;
-  std::vector<EnvVar> secrets;
+  std::vector<Override> values;   ///< from `--set`, and flags such as `--priority`
+  Variables template_values;      ///< from `--var`
+  Variables trial_values;         ///< like `--var`, but from a sweep; an unused one is no problem
+  std::vector<EnvVar> variables;  ///< from `--env`
+  std::vector<EnvVar> secrets;    ///< from `--secret-env`
 
-  /// Reads `Key=value`, or several joined by commas. A comma starts another only before a task
-  /// file's key and `=`. A value is text, never YAML, except that a list is `{a,b}` or `[a,b]`.
-  /// Throws Error for an unknown key.
+  /// Reads `Key=value`, or several joined by commas. A comma separates two only if a key of the
+  /// task file and `=` follow it. The value is taken literally, except that a key that takes a list
+  /// reads `{a,b}` and `[a,b]` as lists. Throws Error for an unknown key.
   void add_set(const std::string& argument);
-  /// For a flag such as `--task_name`, which stands for the path `key`.
+  /// Adds the value of a flag such as `--task_name`, which stands for the path `key`.
   void add_flag(const std::string& flag, const std::string& key, const std::string& value);
 };
 

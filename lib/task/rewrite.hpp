@@ -4,11 +4,13 @@
 
 #include "task/task_file.hpp"
 
+// Changes the sizes of the roles in a user's task file, in place.
+
 namespace ml_task {
 
-/// The edits that give the file's roles the resources of `wanted`'s, and touch no other line. They
-/// keep the file's quoting, indentation and line ends. Throws Error if no such edits give that
-/// task, as when an anchor ties roles together that are to differ.
+/// Returns the edits that give the file's roles the resources of `wanted`. They touch no other
+/// line, and keep the file's quoting, indentation and line ends. Throws Error if no such edits give
+/// that task, as when an anchor ties together roles that must differ.
 std::vector<Edit> edits_for_resources(const TaskFile& file, const Task& wanted);
 
 }  // namespace ml_task

@@ -7,6 +7,8 @@
 
 #include "util/names.hpp"
 
+// The file systems and buckets that a task mounts.
+
 namespace ml_task {
 
 enum class StorageType { Vepfs, VepfsAP, Nas, VolcEfs, TosFuse, Tos, Sfcs };
@@ -45,7 +47,7 @@ struct Storage {
   bool operator==(const Storage&) const = default;
 };
 
-/// A text key of a storage, and the types that have it.
+/// A key of a storage whose value is text, and the types of storage that have this key.
 struct StorageField {
   std::string key;
   std::string Storage::* member;

@@ -41,7 +41,7 @@ struct Role {
   std::variant<NamedFlavor, ResourceSpec> resources;
   std::optional<double> gpu_rate;
 
-  /// Exactly one of these two is not null.
+  /// Exactly one of flavor() and spec() returns null.
   [[nodiscard]] const NamedFlavor* flavor() const { return std::get_if<NamedFlavor>(&resources); }
   [[nodiscard]] const ResourceSpec* spec() const { return std::get_if<ResourceSpec>(&resources); }
 
@@ -145,10 +145,12 @@ struct Task {
   std::string sidecar_image;
   std::optional<CacheType> cache_type;
 
-  /// The shell text that each instance runs.
+  /// Returns the shell text that each instance runs.
   [[nodiscard]] std::string command() const {
-    return args.empty() ? entrypoint
-                        : entrypoint.substr(0, entrypoint.find_last_not_of('\n') + 1) + ' ' + args;
+    if (args.empty()) {
+      return entrypoint;
+    }
+    return entrypoint.substr(0, entrypoint.find_last_not_of('\n') + 1) + ' ' + args;
   }
   [[nodiscard]] std::string code_folder() const {
     return code_mount_path.empty() ? "/root/code" : code_mount_path;
@@ -160,7 +162,7 @@ struct Task {
   bool operator==(const Task&) const = default;
 };
 
-/// Whether its command is a whole Slurm batch script, whose own directives say what it gets there.
+/// Returns whether the command is a whole Slurm batch script, which has its own `#SBATCH` lines.
 inline bool is_batch_script(const Task& task) {
   return task.framework == Framework::Slurm && task.entrypoint.starts_with("#!");
 }

@@ -14,26 +14,26 @@ namespace ml_task {
 /// A task, and where each of its settings was written.
 class TaskFile {
  public:
-  /// Reads as much as can be read, and collects every problem in diagnostics().
+  /// Reads as much of the file as it can, and collects every problem in diagnostics().
   explicit TaskFile(SourcePtr source, const Overrides& overrides = {});
 
-  /// For a file of another kind, which has been checked and put under a task's keys.
+  /// Takes a file of another kind, which the caller has checked and converted to a task's keys.
   TaskFile(SourcePtr source, Node document, Diagnostics diagnostics);
 
   [[nodiscard]] const SourcePtr& source() const { return source_; }
   [[nodiscard]] const Node& document() const { return document_; }
-  /// False if the source is not even a YAML mapping, and so task() says nothing.
+  /// Returns false if the source is not even a YAML mapping. task() is then empty.
   [[nodiscard]] bool is_readable() const { return document_.kind == Node::Kind::Mapping; }
-  /// To be trusted only if diagnostics() has no errors.
+  /// Returns the task, which is complete only if diagnostics() has no errors.
   [[nodiscard]] const Task& task() const { return task_; }
   [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
-  /// Each NAME of a `${NAME}` that was filled in.
+  /// Returns the NAME of each `${NAME}` that was filled in.
   [[nodiscard]] const std::set<std::string>& filled_names() const { return filled_names_; }
 
   /// Adds findings to diagnostics(), each at the place of its key. A finding about a value that
   /// has already been rejected is dropped, so that one mistake draws one message.
   void report(const Findings& findings) { place(findings, diagnostics_); }
-  /// As report(), but into a collection of their own.
+  /// Returns the diagnostics that report() would add, and does not add them.
   [[nodiscard]] Diagnostics locate(const Findings& findings) const;
 
  private:

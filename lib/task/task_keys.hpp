@@ -2,9 +2,11 @@
 
 #include "document/key.hpp"
 
+// The keys of the task file.
+
 namespace ml_task {
 
-/// The key table of the task file.
+/// Returns the key table of the task file.
 const Key& task_keys();
 
 /// The `Flavor` that goes with a `ResourceSpec`.

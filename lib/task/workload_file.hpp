@@ -6,12 +6,14 @@
 #include "document/key.hpp"
 #include "task/task_file.hpp"
 
+// Reads the file of a dev box or of an online service.
+
 namespace ml_task {
 
-/// What takes a queue's resources, besides tasks.
+/// The things other than tasks that use a queue's resources.
 enum class WorkloadKind : std::uint8_t { DevBox, Service };
 
-/// What a dev box or a service has that a task has not.
+/// The settings of a dev box or a service that a task does not have.
 struct WorkloadExtras {
   std::int64_t volume_gib = 0;
   std::string volume_type;
@@ -19,8 +21,8 @@ struct WorkloadExtras {
   std::int64_t port = 0;
 };
 
-/// A dev box's or a service's file. The rest of it reads as a task with one role, so that the same
-/// checks and resource rules apply.
+/// Most of such a file is read as a task with one role, so that the same checks and resource rules
+/// apply to it.
 struct WorkloadFile {
   TaskFile as_task;
   WorkloadExtras extras;
