@@ -211,14 +211,13 @@ class Conformer {
     // A key that starts with `x-` or a dot is there to hold an anchor.
     if (member == nullptr && !entry.key.starts_with("x-") && !entry.key.starts_with('.')) {
       const bool is_refused = unknown_keys_ == UnknownKeys::Refuse;
-      diagnostics_.add(
-          {.severity = is_refused ? Severity::Error : Severity::Warning,
-           .code = "unknown-key",
-           .message = fmt::format("unknown key `{}`{}", key_for_message(entry),
-                                  is_refused ? "" : " is ignored"),
-           .span = entry.key_span,
-           .help = unknown_key_help(entry.key, key),
-           .fix = renaming(entry, mapping, key)});
+      diagnostics_.add({.severity = is_refused ? Severity::Error : Severity::Warning,
+                        .code = "unknown-key",
+                        .message = fmt::format("unknown key `{}`{}", key_for_message(entry),
+                                               is_refused ? "" : " is ignored"),
+                        .span = entry.key_span,
+                        .help = unknown_key_help(entry.key, key),
+                        .fix = renaming(entry, mapping, key)});
     }
   }
 

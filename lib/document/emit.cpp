@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "document/outline.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -11,8 +10,12 @@ namespace {
 
 constexpr std::size_t indent_step = 4;
 
+/// Returns whether some YAML readers refuse the character, drop it, or take it for a line end.
 bool needs_escape(char32_t code) {
-  return is_barred_from_yaml(code) || code == 0xFEFF;
+  const bool is_line_separator = code == 0x2028 || code == 0x2029;
+  const bool is_byte_order_mark = code == 0xFEFF;
+  const bool is_noncharacter = code == 0xFFFE || code == 0xFFFF;
+  return is_control(code) || is_line_separator || is_byte_order_mark || is_noncharacter;
 }
 
 std::string double_quoted(std::string_view text) {

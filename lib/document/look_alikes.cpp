@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "document/characters.hpp"
 #include "document/outline.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"

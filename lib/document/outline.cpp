@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "document/characters.hpp"
 #include "util/text.hpp"
 #include "util/unicode.hpp"
 
@@ -160,46 +161,6 @@ std::vector<OutlineLine> outline(std::string_view text, std::size_t tab_width) {
     begin = end + 1;
   }
   return lines;
-}
-
-std::size_t odd_space_at(std::string_view text) {
-  if (text.empty() || static_cast<unsigned char>(text.front()) < 0x80) {
-    return 0;
-  }
-  const auto [code, size, valid] = first_character(text);
-  const bool is_odd = code == 0xA0 || (code >= 0x2000 && code <= 0x200B) || code == 0x202F ||
-                      code == 0x2060 || code == 0x3000 || code == 0xFEFF;
-  return valid && is_odd ? size : 0;
-}
-
-std::string_view trim_odd_spaces(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    text = trim(text.substr(odd_space_at(text)));
-    for (const std::size_t size : {2, 3}) {
-      if (size <= text.size() && odd_space_at(text.substr(text.size() - size)) == size) {
-        text.remove_suffix(size);
-      }
-    }
-  }
-  return text;
-}
-
-bool is_barred_from_yaml(char32_t code) {
-  return is_control(code) || code == 0x2028 || code == 0x2029 || code == 0xFFFE || code == 0xFFFF;
-}
-
-std::optional<std::size_t> end_of_quoted(std::string_view text, std::size_t begin) {
-  const char quote = text[begin];
-  const std::string_view escape = quote == '"' ? "\\" : "''";
-  for (std::size_t at = begin + 1; at < text.size(); ++at) {
-    if (text.substr(at).starts_with(escape)) {
-      ++at;
-    } else if (text[at] == quote) {
-      return at + 1;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace ml_task

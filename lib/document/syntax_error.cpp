@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "document/outline.hpp"
+#include "document/characters.hpp"
 #include "util/text.hpp"
 
 namespace ml_task {

@@ -6,7 +6,8 @@
 
 #include "document/diagnostic.hpp"
 
-// The messages for a text that is not YAML.
+// The messages for a text that is not YAML. yaml-cpp's own do not name the cause: for
+// "a: echo b: c" it says "illegal map value", and not that the value needs quotes.
 
 namespace ml_task {
 
@@ -20,6 +21,7 @@ inline constexpr const char* too_large_code = "too-large";
 /// The problem of a text that goes on after its document has ended, without `---`.
 inline constexpr const char* unmarked_document = "content after the end of the document";
 
+/// What yaml-cpp reported, and what the events before its failure add to that.
 struct ParserFailure {
   std::string problem;  ///< one of YAML::ErrorMsg, or `unmarked_document`
   Span place;
@@ -28,7 +30,7 @@ struct ParserFailure {
   std::optional<Span> line_without_colon;  ///< an earlier line that should have been a key
 };
 
-/// yaml-cpp's messages speak of its own state, so this names the likely cause in their place.
+/// Returns a diagnostic that names the likely cause of the failure.
 Diagnostic explain(const ParserFailure& failure);
 
 Diagnostic unclosed_quote(const Span& place);

@@ -6,7 +6,8 @@
 
 #include "document/node.hpp"
 
-// Assembles a document's tree from its values, in the order in which they are written.
+// Assembles a document's tree from its values, in the order in which they are written. yaml-cpp's
+// own tree does not expand `<<`, has no limit on aliases, and makes a cycle of "&a [*a]".
 
 namespace ml_task {
 

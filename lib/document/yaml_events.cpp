@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "document/outline.hpp"
+#include "document/characters.hpp"
 #include "document/yaml_places.hpp"
 #include "document/yaml_text.hpp"
 

@@ -10,7 +10,8 @@
 #include "document/syntax_error.hpp"
 #include "document/tree_builder.hpp"
 
-// Turns yaml-cpp's events into a tree whose values know their places in the source.
+// Turns yaml-cpp's events into a tree whose values know their places in the source. `YAML::Load`
+// is not enough: it reads "a: \"b\nc: d\n" without an error, and `c` is silently lost.
 
 namespace ml_task {
 

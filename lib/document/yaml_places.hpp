@@ -4,7 +4,8 @@
 #include <string_view>
 
 // yaml-cpp says where a value starts, and no more. These functions find the other places in the
-// text that diagnostics and fixes need. All take and return offsets in bytes.
+// text that diagnostics and fixes need: to replace the value in "a: &x b  # c", a fix must know
+// where the anchor and the value end. All take and return offsets in bytes.
 
 namespace ml_task {
 
@@ -16,7 +17,7 @@ std::size_t next_content(std::string_view text, std::size_t at, std::string_view
 /// Returns what follows the anchor or tag at `at`.
 std::size_t after_anchor_or_tag(std::string_view text, std::size_t at);
 
-/// Counts from 0.
+/// Returns the column of the offset, counted from 0.
 int column_of(std::string_view text, std::size_t at);
 
 /// Returns the first key or dash of the collection that starts at `start`. If the collection has an

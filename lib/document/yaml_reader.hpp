@@ -2,7 +2,8 @@
 
 #include "document/node.hpp"
 
-// Runs yaml-cpp over a source.
+// Runs yaml-cpp over a source, and again after a repair if it refuses something harmless. It
+// refuses the tab on the empty line of "a: 1\n\t\n", and the vendor's own sample has such lines.
 
 namespace ml_task {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "document/outline.hpp"
+#include "document/characters.hpp"
 #include "sweep/spreadsheet.hpp"
 #include "util/error.hpp"
 #include "util/json.hpp"
