@@ -7,21 +7,27 @@
 #include <map>
 
 #include "document/look_alikes.hpp"
+#include "document/unknown_keys.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task {
 namespace {
 
 std::optional<std::string> normal_number(std::optional<double> value, const Key& key) {
-  constexpr double largest = 1e12;
-  if (!value || *value < key.minimum.value_or(-largest) || *value > key.maximum.value_or(largest) ||
-      (key.type == ValueType::Integer && *value != std::floor(*value))) {
+  constexpr double max_magnitude = 1e12;
+  if (!value) {
+    return std::nullopt;
+  }
+  const bool is_in_range = *value >= key.minimum.value_or(-max_magnitude) &&
+                           *value <= key.maximum.value_or(max_magnitude);
+  const bool is_whole = *value == std::floor(*value);
+  if (!is_in_range || (key.type == ValueType::Integer && !is_whole)) {
     return std::nullopt;
   }
   return fmt::format("{}", *value);
 }
 
-/// The spelling that Node's accessors read, or nothing if the text is no value of this key.
+/// Returns the spelling that Node's accessors read, or nothing if the key cannot have this value.
 std::optional<std::string> normal_spelling(std::string_view text, const Key& key) {
   const auto keep_if = [&](bool valid) {
     return valid ? std::optional(std::string(text)) : std::nullopt;
@@ -61,13 +67,13 @@ std::string scalar_help(const Node& node, const Key& key) {
   return choice ? fmt::format("the closest is `{}`", *choice) : "";
 }
 
-bool is_other_name(const std::string& written, const Key& key) {
-  return std::ranges::any_of(
-      key.other_names, [&](const std::string& name) { return equal_ignoring_case(name, written); });
+bool is_empty_or_rejected(const Node& node) {
+  return node.is_empty() || node.kind == Node::Kind::Rejected;
 }
 
-bool is_slip(const std::string& written, const Key& key) {
-  return !is_other_name(written, key) && std::abs(std::ssize(written) - std::ssize(key.name)) <= 2;
+/// Such a key is only there to hold an anchor.
+bool is_extension_key(const std::string& key) {
+  return key.starts_with("x-") || key.starts_with('.');
 }
 
 class Conformer {
@@ -76,7 +82,7 @@ class Conformer {
       : diagnostics_(diagnostics), unknown_keys_(unknown_keys) {}
 
   /// `where` names the mapping in messages.
-  void mapping(Node& node, const Key& key, const std::string& where) {
+  void check_mapping(Node& node, const Key& key, const std::string& where) {
     if (node.kind != Node::Kind::Mapping && !node.is_empty()) {
       reject(node, "wrong-type", fmt::format("{} must be made of `Key: value` lines", where),
              "check the indentation, and that a plain colon and a space follow each key");
@@ -84,35 +90,42 @@ class Conformer {
     }
     drop_duplicates(node, key);
     for (const Entry& entry : node.entries) {
-      check_key(entry, node, key);
+      if (const Key* const member = key.member(entry.key)) {
+        check_letter_case(entry, *member);
+      } else if (!is_extension_key(entry.key)) {
+        report_unknown_key(entry, node, key);
+      }
     }
     std::erase_if(node.entries,
                   [&](const Entry& entry) { return key.member(entry.key) == nullptr; });
     for (Entry& entry : node.entries) {
       const Key& member = *key.member(entry.key);
       entry.key = member.name;
-      value(entry.value, member);
+      check_value(entry.value, member);
     }
     for (const Key& member : key.members) {
-      require(node, member, where);
+      if (member.required) {
+        check_required(node, member, where);
+      }
     }
   }
 
  private:
-  void value(Node& node, const Key& key) {
-    if (node.is_empty() || node.kind == Node::Kind::Rejected) {
+  void check_value(Node& node, const Key& key) {
+    if (is_empty_or_rejected(node)) {
       return;
     }
     if (key.is_named) {
-      named(node, key);
+      check_named_values(node, key);
     } else if (key.is_list) {
-      list(node, key);
+      check_list(node, key);
     } else {
-      element(node, key, fmt::format("`{}`", key.name));
+      check_element(node, key, fmt::format("`{}`", key.name));
     }
   }
 
-  void list(Node& node, const Key& key) {
+  /// A single scalar is accepted as a list of one item.
+  void check_list(Node& node, const Key& key) {
     if (node.kind == Node::Kind::Scalar && key.type != ValueType::Mapping) {
       const Span span = node.span;
       node = Node::of_list({node});
@@ -126,46 +139,51 @@ class Conformer {
       reject(node, std::move(*comma));
     }
     for (Node& item : node.items) {
-      element(item, key, fmt::format("this item of `{}`", key.name));
+      check_element(item, key, fmt::format("this item of `{}`", key.name));
     }
   }
 
-  void named(Node& node, const Key& key) {
+  void check_named_values(Node& node, const Key& key) {
     if (node.kind != Node::Kind::Mapping) {
       reject(node, "wrong-type", fmt::format("`{}` must be made of `name: value` lines", key.name));
     }
     drop_duplicates(node, Key{});
     for (Entry& entry : node.entries) {
-      Key each = key;
-      each.name = entry.key;
-      each.is_named = false;
-      key.is_list ? value(entry.value, each)
-                  : element(entry.value, key, fmt::format("`{}`", entry.key));
+      if (key.is_list) {
+        Key list_key = key;
+        list_key.name = entry.key;
+        list_key.is_named = false;
+        check_value(entry.value, list_key);
+      } else {
+        check_element(entry.value, key, fmt::format("`{}`", entry.key));
+      }
     }
   }
 
-  void element(Node& node, const Key& key, const std::string& where) {
+  /// Checks one value of the key's type: the key's whole value, or one item of it.
+  void check_element(Node& node, const Key& key, const std::string& where) {
     if (key.type == ValueType::Mapping) {
-      mapping(node, key, where);
-      return;
+      check_mapping(node, key, where);
+    } else if (!is_empty_or_rejected(node)) {
+      check_scalar(node, key, where);
     }
-    if (node.is_empty() || node.kind == Node::Kind::Rejected) {
-      return;
-    }
+  }
+
+  void check_scalar(Node& node, const Key& key, const std::string& where) {
     const bool is_text = key.type == ValueType::Text;
-    if (std::optional<Diagnostic> oddity = find_look_alike(node, is_text)) {
+    if (std::optional<Diagnostic> look_alike = find_look_alike(node, is_text)) {
       if (!key.is_prose) {
-        reject(node, std::move(*oddity));
+        reject(node, std::move(*look_alike));
         return;
       }
-      oddity->severity = Severity::Warning;
-      oddity->fix.clear();
-      diagnostics_.add(std::move(*oddity));
+      look_alike->severity = Severity::Warning;
+      look_alike->fix.clear();
+      diagnostics_.add(std::move(*look_alike));
     }
-    const std::optional<std::string> normal =
-        node.kind == Node::Kind::Scalar
-            ? normal_spelling(is_text ? node.text : trim(node.text), key)
-            : std::nullopt;
+    std::optional<std::string> normal;
+    if (node.kind == Node::Kind::Scalar) {
+      normal = normal_spelling(is_text ? node.text : trim(node.text), key);
+    }
     if (normal) {
       node.text = *normal;
     } else {
@@ -174,14 +192,15 @@ class Conformer {
     }
   }
 
+  /// Keeps the first entry of each key, and reports the others.
   void drop_duplicates(Node& node, const Key& key) {
     std::map<std::string, Span> seen;
     std::vector<Entry> written = std::exchange(node.entries, {});
     node.entries.reserve(written.size());
     for (Entry& entry : written) {
       const Key* const member = key.member(entry.key);
-      const auto [first, is_new] =
-          seen.emplace(member == nullptr ? entry.key : member->name, entry.key_span);
+      const std::string name = member == nullptr ? entry.key : member->name;
+      const auto [first, is_new] = seen.emplace(name, entry.key_span);
       if (is_new) {
         node.entries.push_back(std::move(entry));
         continue;
@@ -189,7 +208,7 @@ class Conformer {
       const bool has_advice = member != nullptr && !member->duplicate_help.empty();
       diagnostics_.add(
           {.code = "duplicate-key",
-           .message = fmt::format("`{}` is given twice, on lines {} and {}", first->first,
+           .message = fmt::format("`{}` is given twice, on lines {} and {}", name,
                                   first->second.position().line, entry.key_span.position().line),
            .span = entry.key_span,
            .help = has_advice ? member->duplicate_help : "keep one, and remove the other",
@@ -197,78 +216,54 @@ class Conformer {
     }
   }
 
-  void check_key(const Entry& entry, const Node& mapping, const Key& key) {
-    const Key* const member = key.member(entry.key);
-    if (member != nullptr && member->name != entry.key) {
+  void check_letter_case(const Entry& entry, const Key& member) {
+    if (member.name != entry.key) {
       diagnostics_.add(
           {.severity = Severity::Warning,
            .code = "key-case",
-           .message = fmt::format("`{}` is read as `{}`", entry.key, member->name),
+           .message = fmt::format("`{}` is read as `{}`", entry.key, member.name),
            .span = entry.key_span,
-           .help = fmt::format("write `{}`; other tools mind the letter case", member->name),
-           .fix = {{entry.key_span, member->name}}});
-    }
-    // A key that starts with `x-` or a dot is there to hold an anchor.
-    if (member == nullptr && !entry.key.starts_with("x-") && !entry.key.starts_with('.')) {
-      const bool is_refused = unknown_keys_ == UnknownKeys::Refuse;
-      diagnostics_.add({.severity = is_refused ? Severity::Error : Severity::Warning,
-                        .code = "unknown-key",
-                        .message = fmt::format("unknown key `{}`{}", key_for_message(entry),
-                                               is_refused ? "" : " is ignored"),
-                        .span = entry.key_span,
-                        .help = unknown_key_help(entry.key, key),
-                        .fix = renaming(entry, mapping, key)});
+           .help = fmt::format("write `{}`; other tools mind the letter case", member.name),
+           .fix = {{entry.key_span, member.name}}});
     }
   }
 
-  /// Only for a slip of the hand, or another name for a required key, where the right key is absent
-  /// and takes the value.
-  static std::vector<Edit> renaming(const Entry& entry, const Node& mapping, const Key& key) {
-    constexpr std::size_t max_keys = 200;  // a mapping that large is no file of ours
-    const std::optional<std::string> name =
-        mapping.entries.size() > max_keys ? std::nullopt : key.suggest_member(entry.key);
-    const Key* const meant = name ? key.member(*name) : nullptr;
-    if (meant == nullptr || contains(entry.key, ":") ||
-        !(is_slip(entry.key, *meant) || (meant->required && is_other_name(entry.key, *meant))) ||
-        std::ranges::any_of(mapping.entries,
-                            [&](const Entry& other) { return key.member(other.key) == meant; })) {
-      return {};
+  void report_unknown_key(const Entry& entry, const Node& mapping, const Key& key) {
+    Diagnostic diagnostic{.code = "unknown-key",
+                          .message = fmt::format("unknown key `{}`", key_for_message(entry.key)),
+                          .span = entry.key_span,
+                          .help = unknown_key_help(entry.key, key)};
+    if (unknown_keys_ == UnknownKeys::Warn) {
+      diagnostic.severity = Severity::Warning;
+      diagnostic.message += " is ignored";
     }
+    const Key* const intended = find_intended_key(entry.key, mapping, key);
+    if (intended != nullptr && is_valid_value(entry.value, *intended)) {
+      diagnostic.fix = {{entry.key_span, intended->name}};
+    }
+    diagnostics_.add(std::move(diagnostic));
+  }
+
+  static bool is_valid_value(Node value, const Key& key) {
     Diagnostics problems;
-    Node value = entry.value;
-    Conformer(problems, UnknownKeys::Warn).value(value, *meant);
-    return problems.has_errors() ? std::vector<Edit>() : std::vector<Edit>{{entry.key_span, *name}};
+    Conformer(problems, UnknownKeys::Warn).check_value(value, key);
+    return !problems.has_errors();
   }
 
-  /// `{Value:secret}` is one key, for want of a space, so a key is quoted only up to a colon.
-  static std::string key_for_message(const Entry& entry) {
-    const std::size_t colon = entry.key.find(':');
-    return fit_width(entry.key.substr(0, colon), 60) + (colon == std::string::npos ? "" : ":…");
-  }
-
-  static std::string unknown_key_help(const std::string& unknown, const Key& key) {
-    for (const Key& member : key.members) {
-      if (member.member(unknown) != nullptr && member.required) {
-        return fmt::format("it belongs under `{}`; check the indentation", member.name);
-      }
+  void check_required(const Node& mapping, const Key& member, const std::string& where) {
+    const Entry* const entry = mapping.find(member.name);
+    if (entry == nullptr) {
+      const Span& start = mapping.entries.empty() ? mapping.span : mapping.entries.front().key_span;
+      report_missing(member, fmt::format("{} has no `{}`", where, member.name), start);
+    } else if (entry->value.is_empty() && entry->value.kind != Node::Kind::Rejected) {
+      report_missing(member, fmt::format("`{}` must not be empty", member.name), entry->value.span);
     }
-    const std::optional<std::string> suggestion = key.suggest_member(unknown);
-    return suggestion ? fmt::format("the closest known key is `{}`", *suggestion)
-                      : "remove it, or check its indentation";
   }
 
-  void require(const Node& node, const Key& member, const std::string& where) {
-    const Entry* const entry = node.find(member.name);
-    if (!member.required || (entry != nullptr && (entry->value.kind == Node::Kind::Rejected ||
-                                                  !entry->value.is_empty()))) {
-      return;
-    }
-    const Span& start = node.entries.empty() ? node.span : node.entries.front().key_span;
+  void report_missing(const Key& member, std::string message, const Span& place) {
     diagnostics_.add({.code = "missing-key",
-                      .message = entry == nullptr
-                                     ? fmt::format("{} has no `{}`", where, member.name)
-                                     : fmt::format("`{}` must not be empty", member.name),
-                      .span = entry == nullptr ? start : entry->value.span,
+                      .message = std::move(message),
+                      .span = place,
                       .help = fmt::format("set `{}`. {}", member.name, member.help)});
   }
 
@@ -291,7 +286,7 @@ class Conformer {
 }  // namespace
 
 void conform(Node& document, const Key& table, Diagnostics& diagnostics, UnknownKeys unknown_keys) {
-  Conformer(diagnostics, unknown_keys).mapping(document, table, "the " + table.name);
+  Conformer(diagnostics, unknown_keys).check_mapping(document, table, "the " + table.name);
 }
 
 }  // namespace ml_task

@@ -3,9 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 namespace ml_task {
+namespace {
+
+/// Returns a number to sort by. A diagnostic that has no place in a file comes last.
+std::size_t offset_in_file(const Diagnostic& diagnostic) {
+  const Span& span = diagnostic.span;
+  return span.source && span.source->is_file ? span.begin : std::string::npos;
+}
+
+}  // namespace
 
 std::string_view severity_name(Severity severity) {
   switch (severity) {
@@ -23,8 +31,10 @@ void Diagnostics::add(Diagnostic diagnostic) {
   constexpr std::size_t max_kept = 200;
   if (kept_.size() < max_kept) {
     kept_.push_back(std::move(diagnostic));
+  } else if (diagnostic.severity == Severity::Error) {
+    ++dropped_errors_;
   } else {
-    ++(diagnostic.severity == Severity::Error ? dropped_errors_ : dropped_others_);
+    ++dropped_others_;
   }
 }
 
@@ -38,11 +48,7 @@ void Diagnostics::promote_warnings() {
 
 std::vector<Diagnostic> Diagnostics::sorted() const {
   std::vector<Diagnostic> result = kept_;
-  std::ranges::stable_sort(result, {}, [](const Diagnostic& diagnostic) {
-    const Span& span = diagnostic.span;
-    const bool in_file = span.source && span.source->is_file;
-    return std::tuple(!in_file, in_file ? span.begin : 0);
-  });
+  std::ranges::stable_sort(result, {}, offset_in_file);
   if (const std::size_t dropped = dropped_errors_ + dropped_others_; dropped > 0) {
     result.push_back({.severity = dropped_errors_ > 0 ? Severity::Error : Severity::Warning,
                       .code = "too-many-problems",

@@ -15,61 +15,83 @@ std::string key_text(const std::string& key) {
   return is_identifier(replace_all(key, "-", "_")) ? key : to_compact_json(key);
 }
 
-/// `{b: {c: "value"}}` for the keys from `first` on.
+/// Returns text such as `{b: {c: "value"}}`, for the keys from `first` on.
 std::string flow_text(const Strings& keys, std::size_t first, const std::string& value) {
-  return first == keys.size()
-             ? to_compact_json(value)
-             : fmt::format("{{{}: {}}}", key_text(keys[first]), flow_text(keys, first + 1, value));
+  if (first == keys.size()) {
+    return to_compact_json(value);
+  }
+  return fmt::format("{{{}: {}}}", key_text(keys[first]), flow_text(keys, first + 1, value));
 }
 
+/// Returns the same as flow_text(), but as indented lines.
 std::string block_text(const Strings& keys, std::size_t first, const std::string& value,
                        std::string indent) {
   std::string text;
-  for (std::size_t i = first; i < keys.size(); ++i, indent += "  ") {
+  for (std::size_t i = first; i < keys.size(); ++i) {
+    const bool is_last = i + 1 == keys.size();
     text += fmt::format("{}{}:{}\n", indent, key_text(keys[i]),
-                        i + 1 == keys.size() ? ' ' + to_compact_json(value) : "");
+                        is_last ? ' ' + to_compact_json(value) : "");
+    indent += "  ";
   }
   return text;
 }
 
+/// Returns the entry with exactly this key, or else one with the key in another letter case.
 const Entry* find_key(const Node& mapping, const std::string& key) {
+  if (const Entry* const exact = mapping.find(key)) {
+    return exact;
+  }
   const auto found = std::ranges::find_if(
       mapping.entries, [&](const Entry& entry) { return equal_ignoring_case(entry.key, key); });
-  const Entry* const exact = mapping.find(key);
-  return exact != nullptr || found == mapping.entries.end() ? exact : &*found;
+  return found == mapping.entries.end() ? nullptr : &*found;
+}
+
+/// The last node that a document has on a path of keys.
+struct DeepestNode {
+  const Node* node = nullptr;
+  std::size_t depth = 0;  ///< how many of the keys were found
+};
+
+DeepestNode follow_keys(const Node& document, const Strings& keys) {
+  DeepestNode deepest{.node = &document};
+  for (const std::string& key : keys) {
+    const Entry* const entry = find_key(*deepest.node, key);
+    if (entry == nullptr) {
+      break;
+    }
+    deepest = {&entry->value, deepest.depth + 1};
+  }
+  return deepest;
+}
+
+/// The new text gets the source's kind of line end.
+Edit insertion(const SourcePtr& source, std::size_t at, const std::string& text) {
+  const bool has_crlf = contains(source->text, "\r\n");
+  return {{source, at, at}, has_crlf ? replace_all(text, "\n", "\r\n") : text};
 }
 
 Edit edit_for(const SourcePtr& source, const Node& document, const Strings& keys,
               const std::string& value) {
   const std::string& text = source->text;
-  const Node* node = &document;
-  std::size_t depth = 0;
-  for (const Entry* entry = nullptr;
-       depth < keys.size() && (entry = find_key(*node, keys[depth])) != nullptr; ++depth) {
-    node = &entry->value;
-  }
-  const std::size_t start = node->span.begin;
-  const std::string line_end = contains(text, "\r\n") ? "\r\n" : "\n";
-  if (node->kind == Node::Kind::Mapping && text[start] == '{') {
-    return {{source, start + 1, start + 1},
-            fmt::format("{}: {}{}", key_text(keys[depth]), flow_text(keys, depth + 1, value),
-                        node->entries.empty() ? "" : ", ")};
+  const auto [node, depth] = follow_keys(document, keys);
+  const bool is_mapping = node->kind == Node::Kind::Mapping;
+  if (is_mapping && text[node->span.begin] == '{') {
+    const std::string entry = key_text(keys[depth]) + ": " + flow_text(keys, depth + 1, value);
+    return insertion(source, node->span.begin + 1, node->entries.empty() ? entry : entry + ", ");
   }
   if (depth == 0) {
     const std::string gap = text.empty() || text.ends_with('\n') ? "" : "\n";
-    return {{source, text.size(), text.size()},
-            replace_all(gap + block_text(keys, 0, value, ""), "\n", line_end)};
+    return insertion(source, text.size(), gap + block_text(keys, 0, value, ""));
   }
-  if (node->kind == Node::Kind::Mapping) {
+  if (is_mapping) {
     const Span& first_key = node->entries.front().key_span;
     const std::size_t line = first_key.line().begin;
-    return {{source, line, line},
-            replace_all(block_text(keys, depth, value, text.substr(line, first_key.begin - line)),
-                        "\n", line_end)};
+    const std::string indent = text.substr(line, first_key.begin - line);
+    return insertion(source, line, block_text(keys, depth, value, indent));
   }
-  if (node->kind == Node::Kind::Null) {  // whose span is its key's
+  if (node->kind == Node::Kind::Null) {  // A null value has the span of its key.
     const std::size_t after_colon = text.find(':', node->span.end) + 1;
-    return {{source, after_colon, after_colon}, ' ' + flow_text(keys, depth, value)};
+    return insertion(source, after_colon, ' ' + flow_text(keys, depth, value));
   }
   return {node->span, flow_text(keys, depth, value)};
 }
@@ -98,12 +120,7 @@ std::string with_value(const SourcePtr& source, const Node& document, const Stri
 
   Diagnostics ignored;
   const Node changed = parse_yaml(make_source(source->name, text), ignored).value_or(Node());
-  const Node* node = &changed;
-  for (const std::string& key : keys) {
-    const Entry* const entry = find_key(*node, key);
-    node = entry == nullptr ? node : &entry->value;
-  }
-  if (node->text != value) {
+  if (follow_keys(changed, keys).node->text != value) {
     throw Error(ErrorKind::Configuration,
                 fmt::format("cannot change {} without upsetting its layout", source->name),
                 fmt::format("set `{}` to `{}` there yourself", join(keys, "."), value));

@@ -36,7 +36,8 @@ std::string double_quoted(std::string_view text) {
   return result + '"';
 }
 
-/// Scripts read best as blocks, but white space at a block's edges is read in different ways.
+/// Returns whether the text can be written as a `|` block, which is easiest to read for a script.
+/// White space at either end rules that out, because YAML readers differ on it.
 bool suits_block(std::string_view text) {
   const std::string_view body = text.ends_with('\n') ? text.substr(0, text.size() - 1) : text;
   if (!contains(text, "\n") || body.empty() || trim(body) != body) {
@@ -44,8 +45,8 @@ bool suits_block(std::string_view text) {
   }
   for (std::string_view rest = text; !rest.empty();) {
     const Character character = first_character(rest);
-    if (!character.valid ||
-        (needs_escape(character.code) && character.code != '\n' && character.code != '\t')) {
+    const bool is_layout = character.code == '\n' || character.code == '\t';
+    if (!character.valid || (needs_escape(character.code) && !is_layout)) {
       return false;
     }
     rest.remove_prefix(character.size);
@@ -56,43 +57,61 @@ bool suits_block(std::string_view text) {
 void write_block(std::string_view text, std::size_t indent, std::string& out) {
   out += text.ends_with('\n') ? " |\n" : " |-\n";
   for (const std::string& line : split(trim(text), '\n')) {
-    out.append(line.empty() ? 0 : indent, ' ').append(line) += '\n';
+    if (!line.empty()) {
+      out.append(indent, ' ');
+    }
+    out += line + '\n';
   }
 }
 
-void write_entries(const Node& mapping, std::size_t indent, bool after_dash, std::string& out);
+void write_scalar(const Node& scalar, std::size_t indent, std::string& out) {
+  if (!scalar.quoted) {
+    out += ' ' + scalar.text + '\n';
+  } else if (suits_block(scalar.text)) {
+    write_block(scalar.text, indent, out);
+  } else {
+    out += ' ' + double_quoted(scalar.text) + '\n';
+  }
+}
+
+void write_value(const Node& node, std::size_t indent, std::string& out);
+
+/// If `after_dash` is true, the first entry continues a line that ends with `-`.
+void write_entries(const Node& mapping, std::size_t indent, bool after_dash, std::string& out) {
+  for (const Entry& entry : mapping.entries) {
+    out.append(after_dash ? 1 : indent, ' ');
+    after_dash = false;
+    out += is_identifier(entry.key) ? entry.key : double_quoted(entry.key);
+    out += ':';
+    write_value(entry.value, indent, out);
+  }
+}
+
+void write_items(const Node& list, std::size_t indent, std::string& out) {
+  for (const Node& item : list.items) {
+    out.append(indent, ' ');
+    out += '-';
+    if (item.entries.empty()) {
+      write_value(item, indent, out);
+    } else {
+      write_entries(item, indent + 2, true, out);
+    }
+  }
+}
 
 /// Continues a line that ends with `Key:` or `-`, and that is indented by `indent`.
 void write_value(const Node& node, std::size_t indent, std::string& out) {
   const std::size_t inner = indent + indent_step;
   if (node.kind == Node::Kind::Scalar) {
-    if (node.quoted && suits_block(node.text)) {
-      write_block(node.text, inner, out);
-    } else {
-      out += fmt::format(" {}\n", node.quoted ? double_quoted(node.text) : node.text);
-    }
-  } else if (node.is_empty()) {
-    out += node.kind == Node::Kind::List ? " []" : "";
-    out += node.kind == Node::Kind::Mapping ? " {}\n" : "\n";
+    write_scalar(node, inner, out);
+  } else if (node.kind == Node::Kind::List) {
+    out += node.is_empty() ? " []\n" : "\n";
+    write_items(node, inner, out);
+  } else if (node.kind == Node::Kind::Mapping) {
+    out += node.is_empty() ? " {}\n" : "\n";
+    write_entries(node, inner, false, out);
   } else {
     out += '\n';
-    write_entries(node, inner, false, out);
-    for (const Node& item : node.items) {
-      out.append(inner, ' ') += '-';
-      if (item.entries.empty()) {
-        write_value(item, inner, out);
-      } else {
-        write_entries(item, inner + 2, true, out);
-      }
-    }
-  }
-}
-
-void write_entries(const Node& mapping, std::size_t indent, bool after_dash, std::string& out) {
-  for (const Entry& entry : mapping.entries) {
-    out.append(std::exchange(after_dash, false) ? 1 : indent, ' ');
-    out += (is_identifier(entry.key) ? entry.key : double_quoted(entry.key)) + ':';
-    write_value(entry.value, indent, out);
   }
 }
 
@@ -122,10 +141,13 @@ Json to_json(const Node& node) {
   if (node.kind != Node::Kind::Scalar) {
     return nullptr;
   }
-  if (const std::optional<double> number = node.number(); number && !node.quoted) {
+  if (node.quoted) {
+    return node.text;
+  }
+  if (const std::optional<double> number = node.number()) {
     return json_number(*number);
   }
-  if (!node.quoted && (node.text == "true" || node.text == "false")) {
+  if (node.text == "true" || node.text == "false") {
     return node.flag();
   }
   return node.text;

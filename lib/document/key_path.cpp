@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "util/error.hpp"
 
 namespace ml_task {
 namespace {
 
-/// Makes an empty node a collection. Throws if it already holds something else.
+/// Turns an empty node into a list or a mapping. Throws Error if it holds something else.
 void make_collection(Node& node, Node::Kind kind, const Span& span, const std::string& key) {
   if (node.kind == kind) {
     return;
@@ -23,9 +21,37 @@ void make_collection(Node& node, Node::Kind kind, const Span& span, const std::s
   node = {.kind = kind, .span = span};
 }
 
+/// Returns the value of the mapping's key, in any letter case. It adds the key if it is missing.
+Node& value_to_set(Node& mapping, const std::string& key, const Span& span) {
+  make_collection(mapping, Node::Kind::Mapping, span, key);
+  for (Entry& entry : mapping.entries) {
+    if (equal_ignoring_case(entry.key, key)) {
+      return entry.value;
+    }
+  }
+  mapping.entries.push_back({.key = key, .key_span = span});
+  return mapping.entries.back().value;
+}
+
+/// Returns the list's item. It adds one if `index` is the next free one.
+Node& item_to_set(Node& list, const std::string& key, std::size_t index, const Span& span) {
+  make_collection(list, Node::Kind::List, span, key);
+  if (index > list.items.size()) {
+    throw Error(ErrorKind::Invalid,
+                fmt::format("cannot set `{}[{}]`, because the list has {}", key, index,
+                            count_of(static_cast<double>(list.items.size()), "item")),
+                "items count from 0, and the next free number adds one");
+  }
+  if (index == list.items.size()) {
+    list.items.emplace_back();
+  }
+  return list.items[index];
+}
+
+/// The last node that a document has on a path.
 struct Reached {
   const Node* node = nullptr;
-  const Entry* entry = nullptr;  ///< the one whose value `node` is, if any
+  const Entry* entry = nullptr;  ///< the entry that has `node` as its value; null for an item
 };
 
 Reached walk(const Node& document, const KeyPath& path) {
@@ -89,15 +115,15 @@ const Key& key_at(const Key& table, const KeyPath& path) {
     const Key* const member = key->member(step.key);
     if (member == nullptr) {
       const std::optional<std::string> suggestion = key->suggest_member(step.key);
-      throw Error(ErrorKind::Invalid,
-                  fmt::format("{} has no key `{}`",
-                              key == &table ? "the " + key->name : "`" + key->name + "`", step.key),
+      const std::string parent = key == &table ? "the " + key->name : "`" + key->name + "`";
+      throw Error(ErrorKind::Invalid, fmt::format("{} has no key `{}`", parent, step.key),
                   suggestion ? fmt::format("the closest known key is `{}`", *suggestion) : "");
     }
     if (step.index && !member->is_list) {
       throw Error(ErrorKind::Invalid, fmt::format("`{}` is not a list", member->name));
     }
-    if (!step.index && member->is_list && &step != &path.back()) {
+    const bool is_last_step = &step == &path.back();
+    if (!step.index && member->is_list && !is_last_step) {
       throw Error(ErrorKind::Invalid, fmt::format("`{}` is a list", member->name),
                   fmt::format("say which item, as in `{}[0]`", member->name));
     }
@@ -109,25 +135,9 @@ const Key& key_at(const Key& table, const KeyPath& path) {
 void set_at(Node& document, const KeyPath& path, Node value) {
   Node* node = &document;
   for (const PathStep& step : path) {
-    make_collection(*node, Node::Kind::Mapping, value.span, step.key);
-    auto entry = std::ranges::find_if(node->entries, [&](const Entry& other) {
-      return equal_ignoring_case(other.key, step.key);
-    });
-    if (entry == node->entries.end()) {
-      entry = node->entries.insert(entry, {.key = step.key, .key_span = value.span});
-    }
-    node = &entry->value;
+    node = &value_to_set(*node, step.key, value.span);
     if (step.index) {
-      make_collection(*node, Node::Kind::List, value.span, step.key);
-      if (*step.index > node->items.size()) {
-        throw Error(
-            ErrorKind::Invalid,
-            fmt::format("cannot set `{}[{}]`, because the list has {}", step.key, *step.index,
-                        count_of(static_cast<double>(node->items.size()), "item")),
-            "items count from 0, and the next free number adds one");
-      }
-      node->items.resize(std::max(node->items.size(), *step.index + 1));
-      node = &node->items[*step.index];
+      node = &item_to_set(*node, step.key, *step.index, value.span);
     }
   }
   *node = std::move(value);

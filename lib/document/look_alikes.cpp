@@ -1,7 +1,5 @@
 #include "document/look_alikes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "document/characters.hpp"
@@ -16,20 +14,19 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
-/// One diagnostic for all the edits, at the first.
+/// Returns one diagnostic for all the edits, at the place of the first.
 Diagnostic summarise(const char* code, const char* problem, const char* help,
                      std::vector<Edit> edits) {
-  const Span first = edits.front().span;
-  return {.code = code,
-          .message = edits.size() == 1 ? problem
-                                       : fmt::format("{}, here and in {}", problem,
-                                                     count_of(static_cast<double>(edits.size() - 1),
-                                                              "more place")),
-          .span = first,
-          .help = help,
-          .fix = std::move(edits)};
+  Diagnostic diagnostic{.code = code, .message = problem, .span = edits.front().span, .help = help};
+  if (edits.size() > 1) {
+    const auto others = static_cast<double>(edits.size() - 1);
+    diagnostic.message += ", here and in " + count_of(others, "more place");
+  }
+  diagnostic.fix = std::move(edits);
+  return diagnostic;
 }
 
+/// Returns the text with ASCII in place of full-width letters, digits and signs.
 std::string half_width(std::string_view text) {
   constexpr char32_t first_full_width = 0xFF01;
   constexpr char32_t last_full_width = 0xFF5E;
@@ -65,17 +62,18 @@ std::vector<Diagnostic> find_look_alikes(const SourcePtr& source) {
   if (is_ascii(text)) {
     return {};
   }
+  constexpr std::string_view full_width_colon = "：";
   std::vector<Edit> spaces;
   std::vector<Edit> colons;
   for (const OutlineLine& line : outline(text, 4)) {
     for (std::size_t at = line.begin; at < line.value; ++at) {
       if (const std::size_t size = odd_space_at(text.substr(at))) {
-        spaces.push_back(
-            {{source, at, at + size}, std::string(display_width(text.substr(at, size)), ' ')});
-      } else if (const std::string_view colon = "："; text.substr(at).starts_with(colon)) {
-        const std::size_t end = at + colon.size();
-        colons.push_back({{source, at, end},
-                          end < line.value || trim(text.substr(end, 1)).empty() ? ":" : ": "});
+        const std::size_t width = display_width(text.substr(at, size));
+        spaces.push_back({{source, at, at + size}, std::string(width, ' ')});
+      } else if (text.substr(at).starts_with(full_width_colon)) {
+        const std::size_t end = at + full_width_colon.size();
+        const bool has_space_after = end < line.value || trim(text.substr(end, 1)).empty();
+        colons.push_back({{source, at, end}, has_space_after ? ":" : ": "});
       }
     }
   }
@@ -94,8 +92,9 @@ std::vector<Diagnostic> find_look_alikes(const SourcePtr& source) {
 }
 
 std::optional<Diagnostic> find_look_alike(const Node& scalar, bool is_text) {
-  if (scalar.kind != Node::Kind::Scalar || scalar.quoted || !scalar.span.source ||
-      !scalar.span.source->is_file || is_ascii(scalar.text)) {
+  const bool is_unquoted = scalar.kind == Node::Kind::Scalar && !scalar.quoted;
+  const bool is_in_file = scalar.span.source && scalar.span.source->is_file;
+  if (!is_unquoted || !is_in_file || is_ascii(scalar.text)) {
     return std::nullopt;
   }
   if (const std::string_view bare = trim_odd_spaces(scalar.text); bare != scalar.text) {
@@ -108,7 +107,8 @@ std::optional<Diagnostic> find_look_alike(const Node& scalar, bool is_text) {
                      "use straight quotes; if these are meant, put straight ones around them",
                      {{scalar.span, to_compact_json(*inside)}});
   }
-  if (const std::string plain = half_width(scalar.text); !is_text && plain != scalar.text) {
+  const std::string plain = half_width(scalar.text);
+  if (!is_text && plain != scalar.text) {
     return summarise("full-width", "the value has full-width characters",
                      "type it again with the input method off", {{scalar.span, plain}});
   }

@@ -40,8 +40,9 @@ std::size_t key_size(std::string_view rest) {
     return 0;
   }
   skip_spaces(rest, at, 1);
-  if (const std::string_view full_width = "："; rest.substr(at).starts_with(full_width)) {
-    return at + full_width.size();
+  constexpr std::string_view full_width_colon = "：";
+  if (rest.substr(at).starts_with(full_width_colon)) {
+    return at + full_width_colon.size();
   }
   if (!rest.substr(at).starts_with(':')) {
     return 0;

@@ -36,15 +36,14 @@ class Renderer {
 
   [[nodiscard]] std::string render(const Diagnostic& diagnostic) const {
     const bool is_note = diagnostic.severity == Severity::Note;
-    std::string text =
-        palette_.paint(Style::Bold, printable_line(is_note ? "" : place_of(diagnostic.span)));
+    const std::string place = is_note ? "" : place_of(diagnostic.span);
+    std::string text = palette_.paint(Style::Bold, printable_line(place));
     text += render_severity(diagnostic.severity, palette_) + " " +
             printable_message(diagnostic.message);
-    if (!is_note) {
-      text += palette_.paint(Style::Dim, " [" + diagnostic.code + "]");
-    }
-    text += '\n';
-    if (!is_note) {
+    if (is_note) {
+      text += '\n';
+    } else {
+      text += palette_.paint(Style::Dim, " [" + diagnostic.code + "]") + '\n';
       text += excerpt(diagnostic.span, '^', "", style_of(diagnostic.severity));
     }
     for (const Label& label : diagnostic.labels) {
@@ -58,7 +57,8 @@ class Renderer {
   }
 
  private:
-  /// The bytes [begin, end) of the span's source, fit to show.
+  /// Returns the bytes [begin, end) of the span's source, with secrets masked and control
+  /// characters made harmless.
   [[nodiscard]] std::string shown(const Span& span, std::size_t begin, std::size_t end) const {
     std::string text = span.source->text.substr(begin, end - begin);
     for (const Span& secret : concealed_) {
@@ -71,26 +71,29 @@ class Renderer {
     return printable(text);
   }
 
+  /// Returns two lines: the span's line of the source, and markers under the span.
   [[nodiscard]] std::string excerpt(const Span& span, char marker, const std::string& label,
                                     Style style) const {
-    constexpr std::size_t widest_part = 70;
+    constexpr std::size_t max_part_width = 70;
     if (!span.source || span.source->text.empty()) {
       return "";
     }
     const Span line = span.line();
     const std::size_t end = std::min(span.end, line.end);
     std::string before = shown(span, line.begin, span.begin);
-    if (const std::size_t length = count_characters(before); length > widest_part) {
-      before.replace(0, first_characters(before, length - widest_part).size(), "…");
+    if (const std::size_t length = count_characters(before); length > max_part_width) {
+      before.replace(0, first_characters(before, length - max_part_width).size(), "…");
     }
-    const std::string rest = fit_width(shown(span, span.begin, line.end), widest_part);
+    const std::string rest = fit_width(shown(span, span.begin, line.end), max_part_width);
     const std::size_t marked =
         std::min(display_width(shown(span, span.begin, end)), display_width(rest));
     const std::string number = span.source->is_file ? std::to_string(span.position().line) : "";
-    return fmt::format(
-        "{} {}{}\n{} {}{}\n", palette_.paint(Style::Dim, fmt::format("{:>5} |", number)), before,
-        rest, palette_.paint(Style::Dim, "      |"), std::string(display_width(before), ' '),
-        palette_.paint(style, std::string(std::max<std::size_t>(marked, 1), marker) + label));
+    const std::string margin = palette_.paint(Style::Dim, fmt::format("{:>5} |", number));
+    const std::string empty_margin = palette_.paint(Style::Dim, "      |");
+    const std::string padding(display_width(before), ' ');
+    const std::string markers(std::max<std::size_t>(marked, 1), marker);
+    return fmt::format("{} {}{}\n{} {}{}\n", margin, before, rest, empty_margin, padding,
+                       palette_.paint(style, markers + label));
   }
 
   const std::vector<Span>& concealed_;
@@ -103,11 +106,13 @@ std::string render_severity(Severity severity, Palette palette) {
   return palette.paint(style_of(severity), fmt::format("{}:", severity_name(severity)));
 }
 
-std::string render(const Diagnostics& diagnostics, Palette palette, Severity least) {
+std::string render(const Diagnostics& diagnostics, Palette palette, Severity min_severity) {
   const Renderer renderer(diagnostics.concealed(), palette);
   std::string text;
   for (const Diagnostic& diagnostic : diagnostics.sorted()) {
-    text += diagnostic.severity < least ? "" : renderer.render(diagnostic);
+    if (diagnostic.severity >= min_severity) {
+      text += renderer.render(diagnostic);
+    }
   }
   return text;
 }

@@ -15,7 +15,8 @@ namespace ml_task {
 SourcePtr make_source(std::string name, std::string bytes) {
   std::string text = decode_text_file(std::move(bytes));
   if (!contains(text, "\n")) {
-    std::ranges::replace(text, '\r', '\n');  // classic Mac line ends; positions count line feeds
+    // Classic Mac files end lines with a carriage return, but positions count line feeds.
+    std::ranges::replace(text, '\r', '\n');
   }
   return std::make_shared<Source>(Source{.name = std::move(name), .text = std::move(text)});
 }
@@ -30,8 +31,8 @@ SourcePtr read_source(const Path& path) {
   const std::string name = is_stdin ? "<stdin>" : path.string();
   std::string bytes;
   try {
-    bytes = read_up_to(is_stdin ? STDIN_FILENO : open_file(path, O_RDONLY).get(),
-                       largest_document + 1, name);
+    const Descriptor file = is_stdin ? Descriptor() : open_file(path, O_RDONLY);
+    bytes = read_up_to(is_stdin ? STDIN_FILENO : file.get(), largest_document + 1, name);
   } catch (const Error& error) {
     throw Error(ErrorKind::Invalid, error.what());
   }

@@ -4,6 +4,7 @@
 #include <yaml-cpp/exceptions.h>
 
 #include <algorithm>
+#include <array>
 
 #include "document/characters.hpp"
 #include "util/text.hpp"
@@ -43,9 +44,14 @@ Span last_sign_before(const Span& place, std::string_view signs) {
 
 /// yaml-cpp fails after the whole of a bad escape. This returns the place of its backslash.
 Span start_of_escape(const ParserFailure& failure) {
+  struct HexEscape {
+    const char* start;
+    std::size_t size;
+  };
+  constexpr std::array<HexEscape, 3> hex_escapes{{{"\\U", 10}, {"\\u", 6}, {"\\x", 4}}};
   const Span& end = failure.place;
   if (!is_one_of(failure, {YAML::ErrorMsg::INVALID_ESCAPE})) {
-    for (const auto& [start, size] : {std::pair{"\\U", 10U}, {"\\u", 6U}, {"\\x", 4U}}) {
+    for (const auto& [start, size] : hex_escapes) {
       if (end.begin >= size && end.source->text.compare(end.begin - size, 2, start) == 0) {
         return {end.source, end.begin - size, end.begin - size};
       }
@@ -60,16 +66,16 @@ bool is_at_unclosed_quote(const Span& place) {
   return is_at_quote && !end_of_quoted(text, place.begin);
 }
 
-/// Whether `place` is at the start of a line such as `Priority:4`.
+/// Returns whether `place` is at the start of a line such as `Priority:4`.
 bool lacks_space_after_colon(const Span& place) {
   const std::string_view line = trim(place.line().text());
   const std::size_t colon = line.find(':');
-  return colon != std::string_view::npos && is_identifier(line.substr(0, colon)) &&
-         !trim(line.substr(colon + 1, 1)).empty() &&
-         line.data() == place.source->text.data() + place.begin;
+  const bool starts_line = line.data() == place.source->text.data() + place.begin;
+  const bool has_key = colon != std::string_view::npos && is_identifier(line.substr(0, colon));
+  return starts_line && has_key && !trim(line.substr(colon + 1, 1)).empty();
 }
 
-/// For a failure outside quotes and brackets, the text of the line tells the most.
+/// Explains a failure outside quotes and brackets, by looking at the text of its line.
 Diagnostic explain_by_line(std::string_view problem, const Span& place) {
   const std::string_view text = place.source->text;
   const std::size_t line_begin = place.line().begin;

@@ -27,8 +27,9 @@ void expand_merge_keys(Node& mapping) {
       mapping.entries.push_back(std::move(entry));
       continue;
     }
-    const bool several = entry.value.kind == Node::Kind::List;
-    for (const Node& base : several ? entry.value.items : std::vector{entry.value}) {
+    const bool is_list = entry.value.kind == Node::Kind::List;
+    const std::vector<Node> bases = is_list ? entry.value.items : std::vector{entry.value};
+    for (const Node& base : bases) {
       if (base.kind != Node::Kind::Mapping) {
         throw SyntaxError(
             {.code = "syntax", .message = "`<<` can merge only mappings", .span = entry.key_span});

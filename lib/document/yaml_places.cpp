@@ -31,7 +31,8 @@ int column_of(std::string_view text, std::size_t at) {
 
 std::size_t first_entry(std::string_view text, std::size_t start) {
   std::size_t entry = start;
-  for (std::size_t at = start; at < text.size() && (text[at] == '&' || text[at] == '!');) {
+  std::size_t at = start;
+  while (at < text.size() && (text[at] == '&' || text[at] == '!')) {
     const std::size_t next = after_anchor_or_tag(text, at);
     if (contains(text.substr(at, next - at), "\n")) {
       entry = next;

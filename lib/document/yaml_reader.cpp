@@ -59,6 +59,11 @@ bool end_text_inside_quote(std::string& text, const ParserFailure& failure) {
   return false;
 }
 
+/// Returns true if it changed the text so that parsing it again may get further.
+bool repair(std::string& text, const ParserFailure& failure) {
+  return replace_harmless_tabs(text, failure.place.begin) || end_text_inside_quote(text, failure);
+}
+
 }  // namespace
 
 Node read_yaml(const SourcePtr& source) {
@@ -70,10 +75,7 @@ Node read_yaml(const SourcePtr& source) {
       return parse_documents(text, events);
     } catch (const YAML::Exception& exception) {
       const ParserFailure failure = events.describe(exception);
-      const bool is_repaired =
-          parsed <= max_bytes_parsed && (replace_harmless_tabs(text, failure.place.begin) ||
-                                         end_text_inside_quote(text, failure));
-      if (!is_repaired) {
+      if (parsed > max_bytes_parsed || !repair(text, failure)) {
         throw SyntaxError(explain(failure));
       }
     }

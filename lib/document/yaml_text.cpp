@@ -12,7 +12,7 @@ namespace {
 /// Neither UTF-8 text nor an escape can give this byte.
 constexpr char hidden_question_mark = '\xF8';
 
-/// Whether the `?` at `at` could be YAML's sign for a key, as in `? key` and `{? key}`.
+/// Returns whether the `?` at `at` could be YAML's sign for a key, as in `? key` and `{? key}`.
 bool may_start_key(std::string_view text, std::size_t at) {
   if (!trim(text.substr(at + 1, 1)).empty()) {
     return false;
