@@ -6,13 +6,14 @@
 #include <set>
 
 #include "task/launch_variables.hpp"
+#include "task/storage_checks.hpp"
 #include "task/task_keys.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task {
 namespace {
 
-/// Empty if the framework takes any.
+/// Returns the roles that the framework knows, or none if it takes any role.
 Strings expected_roles(Framework framework) {
   switch (framework) {
     case Framework::PyTorchDDP:
@@ -33,6 +34,10 @@ Strings expected_roles(Framework framework) {
   return {};
 }
 
+bool is_reserved_name(const std::string& name) {
+  return name == reserved_variable || name == code_folder_variable || name == code_archive_variable;
+}
+
 class Checker {
  public:
   Checker(const Task& task, const Node& document) : task_(task), document_(document) {}
@@ -45,8 +50,9 @@ class Checker {
     for (std::size_t i = 0; i < task_.roles.size(); ++i) {
       check_role_resources(i);
     }
-    check_storages();
-    check_idle_settings();
+    append(findings_, check_task_storages(task_, document_));
+    check_ignored_settings();
+    check_diagnoses();
     return std::move(findings_);
   }
 
@@ -71,7 +77,7 @@ class Checker {
   void check_texts() {
     check_length("TaskName", task_.name, longest_task_name);
     check_length("Description", task_.description, longest_description);
-    // Only a warning: the vendor's own example has a slash in its name.
+    // This is only a warning, because the vendor's own example has a slash in its name.
     if (const std::optional<std::string> odd = odd_name_character(task_.name)) {
       warn("name-character", "TaskName",
            fmt::format("`TaskName` holds `{}`, which the platform may refuse", *odd),
@@ -101,8 +107,7 @@ class Checker {
       if (!is_identifier(name)) {
         error("invalid-value", key, "this is not a name that a variable can have",
               "use letters, digits and `_`, and do not start with a digit");
-      } else if (name == reserved_variable || name == code_folder_variable ||
-                 name == code_archive_variable) {
+      } else if (is_reserved_name(name)) {
         error("reserved-name", key, fmt::format("`{}` is reserved for ml_task's own use", name),
               "remove it; `ml_task export` turns it back into the settings that it holds");
       } else if (!seen.insert(name).second) {
@@ -158,110 +163,44 @@ class Checker {
     }
   }
 
-  void check_storages() {
-    std::set<std::string> mount_paths;
-    for (std::size_t i = 0; i < task_.storages.size(); ++i) {
-      const Storage& storage = task_.storages[i];
-      const std::string key = item_key("Storages", i);
-      const std::string& path = storage.mount_path;
-      if (!path.empty() && !path.starts_with('/')) {
-        error("invalid-value", key + ".MountPath", "`MountPath` must be an absolute path",
-              "start it with `/`");
-      } else if (!path.empty() &&
-                 !mount_paths.insert(path.substr(0, path.find_last_not_of('/') + 1)).second) {
-        error("duplicate-name", key + ".MountPath",
-              fmt::format("two storages are mounted at `{}`", path), "give each its own path");
-      }
-      if (!document_["Storages"].items[i]["Type"].is_empty()) {
-        check_storage(storage, key);
-      }
+  /// Warns of settings that are valid but have no effect.
+  void check_ignored_settings() {
+    if (!task_.image_url.empty() && !task_.image_id.empty()) {
+      warn("no-effect", "Image", "`Image` is ignored, because `ImageUrl` wins",
+           "remove one of them");
     }
-    if (!task_.code_path.empty() && !task_.code_mount_path.empty() &&
-        (!task_.code_mount_path.starts_with('/') ||
-         task_.code_mount_path.find_first_not_of('/') == std::string::npos)) {
-      error("invalid-value", "RemoteMountCodePath",
-            "`RemoteMountCodePath` must be an absolute path, and not the root",
-            "write one such as `/root/code`");
+    if (!task_.resource_group_id.empty()) {
+      warn("no-effect", "ResourceGroupID", "`ResourceGroupID` is obsolete, and is ignored",
+           "name a queue with `ResourceQueueID` or `ResourceQueueName`");
     }
-    if (task_.tensorboard_storage && !document_["TensorBoardStorage"]["Type"].is_empty()) {
-      check_storage(*task_.tensorboard_storage, "TensorBoardStorage");
+    if (!task_.sidecar_image.empty()) {
+      warn("no-effect", "SidecarImage", "`SidecarImage` is obsolete, and is ignored", "remove it");
+    }
+    const AccessType access_type = task_.access_type.value_or(AccessType::Queue);
+    if (!task_.access_users.empty() && access_type != AccessType::Queue) {
+      warn("no-effect", "AccessUsers", "`AccessUsers` has an effect only with `AccessType: Queue`",
+           "remove it, or change `AccessType`");
+    }
+    const bool has_enable_retry = document_["RetryOptions"]["EnableRetry"].kind != Node::Kind::Null;
+    if (!has_enable_retry && task_.retry != RetryOptions{}) {
+      warn("no-effect", "RetryOptions", "`RetryOptions` has no effect without `EnableRetry: true`",
+           "add `EnableRetry`, as `true` or `false`");
     }
   }
 
-  void check_storage(const Storage& storage, const std::string& key) {
-    using enum StorageType;
-    const std::string type = name_of(storage_type_names, storage.type);
-    const auto stray = [&](const std::string& member) {
-      warn("no-effect", key + '.' + member,
-           fmt::format("`{}` does not apply to a `{}` storage, and is ignored", member, type),
-           "remove it, or check `Type`");
-    };
-    for (const StorageField& field : storage_fields()) {
-      if (!(storage.*field.member).empty() && !field.applies_to(storage.type)) {
-        stray(field.key);
-      }
-    }
-    if (storage.type != Tos && storage.cache_capacity) {
-      stray("MetaCacheCapacity");
-    }
-    if (storage.type != Tos && storage.cache_expiry_minutes) {
-      stray("MetaCacheExpiryMinutes");
-    }
-
-    const auto need = [&](Severity severity, bool lacking, const char* member) {
-      if (lacking) {
-        findings_.push_back(
-            {severity, "incomplete-storage", key + ".Type",
-             fmt::format("this `{}` storage has no `{}`{}", type, member,
-                         severity == Severity::Error ? "" : ", so the platform may refuse it"),
-             "add it; the console shows it on the storage's page"});
-      }
-    };
-    const bool is_bucket = storage.type == TosFuse || storage.type == Tos || storage.type == Sfcs;
-    need(Severity::Error, is_bucket && storage.bucket.empty(), "Bucket");
-    need(Severity::Error,
-         storage.type == Nas && storage.nas_id.empty() && storage.nas_address.empty(), "NasId");
-    need(Severity::Error, storage.type == VolcEfs && storage.efs_id.empty(), "VolcEfsId");
-    need(Severity::Error, storage.type == VepfsAP && storage.vepfs_access_point_id.empty(),
-         "VepfsAccessPointId");
-    // The vendor's own samples leave these out, yet users report refusals.
-
-    need(Severity::Warning, storage.type == Tos && storage.cloudfs_name.empty(), "FsName");
-    need(Severity::Warning, storage.type == Sfcs && storage.sfcs_name.empty(), "FileSystemName");
-  }
-
-  /// Settings that are valid, but that another setting or their age makes idle.
-  void check_idle_settings() {
-    const auto idle = [&](bool applies, std::string key, const char* message, const char* help) {
-      if (applies) {
-        warn("no-effect", std::move(key), message, help);
-      }
-    };
-    idle(!task_.image_url.empty() && !task_.image_id.empty(), "Image",
-         "`Image` is ignored, because `ImageUrl` wins", "remove one of them");
-    idle(!task_.resource_group_id.empty(), "ResourceGroupID",
-         "`ResourceGroupID` is obsolete, and is ignored",
-         "name a queue with `ResourceQueueID` or `ResourceQueueName`");
-    idle(!task_.sidecar_image.empty(), "SidecarImage", "`SidecarImage` is obsolete, and is ignored",
-         "remove it");
-    idle(!task_.access_users.empty() &&
-             task_.access_type.value_or(AccessType::Queue) != AccessType::Queue,
-         "AccessUsers", "`AccessUsers` has an effect only with `AccessType: Queue`",
-         "remove it, or change `AccessType`");
-    idle(!task_.retry.enabled &&
-             document_["RetryOptions"]["EnableRetry"].kind == Node::Kind::Null &&
-             task_.retry != RetryOptions{},
-         "RetryOptions", "`RetryOptions` has no effect without `EnableRetry: true`",
-         "add `EnableRetry`, as `true` or `false`");
+  void check_diagnoses() {
     for (std::size_t i = 0; i < task_.diagnoses.size(); ++i) {
       const Diagnosis& diagnosis = task_.diagnoses[i];
-      idle(diagnosis.enabled &&
-               ((diagnosis.python_interval && diagnosis.name != "PythonDetection") ||
-                (diagnosis.log_interval && diagnosis.name != "LogDetection")),
-           item_key("DiagOptions", i, "Name"),
-           "this check is given another check's interval, which is ignored",
-           "use `PythonDetectionInterval` with `PythonDetection`, and `LogDetectionInterval` with "
-           "`LogDetection`");
+      const bool has_wrong_interval =
+          (diagnosis.python_interval && diagnosis.name != "PythonDetection") ||
+          (diagnosis.log_interval && diagnosis.name != "LogDetection");
+      if (diagnosis.enabled && has_wrong_interval) {
+        warn(
+            "no-effect", item_key("DiagOptions", i, "Name"),
+            "this check is given another check's interval, which is ignored",
+            "use `PythonDetectionInterval` with `PythonDetection`, and `LogDetectionInterval` with "
+            "`LogDetection`");
+      }
     }
   }
 

@@ -14,12 +14,12 @@ namespace {
 
 using shell::Command;
 
-/// `words` has a space before and after each word.
+/// Returns whether `word` is in `words`, which has a space before and after each of its words.
 bool is_among(const std::string& word, std::string_view words) {
   return contains(words, ' ' + word + ' ');
 }
 
-/// The command's name without its folder; empty for the end of a group.
+/// Returns the command's name without its folder. The end of a group has an empty name.
 std::string name_of(const Command& command) {
   return command.words.empty() ? "" : command.words[0].substr(command.words[0].rfind('/') + 1);
 }
@@ -29,26 +29,29 @@ bool has_keyword(const Command& command, std::string_view keywords) {
                              [&](const std::string& word) { return is_among(word, keywords); });
 }
 
-/// Whether the command may be the task's real work, as opposed to a tool that prepares or reports.
+/// Returns whether the command may be the task's real work, and not a tool that prepares or
+/// reports.
 bool is_work(const Command& command) {
   constexpr std::string_view tools =
       " . : (( [ [[ apt apt-get awk break case cat cd chmod continue cp curl cut date declare df "
-      "du "
-      "echo eval exit export false find for free function git grep head hostname hy-smi ibstat id "
-      "ifconfig ip kill ln local ls lscpu mkdir module mv nproc nvcc nvidia-smi pip pip3 popd "
+      "du echo eval exit export false find for free function git grep head hostname hy-smi ibstat "
+      "id ifconfig ip kill ln local ls lscpu mkdir module mv nproc nvcc nvidia-smi pip pip3 popd "
       "printenv printf ps pushd pwd read return rm rsync sed set shift shopt sleep sort source "
-      "sync "
-      "tail tar tee test touch tr trap true ts ulimit umask uname uniq unset unzip wait wc wget "
-      "which whoami ";
+      "sync tail tar tee test touch tr trap true ts ulimit umask uname uniq unset unzip wait wc "
+      "wget which whoami ";
   const std::string name = name_of(command);
-  const bool only_reports = (is_among(name, " conda env ") &&
-                             (command.words.size() == 1 || command.words[1] == "activate")) ||
-                            std::ranges::count(command.words, "--version") > 0;
-  return !name.empty() && !is_among(name, tools) && !only_reports && command.ending != "&" &&
-         !has_keyword(command, " if elif while until ! ");
+  if (name.empty() || is_among(name, tools)) {
+    return false;
+  }
+  const bool sets_up_environment = is_among(name, " conda env ") &&
+                                   (command.words.size() == 1 || command.words[1] == "activate");
+  const bool prints_version = std::ranges::count(command.words, "--version") > 0;
+  const bool is_in_background = command.ending == "&";
+  const bool is_condition = has_keyword(command, " if elif while until ! ");
+  return !sets_up_environment && !prints_version && !is_in_background && !is_condition;
 }
 
-/// Follows `set -e` and `set +e` through the commands.
+/// Returns whether `set -e` is in force after the commands.
 bool exits_on_error(std::span<const Command> commands) {
   bool is_set = false;
   for (const Command& command : commands) {
@@ -133,7 +136,8 @@ void check_last_command(std::span<const Command> commands, Findings& findings) {
   }
 }
 
-/// Images and the platform set names in capitals, so few of those look like a template's variable.
+/// Returns whether the name looks like a template's variable. Images and the platform set names in
+/// capitals, so only a few of those count.
 bool looks_like_parameter(const std::string& name) {
   if (name != to_upper(name)) {
     return !name.ends_with("_proxy");
@@ -143,14 +147,24 @@ bool looks_like_parameter(const std::string& name) {
   });
 }
 
-/// Whether the command runs text that we cannot see, which may set any variable.
+/// Returns whether the command runs text that we cannot see, which may set any variable.
 bool may_set_anything(const Command& command) {
-  const bool is_environment = command.words.size() > 1 && (contains(command.words[1], "activate") ||
-                                                           contains(command.words[1], "conda") ||
-                                                           contains(command.words[1], "bashrc"));
-  const bool exports_output = name_of(command) == "export" && command.words.size() > 1 &&
-                              command.words[1].find_first_of("$`") == 0;
-  return (is_among(name_of(command), " . source eval ") && !is_environment) || exports_output;
+  const std::string name = name_of(command);
+  const std::string argument = command.words.size() > 1 ? command.words[1] : "";
+  if (name == "export") {
+    return argument.find_first_of("$`") == 0;
+  }
+  const bool sets_up_environment =
+      contains(argument, "activate") || contains(argument, "conda") || contains(argument, "bashrc");
+  return is_among(name, " . source eval ") && !sets_up_environment;
+}
+
+/// Adds the name that each word starts with, such as the `a` of `a=1` or `"a[0]"`.
+void add_assigned_names(const Strings& words, std::set<std::string>& names) {
+  for (const std::string& word : words) {
+    const std::string bare = replace_all(replace_all(word, "\"", ""), "'", "");
+    names.insert(bare.substr(0, bare.find_first_of("[+=")));
+  }
 }
 
 std::set<std::string> names_set_by(const Task& task, const shell::Script& script) {
@@ -158,18 +172,12 @@ std::set<std::string> names_set_by(const Task& task, const shell::Script& script
   for (const EnvVar& variable : task.envs) {
     names.insert(variable.name);
   }
-  const auto add = [&](const Strings& words) {
-    for (const std::string& word : words) {
-      const std::string bare = replace_all(replace_all(word, "\"", ""), "'", "");
-      names.insert(bare.substr(0, bare.find_first_of("[+=")));
-    }
-  };
   for (const Command& command : script.commands) {
-    add(command.assignments);
+    add_assigned_names(command.assignments, names);
     if (is_among(name_of(command),
                  " declare export for getopts let local mapfile printf read readarray readonly "
                  "select typeset ")) {
-      add(command.words);
+      add_assigned_names(command.words, names);
     }
   }
   return names;

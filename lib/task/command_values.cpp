@@ -25,16 +25,16 @@ bool has_any(std::string_view text, std::string_view letters) {
   return text.find_first_of(letters) != std::string_view::npos;
 }
 
-/// Whether the value is whole numbers, joined by signs. A variable of the environment or of the
-/// command may stand for a number.
+/// Returns whether the value is whole numbers, joined by signs. A variable of the environment or of
+/// the command may stand for a number.
 bool is_arithmetic(std::string_view value, std::string_view command) {
   std::string terms(value);
   std::ranges::replace_if(terms, [](char letter) { return has_any({&letter, 1}, "+-*/%"); }, ' ');
   return std::ranges::all_of(split(terms, ' '), [&](const std::string& term) {
-    const bool is_number =
-        term.empty() || parse_integer(term) || (term.starts_with("0x") && is_word(term));
-    return is_number ||
-           (is_identifier(term) && (term == to_upper(term) || contains(command, term + '=')));
+    const bool is_hexadecimal = term.starts_with("0x") && is_word(term);
+    const bool is_variable =
+        is_identifier(term) && (term == to_upper(term) || contains(command, term + '='));
+    return term.empty() || parse_integer(term) || is_hexadecimal || is_variable;
   });
 }
 
@@ -73,22 +73,36 @@ std::optional<UnsafeValue> check_use(const Slot& slot, const Place& place,
   return std::nullopt;
 }
 
-/// `rough` is tried first, because a task's hash covers the text that it gives.
+/// Returns text that bash reads back as the value, or nothing if there is none. The rough quoting
+/// is tried first, because the hashes of existing tasks cover the text that it gives.
 std::optional<std::string> literal_for(std::string_view value, const Place& place, Quoting rough,
                                        std::string_view following) {
-  for (const std::string& text : {as_literal(value, rough), shell::write_literal(value, place)}) {
+  const auto reads_back = [&](const std::string& text) {
     const std::optional<std::string> read = shell::read_literal(text, place, following);
-    if (read && (*read == value || place.syntax == shell::Syntax::Comment)) {
-      return text;
-    }
+    return read && (*read == value || place.syntax == shell::Syntax::Comment);
+  };
+  if (std::string text = as_literal(value, rough); reads_back(text)) {
+    return text;
+  }
+  if (std::string text = shell::write_literal(value, place); reads_back(text)) {
+    return text;
   }
   return std::nullopt;
 }
 
-/// Whether a line that the bytes [begin, end) of the text are part of would end the document, or
-/// would lose its tabs.
-bool disturbs(const shell::HereDocument& document, std::string_view text, std::size_t begin,
-              std::size_t end) {
+bool ends_here_document(const shell::HereDocument& document, std::string line) {
+  if (document.strips_tabs) {
+    line.erase(0, line.find_first_not_of('\t'));
+  }
+  const bool closes_substitution =
+      document.is_substituted && line.starts_with(document.end_word) && contains(line, ")");
+  return line == document.end_word || closes_substitution;
+}
+
+/// Returns whether the value in the bytes [begin, end) of the text would end the here-document
+/// early, or would lose its leading tabs.
+bool breaks_here_document(const shell::HereDocument& document, std::string_view text,
+                          std::size_t begin, std::size_t end) {
   const std::size_t start = begin - std::min(begin, max_context);
   const std::string_view before = text.substr(start, begin - start);
   const std::string_view after = text.substr(end, max_context);
@@ -101,13 +115,31 @@ bool disturbs(const shell::HereDocument& document, std::string_view text, std::s
   }
   const Strings lines =
       split(line_start + written + std::string(after.substr(0, after.find('\n'))), '\n');
-  return std::ranges::any_of(lines, [&](std::string line) {
-    line.erase(0, document.strips_tabs ? line.find_first_not_of('\t') : 0);
-    return line == document.end_word ||
-           (document.is_substituted && line.starts_with(document.end_word) && contains(line, ")"));
-  });
+  return std::ranges::any_of(
+      lines, [&](const std::string& line) { return ends_here_document(document, line); });
 }
 
+/// `filled` gives the places of the values in `text`.
+std::optional<UnsafeValue> check_here_documents(const shell::Script& script, std::string_view text,
+                                                const std::vector<Slot>& filled) {
+  for (std::size_t i = 0; i < filled.size(); ++i) {
+    const Slot& slot = filled[i];
+    for (const shell::Wrapper& wrapper : script.places[i].wrappers) {
+      if (wrapper.is_backticks()) {
+        continue;
+      }
+      const shell::HereDocument& document = script.here_documents[wrapper.here_document];
+      if (breaks_here_document(document, text, slot.begin, slot.end)) {
+        return refusal(slot, "a line of it would end its here-document or lose its tabs",
+                       "end the here-document with another word, and start it with `<<` in place "
+                       "of `<<-`");
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Reads the command with a mark in place of each slot, so that the script has a Place for each.
 shell::Script read_with_marks(std::string_view lead, std::string_view command,
                               const std::vector<Slot>& slots) {
   const auto unmarked = [](std::string_view text) {
@@ -152,17 +184,8 @@ FilledCommand fill_command(std::string_view lead, std::string_view command,
     copied = slot.end;
   }
   text.append(command, copied);
-
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    for (const shell::Wrapper& wrapper : script.places[i].wrappers) {
-      if (!wrapper.is_backticks() && disturbs(script.here_documents[wrapper.here_document], text,
-                                              filled[i].begin, filled[i].end)) {
-        return {.refusal =
-                    refusal(slots[i], "a line of it would end its here-document or lose its tabs",
-                            "end the here-document with another word, and start it with `<<` "
-                            "in place of `<<-`")};
-      }
-    }
+  if (std::optional<UnsafeValue> unsafe = check_here_documents(script, text, filled)) {
+    return {.refusal = std::move(unsafe)};
   }
   return {.text = std::move(text)};
 }

@@ -11,7 +11,7 @@ namespace ml_task {
 namespace {
 
 /// Linux refuses to start a program with a variable over 128 KiB.
-constexpr std::size_t longest_command_variable = 30'000;
+constexpr std::size_t max_command_characters = 30'000;
 
 bool is_mpi(Framework framework) {
   return framework == Framework::MPI || framework == Framework::Horovod;
@@ -31,7 +31,8 @@ void add_role(const LaunchRole& role, Variables& variables) {
   Strings hosts;
   for (const InstanceAddress& address : role.instances) {
     const std::string instance = fmt::format("{}_{}", prefix, hosts.size());
-    variables[instance + "_HOST"] = variables[instance + "_PRIMARY_HOST"] = address.host;
+    variables[instance + "_HOST"] = address.host;
+    variables[instance + "_PRIMARY_HOST"] = address.host;
     variables[instance + "_PORT"] = std::to_string(address.port);
     hosts.push_back(address.host);
   }
@@ -39,7 +40,8 @@ void add_role(const LaunchRole& role, Variables& variables) {
   variables[prefix + "_CPU"] = format_number(role.cpu);
   variables[prefix + "_MEM"] = format_number(role.memory_gib * 1024);
   variables[prefix + "_GPU"] = std::to_string(role.gpus);
-  variables[prefix + "_ALL_HOSTS"] = variables[prefix + "_ALL_PRIMARY_HOSTS"] = join(hosts, ",");
+  variables[prefix + "_ALL_HOSTS"] = join(hosts, ",");
+  variables[prefix + "_ALL_PRIMARY_HOSTS"] = join(hosts, ",");
 }
 
 void add_mpi(const Launch& launch, Variables& variables) {
@@ -48,9 +50,18 @@ void add_mpi(const Launch& launch, Variables& variables) {
   for (const InstanceAddress& address : workers.instances) {
     hosts.push_back(fmt::format("{}:{}", address.host, mpi_slots(workers)));
   }
-  variables["MLP_MPI_HOSTS"] = variables["MLP_MPI_RACK_HOSTS"] = join(hosts, ",");
+  variables["MLP_MPI_HOSTS"] = join(hosts, ",");
+  variables["MLP_MPI_RACK_HOSTS"] = join(hosts, ",");
   variables["MLP_MPI_NP"] = std::to_string(mpi_slots(workers) * std::ssize(hosts));
   variables["MLP_MPI_HOSTFILE"] = launch.hostfile_path;
+}
+
+void add_pytorch(const Launch& launch, std::size_t index, Variables& variables) {
+  const LaunchRole& workers = workers_of(launch);
+  variables["MASTER_ADDR"] = workers.instances.front().host;
+  variables["MASTER_PORT"] = std::to_string(workers.instances.front().port);
+  variables["WORLD_SIZE"] = std::to_string(workers.instances.size());
+  variables["RANK"] = std::to_string(index);
 }
 
 bool has_scheduler(Framework framework) {
@@ -95,7 +106,7 @@ Variables launch_variables(const Launch& launch, const LaunchRole& role, std::si
       {"MLP_TASK_NAME", launch.name},
       {"MLP_TASK_OWNER", launch.owner},
       {"MLP_TASK_IMAGE", launch.image},
-      {"MLP_TASK_CMD", std::string(first_characters(launch.command, longest_command_variable))},
+      {"MLP_TASK_CMD", std::string(first_characters(launch.command, max_command_characters))},
       {"MLP_TASK_ARGS", ""},  // `Args` is part of the command by now
       {"MLP_ROLE", to_upper(role.name)},
       {"MLP_ROLE_INDEX", std::to_string(index)},
@@ -108,11 +119,7 @@ Variables launch_variables(const Launch& launch, const LaunchRole& role, std::si
     add_role(each, variables);
   }
   if (launch.framework == Framework::PyTorchDDP) {
-    const LaunchRole& workers = workers_of(launch);
-    variables["MASTER_ADDR"] = workers.instances.front().host;
-    variables["MASTER_PORT"] = std::to_string(workers.instances.front().port);
-    variables["WORLD_SIZE"] = std::to_string(workers.instances.size());
-    variables["RANK"] = std::to_string(index);
+    add_pytorch(launch, index, variables);
   } else if (is_mpi(launch.framework)) {
     add_mpi(launch, variables);
   } else if (launch.framework == Framework::TensorFlowPS) {
@@ -133,7 +140,10 @@ std::string mpi_hostfile(const Launch& launch) {
 }
 
 bool runs_command(Framework framework, const std::string& role, std::size_t index) {
-  return framework == Framework::Ray ? role != "worker" : !is_mpi(framework) || index == 0;
+  if (framework == Framework::Ray) {
+    return role != "worker";
+  }
+  return !is_mpi(framework) || index == 0;
 }
 
 bool decides_success(Framework framework, const std::string& role, std::size_t index) {

@@ -12,6 +12,7 @@ Node scalar_at(const Span& span) {
   return {.kind = Node::Kind::Scalar, .text = std::string(span.text()), .span = span};
 }
 
+/// Reads `{a,b}`, `[a,b]` or `a,b` as a list.
 Node list_at(const Span& span) {
   std::string_view text = span.text();
   if ((text.starts_with('{') && text.ends_with('}')) ||
@@ -28,6 +29,7 @@ Node list_at(const Span& span) {
   return list;
 }
 
+/// The result's path has the table's spelling of each key. Throws Error for an unknown key.
 Override make_override(KeyPath path, const Span& value) {
   const bool is_list = key_at(task_keys(), path).is_list && !path.back().index;
   const Key* key = &task_keys();
@@ -38,7 +40,7 @@ Override make_override(KeyPath path, const Span& value) {
   return {std::move(path), is_list ? list_at(value) : scalar_at(value)};
 }
 
-/// Whether `text` starts with a key of the task file, in its exact spelling, and `=`.
+/// Returns whether `text` starts with a key of the task file, in its exact spelling, and `=`.
 bool starts_assignment(std::string_view text) {
   const std::size_t equals = text.find('=');
   const std::optional<KeyPath> path = parse_key_path(text.substr(0, equals));
@@ -49,27 +51,36 @@ bool starts_assignment(std::string_view text) {
   return key != nullptr && key->name == path->front().key;
 }
 
+/// Splits the argument at each comma that another assignment follows.
+std::vector<std::string_view> split_assignments(std::string_view argument) {
+  std::vector<std::string_view> assignments;
+  std::size_t comma = argument.find(',', argument.find('='));
+  while (comma != std::string_view::npos) {
+    if (starts_assignment(argument.substr(comma + 1))) {
+      assignments.push_back(argument.substr(0, comma));
+      argument.remove_prefix(comma + 1);
+      comma = argument.find(',', argument.find('='));
+    } else {
+      comma = argument.find(',', comma + 1);
+    }
+  }
+  assignments.push_back(argument);
+  return assignments;
+}
+
 }  // namespace
 
 void Overrides::add_set(const std::string& argument) {
   const std::string_view flag = "--set ";
-  for (std::string_view rest = argument; true;) {
-    const std::size_t equals = rest.find('=');
-    const std::optional<KeyPath> path = parse_key_path(rest.substr(0, equals));
+  for (const std::string_view assignment : split_assignments(argument)) {
+    const std::size_t equals = assignment.find('=');
+    const std::optional<KeyPath> path = parse_key_path(assignment.substr(0, equals));
     if (equals == std::string_view::npos || !path) {
       throw Error(ErrorKind::Invalid, "`--set` takes KEY=VALUE",
                   "for example: --set Priority=6 --set 'TaskRoleSpecs[0].RoleReplicas=2'");
     }
-    std::size_t end = rest.find(',', equals);
-    while (end != std::string_view::npos && !starts_assignment(rest.substr(end + 1))) {
-      end = rest.find(',', end + 1);
-    }
-    const SourcePtr source = argument_source(fmt::format("{}{}", flag, rest.substr(0, end)));
+    const SourcePtr source = argument_source(fmt::format("{}{}", flag, assignment));
     values.push_back(make_override(*path, {source, flag.size() + equals + 1, source->text.size()}));
-    if (end == std::string_view::npos) {
-      return;
-    }
-    rest.remove_prefix(end + 1);
   }
 }
 

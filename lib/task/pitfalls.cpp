@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "shell/shell_text.hpp"
 #include "task/command_pitfalls.hpp"
@@ -12,8 +13,9 @@ namespace {
 
 void check_preemption(const Task& task, Findings& findings) {
   const RetryOptions& retry = task.retry;
-  if (task.preemptible && !(retry.enabled && retry.max_retries != 0 &&
-                            std::ranges::count(retry.policies, "InstanceReclaimed") > 0)) {
+  const bool is_retried = retry.enabled && retry.max_retries != 0 &&
+                          std::ranges::count(retry.policies, "InstanceReclaimed") > 0;
+  if (task.preemptible && !is_retried) {
     findings.push_back({Severity::Warning, "preemptible-without-retry", "Preemptible",
                         "the task is preemptible, and without a retry on `InstanceReclaimed` it "
                         "stays dead once preempted",
@@ -22,51 +24,96 @@ void check_preemption(const Task& task, Findings& findings) {
   }
 }
 
-/// Messages quote only an option's name, since commands often hold secrets.
-void check_command(const std::string& command, Findings& findings) {
+/// Adds a warning about `Entrypoint`, unless there is one with this code already.
+void warn_once(const char* code, std::string message, const char* help, Findings& findings) {
+  if (std::ranges::count(findings, code, &Finding::code) == 0) {
+    findings.push_back({Severity::Warning, code, "Entrypoint", std::move(message), help});
+  }
+}
+
+/// Returns the name of the `--option` that follows the text's first character and any spaces. It
+/// leaves out the option's value, because commands often hold secrets.
+std::optional<std::string_view> next_option(std::string_view text) {
+  const std::size_t start = text.find_first_not_of(" \t", 1);
+  if (start == std::string_view::npos || !text.substr(start).starts_with("--")) {
+    return std::nullopt;
+  }
+  return text.substr(start, text.find_first_of(" =\n", start) - start);
+}
+
+/// `rest` starts with a line end that ends a command.
+void check_line_start(std::string_view rest, Findings& findings) {
+  if (const std::optional<std::string_view> option = next_option(rest)) {
+    warn_once("split-command",
+              fmt::format("a line of `Entrypoint` starts with `{}`, so the command before it runs "
+                          "without that option",
+                          *option),
+              "after `Entrypoint: >`, indent every line alike; after `Entrypoint: |`, end the line "
+              "before with ` \\`",
+              findings);
+  }
+}
+
+/// `rest` starts with a backslash and a space.
+void check_escaped_space(std::string_view rest, Findings& findings) {
+  if (const std::optional<std::string_view> option = next_option(rest)) {
+    warn_once(
+        "split-command",
+        fmt::format(
+            "the `\\` before `{}` is followed by a space, so the option gets a space in its name",
+            *option),
+        "YAML joins these lines itself, so remove the `\\`; or start the value with `|`", findings);
+  }
+}
+
+bool starts_with_odd_character(std::string_view text) {
+  return text.starts_with("\u00A0") || text.starts_with("\u3000") || text.starts_with(" –") ||
+         text.starts_with(" —");
+}
+
+/// Looks for typing mistakes outside the command's quotes and comments.
+void check_command(std::string_view command, Findings& findings) {
   const std::vector<Quoting> quoting = quoting_of(command);
-  const auto warn = [&](const char* code, std::string message, const char* help) {
-    if (std::ranges::count(findings, code, &Finding::code) == 0) {
-      findings.push_back({Severity::Warning, code, "Entrypoint", std::move(message), help});
-    }
-  };
-  const auto option_at = [&](std::size_t at) {
-    return command.substr(at, command.find_first_of(" =\n", at) - at);
-  };
   for (std::size_t at = 0; at < command.size(); ++at) {
-    const std::string_view rest = std::string_view(command).substr(at);
-    const bool may_start_a_slip = rest.front() <= ' ' || rest.front() == '\\' || rest.front() > '~';
-    if (!may_start_a_slip || quoting[at] != Quoting::None) {
+    if (quoting[at] != Quoting::None) {
       continue;
     }
-    const bool ends_line = rest.starts_with('\n') && (at == 0 || command[at - 1] != '\\' ||
-                                                      quoting[at - 1] == Quoting::Comment);
-    const std::size_t next = ends_line || rest.starts_with("\\ ") ? rest.find_first_not_of(" \t", 1)
-                                                                  : std::string_view::npos;
-    const bool is_before_option =
-        next != std::string_view::npos && rest.substr(next).starts_with("--");
-    if (is_before_option && ends_line) {
-      warn("split-command",
-           fmt::format("a line of `Entrypoint` starts with `{}`, so the command before it runs "
-                       "without that option",
-                       option_at(at + next)),
-           "after `Entrypoint: >`, indent every line alike; after `Entrypoint: |`, end the line "
-           "before with ` \\`");
-    } else if (is_before_option) {
-      warn(
-          "split-command",
-          fmt::format(
-              "the `\\` before `{}` is followed by a space, so the option gets a space in its name",
-              option_at(at + next)),
-          "YAML joins these lines itself, so remove the `\\`; or start the value with `|`");
-    } else if (std::ranges::any_of(std::to_array({"\u00A0", "\u3000", " –", " —"}),
-                                   [&](const char* odd) { return rest.starts_with(odd); })) {
-      warn("odd-character",
-           "`Entrypoint` holds a non-breaking space or a long dash, which the shell takes for a "
-           "letter",
-           "type the spaces and dashes again");
+    const std::string_view rest = command.substr(at);
+    const bool is_escaped =
+        at > 0 && command[at - 1] == '\\' && quoting[at - 1] != Quoting::Comment;
+    if (rest.starts_with('\n') && !is_escaped) {
+      check_line_start(rest, findings);
+    } else if (rest.starts_with("\\ ")) {
+      check_escaped_space(rest, findings);
+    } else if (starts_with_odd_character(rest)) {
+      warn_once("odd-character",
+                "`Entrypoint` holds a non-breaking space or a long dash, which the shell takes for "
+                "a letter",
+                "type the spaces and dashes again", findings);
     }
   }
+}
+
+/// Returns false for a value such as a switch, a small number, a path or a placeholder.
+bool may_be_secret(const std::string& value) {
+  const bool is_small_number = parse_number(value) && value.size() < 6;
+  const bool is_path_or_placeholder = value.find_first_of("/$<{") == 0;
+  return !value.empty() && !parse_boolean(value) && !is_small_number && !is_path_or_placeholder;
+}
+
+bool is_name_of_secret(const std::string& name) {
+  constexpr std::array endings{"_TOKEN", "SECRET",    "PASSWORD",  "PASSWD", "_KEY",
+                               "APIKEY", "ACCESSKEY", "SECRETKEY", "_SK",    "_CREDENTIALS"};
+  const std::string upper = '_' + to_upper(name);
+  return std::ranges::any_of(endings, [&](const char* ending) { return upper.ends_with(ending); });
+}
+
+/// Returns whether the value starts as the tokens of well-known services do.
+bool looks_like_token(const std::string& value) {
+  constexpr std::size_t min_token_size = 20;
+  constexpr std::array starts{"hf_", "sk-", "ghp_", "glpat-", "AKLT"};
+  return value.size() >= min_token_size &&
+         std::ranges::any_of(starts, [&](const char* start) { return value.starts_with(start); });
 }
 
 }  // namespace
@@ -77,7 +124,8 @@ Findings find_pitfalls(const Task& task) {
   check_command(task.entrypoint, findings);
   append(findings, find_command_pitfalls(task));
   for (std::size_t i = 0; i < task.envs.size(); ++i) {
-    if (const EnvVar& variable = task.envs[i]; !variable.is_private && looks_secret(variable)) {
+    const EnvVar& variable = task.envs[i];
+    if (!variable.is_private && looks_secret(variable)) {
       findings.push_back(
           {Severity::Warning, "public-secret", item_key("Envs", i, "Name"),
            fmt::format("`{}` looks like a secret, and whoever can see the task can read it",
@@ -90,20 +138,8 @@ Findings find_pitfalls(const Task& task) {
 }
 
 bool looks_secret(const EnvVar& variable) {
-  const std::string& value = variable.value;
-  if (value.empty() || parse_boolean(value) || value.find_first_of("/$<{") == 0 ||
-      (parse_number(value) && value.size() < 6)) {
-    return false;
-  }
-  const std::string name = '_' + to_upper(variable.name);
-  constexpr std::size_t shortest_token = 20;
-  return std::ranges::any_of(
-             std::to_array({"_TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "APIKEY", "ACCESSKEY",
-                            "SECRETKEY", "_SK", "_CREDENTIALS"}),
-             [&](const char* ending) { return name.ends_with(ending); }) ||
-         (value.size() >= shortest_token &&
-          std::ranges::any_of(std::to_array({"hf_", "sk-", "ghp_", "glpat-", "AKLT"}),
-                              [&](const char* start) { return value.starts_with(start); }));
+  return may_be_secret(variable.value) &&
+         (is_name_of_secret(variable.name) || looks_like_token(variable.value));
 }
 
 }  // namespace ml_task

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "document/edit.hpp"
 #include "task/task_keys.hpp"
@@ -12,6 +13,7 @@
 namespace ml_task {
 namespace {
 
+/// Makes the edits for one role of a file.
 class RoleEditor {
  public:
   RoleEditor(const Node& role, std::vector<Edit>& edits)
@@ -24,9 +26,8 @@ class RoleEditor {
   void make_flexible(const ResourceSpec& spec) {
     Strings members;
     for (const Entry& entry : to_document(spec).entries) {
-      members.push_back(
-          fmt::format("{}: {}", key_text(entry.key),
-                      entry.value.quoted ? quoted(entry.value.text) : entry.value.text));
+      const std::string value = entry.value.quoted ? quoted(entry.value.text) : entry.value.text;
+      members.push_back(fmt::format("{}: {}", key_text(entry.key), value));
     }
     const Span& value = flavor_.value.span;
     if (is_in_braces(flavor_)) {
@@ -35,8 +36,8 @@ class RoleEditor {
       return;
     }
     const Span line = value.line();
-    const std::string margin = (contains(text_, "\r\n") ? "\r\n" : "\n") +
-                               std::string(flavor_.key_span.position().column - 1, ' ');
+    const std::string line_end = contains(text_, "\r\n") ? "\r\n" : "\n";
+    const std::string margin = line_end + std::string(flavor_.key_span.position().column - 1, ' ');
     edits_.push_back({value, quoted(custom_flavor)});
     edits_.push_back(
         {{source_, line.end, line.end},
@@ -45,36 +46,49 @@ class RoleEditor {
 
   void make_named(const std::string& id) {
     edits_.push_back({flavor_.value.span, quoted(id)});
-    const Entry& spec = *role_.find("ResourceSpec");
-    const std::size_t end = spec.value.span.text().starts_with('{')
-                                ? text_.find('}', spec.value.span.end) + 1
-                                : spec.value.span.end;
-    const std::size_t before = text_.find_last_not_of(" \r\n", spec.key_span.begin - 1);
-    if (!is_in_braces(spec) &&
-        !contains(text_.substr(spec.key_span.line().begin,
-                               spec.key_span.begin - spec.key_span.line().begin),
-                  "-")) {
-      remove_lines(spec.key_span.line().begin, end);
-    } else if (text_[before] == ',') {
-      edits_.push_back({{source_, before, end}, ""});
-    } else {  // it comes first, and the next key takes its place
-      edits_.push_back(
-          {{source_, spec.key_span.begin, text_.find_first_not_of(", \r\n", end)}, ""});
-    }
+    remove_entry(*role_.find("ResourceSpec"));
   }
 
  private:
-  [[nodiscard]] bool is_in_braces(const Entry& entry) const {
-    const std::size_t before = text_.find_last_not_of(" \r\n", entry.key_span.begin - 1);
-    return role_.span.text().starts_with('{') || text_[before] == '{' ||
-           (text_[before] == ',' && !contains(Span{source_, before, before}.line().text(), "#"));
+  void remove_entry(const Entry& entry) {
+    const Span& key = entry.key_span;
+    std::size_t end = entry.value.span.end;
+    if (entry.value.span.text().starts_with('{')) {
+      end = text_.find('}', end) + 1;
+    }
+    const std::size_t line_begin = key.line().begin;
+    const bool follows_dash = contains(text_.substr(line_begin, key.begin - line_begin), "-");
+    const std::size_t before = sign_before(entry);
+    if (!is_in_braces(entry) && !follows_dash) {
+      remove_lines(line_begin, end);
+    } else if (text_[before] == ',') {
+      edits_.push_back({{source_, before, end}, ""});
+    } else {  // It is the role's first key, so the next key takes its place.
+      edits_.push_back({{source_, key.begin, text_.find_first_not_of(", \r\n", end)}, ""});
+    }
   }
 
+  /// Returns the offset of the last character before the entry that is not white space.
+  [[nodiscard]] std::size_t sign_before(const Entry& entry) const {
+    return text_.find_last_not_of(" \r\n", entry.key_span.begin - 1);
+  }
+
+  [[nodiscard]] bool is_in_braces(const Entry& entry) const {
+    const std::size_t before = sign_before(entry);
+    if (role_.span.text().starts_with('{') || text_[before] == '{') {
+      return true;
+    }
+    const bool may_be_in_comment = contains(Span{source_, before, before}.line().text(), "#");
+    return text_[before] == ',' && !may_be_in_comment;
+  }
+
+  /// Returns the word in the same quotes as `model` has, if it has any.
   static std::string quoted_like(const Span& model, const std::string& word) {
-    const std::string quote(model.text().starts_with('"') || model.text().starts_with('\'')
-                                ? model.text().substr(0, 1)
-                                : "");
-    return quote + word + quote;
+    const std::string_view text = model.text();
+    if (text.starts_with('"') || text.starts_with('\'')) {
+      return text.front() + word + text.front();
+    }
+    return word;
   }
   [[nodiscard]] std::string quoted(const std::string& word) const {
     return quoted_like(flavor_.value.span, word);
@@ -83,13 +97,13 @@ class RoleEditor {
     return quoted_like(flavor_.key_span, key);
   }
 
-  /// Each with the line end before it. Lines that hold only a comment stay.
+  /// Removes each line with the line end before it. A line that holds only a comment stays.
   void remove_lines(std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; at = std::min(text_.find('\n', at), text_.size()) + 1) {
       const Span line = Span{source_, at, at}.line();
       if (!trim(line.text()).starts_with('#')) {
-        edits_.push_back(
-            {{source_, at - (text_.substr(0, at).ends_with("\r\n") ? 2 : 1), line.end}, ""});
+        const std::size_t line_end_size = text_.substr(0, at).ends_with("\r\n") ? 2 : 1;
+        edits_.push_back({{source_, at - line_end_size, line.end}, ""});
       }
     }
   }
@@ -105,15 +119,19 @@ class RoleEditor {
 
 std::vector<Edit> edits_for_resources(const TaskFile& file, const Task& wanted) {
   std::vector<Edit> edits;
-  std::vector<std::size_t> edited;  // roles that share a flavor through an anchor share its edit
+  // These are the offsets of edited flavors. Roles that share one through an anchor share its edit.
+  std::set<std::size_t> edited;
   for (std::size_t i = 0; i < wanted.roles.size(); ++i) {
     const Node& node = file.document()["TaskRoleSpecs"].items[i];
     const Role& role = wanted.roles[i];
-    if (role != file.task().roles[i] &&
-        std::ranges::count(edited, node["Flavor"].span.begin) == 0) {
-      edited.push_back(node["Flavor"].span.begin);
-      role.spec() != nullptr ? RoleEditor(node, edits).make_flexible(*role.spec())
-                             : RoleEditor(node, edits).make_named(role.flavor()->id);
+    if (role == file.task().roles[i] || !edited.insert(node["Flavor"].span.begin).second) {
+      continue;
+    }
+    RoleEditor editor(node, edits);
+    if (role.spec() != nullptr) {
+      editor.make_flexible(*role.spec());
+    } else {
+      editor.make_named(role.flavor()->id);
     }
   }
   const TaskFile changed(make_source(file.source()->name, apply_edits(file.source(), edits)));

@@ -35,7 +35,7 @@ void conceal_values(const Node& node, Diagnostics& diagnostics) {
   }
   for (const Entry& entry : node.entries) {
     if (!is_identifier(entry.key)) {
-      diagnostics.conceal(entry.key_span);  // `{Value:abc}` is all key
+      diagnostics.conceal(entry.key_span);  // Without a space, `{Value:abc}` is all one key.
     }
     if (entry.key != "Name" && entry.key != "IsPrivate") {
       conceal_values(entry.value, diagnostics);
@@ -81,10 +81,10 @@ Strings secrets_of(const Task& task) {
 }
 
 std::string mask_secrets(std::string_view text, const std::set<std::string>& secrets) {
-  constexpr std::size_t longest_short_secret = 4;
+  constexpr std::size_t max_short_secret_size = 4;
   std::vector<bool> is_secret(text.size());
   for (const std::string& secret : secrets) {
-    if (secret.size() > longest_short_secret) {
+    if (secret.size() > max_short_secret_size) {
       mark_shared_runs(text, secret, is_secret);
       const std::string json = to_compact_json(secret);
       mark_shared_runs(text, std::string_view(json).substr(1, json.size() - 2), is_secret);

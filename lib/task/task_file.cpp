@@ -8,6 +8,7 @@
 #include "task/secrets.hpp"
 #include "task/task_keys.hpp"
 #include "task/templates.hpp"
+#include "task/unfilled.hpp"
 
 namespace ml_task {
 

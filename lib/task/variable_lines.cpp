@@ -17,17 +17,12 @@ class LineReader {
         text_(replace_all(replace_all(source.text, "\r\n", "\n"), "\r", "\n")) {}
 
   std::vector<EnvVar> read() {
-    if (const std::size_t bad =
-            std::min(find_invalid_utf8(text_).value_or(text_.size()), text_.find('\0'));
-        bad < text_.size()) {
-      at_ = bad;
-      fail("this is not UTF-8 text", "save the file as UTF-8");
-    }
+    check_encoding();
     std::vector<EnvVar> variables;
     for (; at_ < text_.size(); at_ = line_end() + 1) {
-      if (const std::string_view line = trim(rest_of_line()); !line.empty() && line[0] != '#') {
+      if (!is_rest_blank_or_comment()) {
         std::string name = read_name();
-        variables.push_back({std::move(name), read_value(), true});
+        variables.push_back({.name = std::move(name), .value = read_value(), .is_private = true});
       }
     }
     return variables;
@@ -41,9 +36,23 @@ class LineReader {
     return std::string_view(text_).substr(at_, line_end() - at_);
   }
 
+  [[nodiscard]] bool is_rest_blank_or_comment() const {
+    const std::string_view rest = trim(rest_of_line());
+    return rest.empty() || rest.starts_with('#');
+  }
+
   [[noreturn]] void fail(std::string_view problem, const std::string& hint) const {
     const auto line = std::ranges::count(std::string_view(text_).substr(0, at_), '\n') + 1;
     throw Error(ErrorKind::Invalid, fmt::format("{}:{}: {}", name_, line, problem), hint);
+  }
+
+  void check_encoding() {
+    const std::size_t invalid = find_invalid_utf8(text_).value_or(std::string::npos);
+    const std::size_t first_bad = std::min(invalid, text_.find('\0'));
+    if (first_bad != std::string::npos) {
+      at_ = first_bad;
+      fail("this is not UTF-8 text", "save the file as UTF-8");
+    }
   }
 
   std::string read_name() {
@@ -67,17 +76,19 @@ class LineReader {
       fail("the value starts with a curly quote", "type plain quotes round it");
     }
     if (!value.starts_with('"') && !value.starts_with('\'')) {
-      return std::string(trim(rest.substr(0, std::min(rest.find(" #"), rest.find("\t#")))));
+      const std::size_t comment = std::min(rest.find(" #"), rest.find("\t#"));
+      return std::string(trim(rest.substr(0, comment)));
     }
     at_ += rest.find(value[0]);
     std::string quoted = read_quoted();
-    if (const std::string_view after = trim(rest_of_line()); !after.empty() && after[0] != '#') {
+    if (!is_rest_blank_or_comment()) {
       fail("something follows the closing quote", "put the whole value in one pair of quotes");
     }
     return quoted;
   }
 
-  /// It may run over several lines. Between double quotes, `\n`, `\"` and `\\` are escapes.
+  /// Reads a value that may run over several lines. Between double quotes, `\n`, `\"` and `\\` are
+  /// escapes.
   std::string read_quoted() {
     const char quote = text_[at_];
     std::string value;
@@ -88,8 +99,12 @@ class LineReader {
       }
       const bool is_escape = quote == '"' && text_[i] == '\\' && i + 1 < text_.size() &&
                              contains("n\"\\", text_.substr(i + 1, 1));
-      i += is_escape ? 1 : 0;
-      value += is_escape && text_[i] == 'n' ? '\n' : text_[i];
+      if (is_escape) {
+        ++i;
+        value += text_[i] == 'n' ? '\n' : text_[i];
+      } else {
+        value += text_[i];
+      }
     }
     fail("this quote is never closed", "close it");
   }

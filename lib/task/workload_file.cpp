@@ -11,31 +11,42 @@ namespace {
 constexpr std::int64_t default_volume_gib = 20;
 
 // clang-format off
-Key make_keys(WorkloadKind kind) {
-  using enum ValueType;
+/// Returns the keys that both kinds of file have, followed by `own`.
+std::vector<Key> with_common_keys(const std::vector<Key>& own) {
   const Key& task = task_keys();
   const Key& role = *task.member("TaskRoleSpecs");
-  const bool is_box = kind == WorkloadKind::DevBox;
-  Key table{.name = is_box ? "dev box file" : "service file", .type = Mapping, .help = is_box ? "A dev box for ml_task" : "An online service for ml_task", .members = {
+  std::vector<Key> keys{
       {.name = "Name", .help = "Its name.", .required = true},
       *task.member("Description"),
       {.name = "ImageUrl", .help = "The container image.", .required = true},
-      *task.member("ResourceQueueID"), *task.member("ResourceQueueName"), *role.member("Flavor"), *role.member("ResourceSpec"),
-  }};
-  const std::vector<Key> box_keys{
+      *task.member("ResourceQueueID"),
+      *task.member("ResourceQueueName"),
+      *role.member("Flavor"),
+      *role.member("ResourceSpec"),
+  };
+  keys.insert(keys.end(), own.begin(), own.end());
+  return keys;
+}
+
+Key make_dev_box_keys() {
+  using enum ValueType;
+  return {.name = "dev box file", .type = Mapping, .help = "A dev box for ml_task", .members = with_common_keys({
       {.name = "VolumeSize", .type = Integer, .help = "The size of its disk in GiB; 20 if absent.", .minimum = 1},
       {.name = "VolumeType", .help = "The kind of disk; `ml.essd.pl1` if absent."},
       {.name = "SshPublicKey", .help = "The key that may log in."},
-  };
-  const std::vector<Key> service_keys{
+  })};
+}
+
+Key make_service_keys() {
+  using enum ValueType;
+  const Key& envs = *task_keys().member("Envs");
+  return {.name = "service file", .type = Mapping, .help = "An online service for ml_task", .members = with_common_keys({
       {.name = "Entrypoint", .help = "The shell text that each instance runs.", .required = true},
       {.name = "Replicas", .type = Integer, .help = "How many instances; 1 if absent.", .minimum = 1, .maximum = 10'000},
       {.name = "Port", .type = Integer, .help = "The port on which it serves HTTP.", .minimum = 1, .maximum = 65'535},
-      {.name = "Envs", .type = Mapping, .help = "Environment variables, which cannot be private.", .is_list = true, .members = {
-          *task.member("Envs")->member("Name"), *task.member("Envs")->member("Value")}},
-  };
-  table.members.insert(table.members.end(), (is_box ? box_keys : service_keys).begin(), (is_box ? box_keys : service_keys).end());
-  return table;
+      {.name = "Envs", .type = Mapping, .help = "Environment variables, which cannot be private.", .is_list = true,
+       .members = {*envs.member("Name"), *envs.member("Value")}},
+  })};
 }
 // clang-format on
 
@@ -45,15 +56,19 @@ Node as_task_document(const Node& document) {
   Node role = task;
   role.add("RoleName", Node::of_text("worker"));
   for (Entry entry : document.entries) {
-    entry.key =
-        entry.key == "Name" ? "TaskName" : (entry.key == "Replicas" ? "RoleReplicas" : entry.key);
+    if (entry.key == "Name") {
+      entry.key = "TaskName";
+    } else if (entry.key == "Replicas") {
+      entry.key = "RoleReplicas";
+    }
     if (task_keys().member("TaskRoleSpecs")->member(entry.key) != nullptr) {
       role.entries.push_back(std::move(entry));
     } else if (task_keys().member(entry.key) != nullptr) {
       task.entries.push_back(std::move(entry));
     }
   }
-  const Span place = role.find("Flavor") == nullptr ? document.span : role.find("Flavor")->key_span;
+  const Entry* const flavor = role.find("Flavor");
+  const Span place = flavor == nullptr ? document.span : flavor->key_span;
   task.entries.push_back({"TaskRoleSpecs", place, Node::of_list({std::move(role)})});
   return task;
 }
@@ -61,8 +76,8 @@ Node as_task_document(const Node& document) {
 }  // namespace
 
 const Key& workload_keys(WorkloadKind kind) {
-  static const Key box = make_keys(WorkloadKind::DevBox);
-  static const Key service = make_keys(WorkloadKind::Service);
+  static const Key box = make_dev_box_keys();
+  static const Key service = make_service_keys();
   return kind == WorkloadKind::DevBox ? box : service;
 }
 
