@@ -16,7 +16,7 @@ constexpr const char* configure_hint =
     "run `ml_task configure`, or set VOLC_ACCESSKEY and VOLC_SECRETKEY; to run tasks on this "
     "machine with no account, add `--profile local`";
 
-/// Empty without a home, so that keys in the environment are enough.
+/// Returns an empty file if there is no home, so that keys in the environment are enough.
 IniFile volc_file(const char* name, const Variables& environment) {
   return find_variable(environment, "HOME") ? IniFile(volc_directory(environment) / name)
                                             : IniFile();
@@ -26,24 +26,40 @@ std::string variable(const Variables& environment, const char* name) {
   return std::string(trim(find_variable(environment, name).value_or("")));
 }
 
+/// Returns nothing if neither variable is set. Throws Error if only one is.
+std::optional<AccessKeys> keys_in_variables(const char* id_name, const char* secret_name,
+                                            const Variables& environment) {
+  AccessKeys keys{.id = variable(environment, id_name),
+                  .secret = variable(environment, secret_name),
+                  .session_token = variable(environment, "VOLC_SESSION_TOKEN")};
+  if (keys.id.empty() && keys.secret.empty()) {
+    return std::nullopt;
+  }
+  if (keys.id.empty() || keys.secret.empty()) {
+    const char* const present = keys.id.empty() ? secret_name : id_name;
+    const char* const missing = keys.id.empty() ? id_name : secret_name;
+    throw Error(ErrorKind::Configuration, fmt::format("{} is set, but {} is not", present, missing),
+                "set both, or neither to use ~/.volc/credentials");
+  }
+  check_key_text(keys, "the environment");
+  return keys;
+}
+
 /// The two spellings are never mixed, since their halves could belong to different accounts.
 std::optional<AccessKeys> keys_in_environment(const Variables& environment) {
-  for (const auto& [id_name, secret_name] :
-       {std::pair("VOLC_ACCESSKEY", "VOLC_SECRETKEY"),
-        std::pair("VOLC_ACCESS_KEY_ID", "VOLC_SECRET_ACCESS_KEY")}) {
-    AccessKeys keys{.id = variable(environment, id_name),
-                    .secret = variable(environment, secret_name),
-                    .session_token = variable(environment, "VOLC_SESSION_TOKEN")};
-    if (keys.id.empty() != keys.secret.empty()) {
-      throw Error(ErrorKind::Configuration,
-                  fmt::format("{} is set, but {} is not", keys.id.empty() ? secret_name : id_name,
-                              keys.id.empty() ? id_name : secret_name),
-                  "set both, or neither to use ~/.volc/credentials");
-    }
-    if (!keys.id.empty()) {
-      check_key_text(keys, "the environment");
-      return keys;
-    }
+  if (auto keys = keys_in_variables("VOLC_ACCESSKEY", "VOLC_SECRETKEY", environment)) {
+    return keys;
+  }
+  return keys_in_variables("VOLC_ACCESS_KEY_ID", "VOLC_SECRET_ACCESS_KEY", environment);
+}
+
+/// Returns the section that the profile names, or else the one with the profile's own name.
+std::optional<std::string> own_section(const Profile& profile, const Variables& environment) {
+  if (!profile.credentials.empty()) {
+    return profile.credentials;
+  }
+  if (volc_file("credentials", environment).has_section(profile.name)) {
+    return profile.name;
   }
   return std::nullopt;
 }
@@ -68,20 +84,13 @@ AccessKeys keys_in_section(const std::string& section, const Variables& environm
 }  // namespace
 
 AccessKeys find_keys(const Profile& profile, const Variables& environment) {
-  const auto own_section = [&]() -> std::optional<std::string> {
-    if (!profile.credentials.empty()) {
-      return profile.credentials;
-    }
-    return volc_file("credentials", environment).has_section(profile.name)
-               ? std::optional(profile.name)
-               : std::nullopt;
-  };
-  if (!profile.named_by_flag || !own_section()) {
+  const bool flag_picks_section = profile.named_by_flag && own_section(profile, environment);
+  if (!flag_picks_section) {
     if (const std::optional<AccessKeys> keys = keys_in_environment(environment)) {
       return *keys;
     }
   }
-  return keys_in_section(own_section().value_or(default_profile), environment);
+  return keys_in_section(own_section(profile, environment).value_or(default_profile), environment);
 }
 
 Strings credential_sections(const Variables& environment) {
@@ -97,12 +106,11 @@ AccessKeys saved_keys(const std::string& section, const Variables& environment) 
 
 std::string saved_region(const std::string& section, const Variables& environment) {
   const IniFile file = volc_file("config", environment);
-  for (const std::string& candidate : {section, std::string(default_profile)}) {
-    if (std::string region = file.get(candidate, "region"); !region.empty()) {
-      return region;
-    }
+  std::string region = file.get(section, "region");
+  if (region.empty()) {
+    region = file.get(default_profile, "region");
   }
-  return default_region;
+  return region.empty() ? default_region : region;
 }
 
 void save_credentials(const std::string& section, const AccessKeys& keys, const std::string& region,

@@ -10,10 +10,13 @@
 namespace ml_task {
 namespace {
 
-/// No key or region holds a space, so what follows one and `#` or `;` is a comment.
+/// Returns the value without its comment and its quotes. No key or region holds a space, so a `#`
+/// or `;` after a space starts a comment.
 std::string clean_value(std::string_view value) {
-  value = trim(value.substr(0, std::min({value.find(" #"), value.find(" ;"), value.find("\t#")})));
-  if (value.size() >= 2 && value.front() == value.back() && contains("\"'", value.substr(0, 1))) {
+  const std::size_t comment = std::min({value.find(" #"), value.find(" ;"), value.find("\t#")});
+  value = trim(value.substr(0, comment));
+  const bool starts_with_quote = value.starts_with('"') || value.starts_with('\'');
+  if (starts_with_quote && value.size() >= 2 && value.back() == value.front()) {
     value = value.substr(1, value.size() - 2);
   }
   return std::string(value);
@@ -38,10 +41,10 @@ IniFile::IniFile(Path path) : path_(std::move(path)) {
     const std::string_view content = trim(spaced);
     Line line{.text = written};
     const std::size_t separator = content.find_first_of("=:");
+    const bool is_comment = content.starts_with('#') || content.starts_with(';');
     if (content.starts_with('[')) {
       section = trim(content.substr(1, content.find(']') - 1));
-    } else if (!content.starts_with('#') && !content.starts_with(';') &&
-               separator != std::string_view::npos) {
+    } else if (!is_comment && separator != std::string_view::npos) {
       line.key = to_lower(trim(content.substr(0, separator)));
       line.value = clean_value(content.substr(separator + 1));
     }
@@ -85,6 +88,7 @@ void IniFile::set(const std::string& section, const std::string& key, const std:
     }
     lines_.push_back({.text = fmt::format("[{}]", section), .section = section});
   }
+  // The new line goes after the section's last key, or after its heading.
   const auto last = std::find_if(lines_.rbegin(), lines_.rend(), [&](const Line& line) {
     return line.section == section && (!line.key.empty() || contains(line.text, "["));
   });

@@ -19,55 +19,7 @@ namespace {
 
 constexpr std::int64_t config_version = 1;
 
-// clang-format off
-Key make_config_keys() {
-  using enum ValueType;
-  return {.name = "config file", .type = Mapping, .help = "Settings for ml_task", .members = {
-      {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1},
-      {.name = "DefaultProfile", .help = "The profile to use when none is named."},
-      {.name = "Profiles", .type = Mapping, .help = "The profiles, by name.", .is_named = true, .members = {
-          {.name = "Backend", .type = Choice, .help = "Where tasks run; `volc` if absent.", .choices = {"volc", "slurm"}},
-          {.name = "Credentials", .help = "The section of `~/.volc/credentials` to use; if absent, the one with the profile's name, else `default`."},
-          {.name = "Region", .help = "Such as `cn-beijing`."},
-          {.name = "Endpoint", .help = "One base URL for the API, the log service and object storage, in place of the vendor's hosts."},
-          {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
-          {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
-          {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request. If absent it is 30 seconds, and 65 for a log search, which the service may work on for 55."},
-          {.name = "LogLag", .type = TimeSpan, .help = "How late a log line may arrive. A task's last lines are awaited for this long; 10 seconds if absent."},
-          {.name = "RetryLag", .type = TimeSpan, .help = "How long a retry that is due is awaited before the task counts as failed; 120 seconds if absent."},
-          {.name = "MaxRequests", .type = Integer, .help = "How many requests may be under way at once; 32 if absent.", .minimum = 1, .maximum = 256},
-          {.name = "MostRequests", .type = Integer, .help = "An older name for `MaxRequests`, which wins if both are given.", .minimum = 1, .maximum = 256},
-          {.name = "Settle", .type = TimeSpan, .help = "How long a create with no clear reply is looked for before it is sent again; 30 seconds if absent."},
-          {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
-          {.name = "NoConvert", .type = Boolean, .help = "As `submit --no-convert`."},
-          {.name = "IgnoreAccessType", .type = Boolean, .help = "As `submit --ignore-access-type`."},
-          {.name = "CodeBucket", .help = "The TOS bucket that code is uploaded to."},
-          {.name = "CodeLimit", .type = Gibibytes, .help = "The most code that a task may upload; 5 GiB if absent.", .minimum = 0, .maximum = 50},
-          {.name = "Image", .help = "The image for `run`, `debug`, `shell` and `sbatch`."},
-          {.name = "Mounts", .help = "Storages for `run`, `debug` and `shell`, each as `--mount` takes it.", .is_list = true},
-          {.name = "TimeLimit", .type = TimeSpan, .help = "The deadline for `run`, `debug` and `shell`."},
-          {.name = "Host", .help = "Slurm: the login node, as `ssh` takes it; this machine if absent."},
-          {.name = "SshOptions", .help = "More arguments for `ssh`, to a login node or a dev box.", .is_list = true},
-          {.name = "WorkDir", .help = "Slurm: a folder of yours that the compute nodes see; `~/ml_task` if absent."},
-          {.name = "Setup", .help = "Slurm: bash that each instance runs first, such as `module load`. Its last status must be 0.", .is_prose = true},
-          {.name = "Gres", .help = "Slurm: the cards' name, such as `gpu:a100` or `dcu`; if absent, the partition's only kind, else `gpu`."},
-          {.name = "Account", .help = "Slurm: `--account`."},
-          {.name = "Qos", .help = "Slurm: `--qos`."},
-          {.name = "Comment", .help = "Slurm: `--comment`, by which some sites bill.", .is_prose = true},
-          {.name = "CoresPerCard", .type = Number, .help = "Slurm: a role with cards gets this many cores for each, whatever its file says.", .minimum = 1},
-          {.name = "SbatchOptions", .help = "Slurm: more `#SBATCH` lines, such as `--constraint=a100`.", .is_list = true},
-          {.name = "Flavors", .type = Mapping, .help = "Slurm: what a named flavor is here; if absent, its size on Volcengine.", .is_named = true, .members = {
-              {.name = "CPU", .type = Number, .help = "Cores.", .required = true, .minimum = 1},
-              {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .required = true, .minimum = 0.001},
-              {.name = "GPUNum", .type = Integer, .help = "Cards.", .minimum = 0},
-          }},
-          {.name = "Container", .type = Choice, .help = "Slurm: what runs the task's image; `none` if absent.", .choices = {"none", "apptainer", "pyxis"}},
-          {.name = "Paths", .help = "Slurm, with a container: for each `MountPath`, the cluster's folder to put there.", .is_named = true},
-      }},
-  }};
-}
-// clang-format on
-
+/// Returns the checked config file, or a null node if there is none.
 Node read_config(const Variables& environment, Diagnostics& diagnostics) {
   const bool has_place =
       find_variable(environment, "HOME") || find_variable(environment, "XDG_CONFIG_HOME");
@@ -81,7 +33,8 @@ Node read_config(const Variables& environment, Diagnostics& diagnostics) {
     throw Error(ErrorKind::Configuration, error.what(), error.hint());
   }
   Node document = parse_yaml(source, diagnostics).value_or(Node{});
-  if (const auto version = document["Version"].integer(); version > config_version) {
+  const std::optional<std::int64_t> version = document["Version"].integer();
+  if (version && *version > config_version) {
     throw Error(ErrorKind::Configuration,
                 fmt::format("{} has version {}, and this ml_task reads up to {}", source->name,
                             *version, config_version),
@@ -95,7 +48,9 @@ Node read_config(const Variables& environment, Diagnostics& diagnostics) {
 Strings names_in(const Node& config, const Variables& environment) {
   Strings names{default_profile, local_profile};
   Strings more = credential_sections(environment);
-  std::ranges::transform(config["Profiles"].entries, std::back_inserter(more), &Entry::key);
+  for (const Entry& profile : config["Profiles"].entries) {
+    more.push_back(profile.key);
+  }
   for (const std::string& name : more) {
     if (std::ranges::count(names, name) == 0) {
       names.push_back(name);
@@ -110,15 +65,30 @@ void require_known(const std::string& name, const Node& config, const Variables&
       config["Profiles"].find(name) != nullptr) {
     return;
   }
-  if (const Strings known = names_in(config, environment); std::ranges::count(known, name) == 0) {
+  const Strings known = names_in(config, environment);
+  if (std::ranges::count(known, name) == 0) {
     throw Error(ErrorKind::Configuration, fmt::format("there is no profile `{}`", name),
                 fmt::format("use {}, or make it with `ml_task configure --profile {}`",
                             list_choices(known), shell_quote(name)));
   }
 }
 
+/// A new profile's name becomes the heading of a section in an INI file.
+void check_new_name(const std::string& name) {
+  if (name.find_first_of("[]\r\n") != std::string::npos || trim(name) != name) {
+    throw Error(ErrorKind::Invalid, fmt::format("a profile cannot be named `{}`", name),
+                "use letters, digits, `-` and `_`");
+  }
+}
+
+Container container_named(const std::string& name) {
+  if (name == "apptainer") {
+    return Container::Apptainer;
+  }
+  return name == "pyxis" ? Container::Pyxis : Container::None;
+}
+
 SlurmSite bind_site(const Node& entry) {
-  const std::string& container = entry["Container"].text;
   SlurmSite site{.host = entry["Host"].text,
                  .ssh_options = entry["SshOptions"].texts(),
                  .work_dir = entry["WorkDir"].is_empty() ? "~/ml_task" : entry["WorkDir"].text,
@@ -129,13 +99,12 @@ SlurmSite bind_site(const Node& entry) {
                  .comment = entry["Comment"].text,
                  .cores_per_card = entry["CoresPerCard"].number(),
                  .sbatch_options = entry["SbatchOptions"].texts(),
-                 .container = container == "apptainer"
-                                  ? Container::Apptainer
-                                  : (container == "pyxis" ? Container::Pyxis : Container::None)};
+                 .container = container_named(entry["Container"].text)};
   for (const Entry& flavor : entry["Flavors"].entries) {
-    site.flavors.push_back({flavor.key, flavor.value["CPU"].number().value_or(0),
-                            flavor.value["Memory"].number().value_or(0),
-                            flavor.value["GPUNum"].integer().value_or(0)});
+    site.flavors.push_back({.name = flavor.key,
+                            .cpu = flavor.value["CPU"].number().value_or(0),
+                            .memory_gib = flavor.value["Memory"].number().value_or(0),
+                            .gpus = flavor.value["GPUNum"].integer().value_or(0)});
   }
   for (const Entry& path : entry["Paths"].entries) {
     site.paths[path.key] = path.value.text;
@@ -143,7 +112,7 @@ SlurmSite bind_site(const Node& entry) {
   return site;
 }
 
-/// A profile's settings, with the environment over them.
+/// Reads a setting from an environment variable, or else from the profile's key.
 class Settings {
  public:
   Settings(const Node& profile, const Variables& environment)
@@ -162,7 +131,8 @@ class Settings {
     return parse_boolean(value).value_or(false);
   }
 
-  [[nodiscard]] std::optional<Duration> duration(const char* variable, const char* key) const {
+  [[nodiscard]] std::optional<Duration> positive_duration(const char* variable,
+                                                          const char* key) const {
     const std::string value = text(variable, key);
     if (!value.empty() && parse_duration(value).value_or(Duration::zero()) <= Duration::zero()) {
       throw Error(ErrorKind::Configuration, fmt::format("{} or `{}` is `{}`", variable, key, value),
@@ -171,8 +141,7 @@ class Settings {
     return parse_duration(value);
   }
 
-  /// As duration(), but it may be zero.
-  [[nodiscard]] std::optional<Duration> lag(const char* variable, const char* key) const {
+  [[nodiscard]] std::optional<Duration> duration(const char* variable, const char* key) const {
     const std::string value = text(variable, key);
     if (!value.empty() && !parse_duration(value)) {
       throw Error(ErrorKind::Configuration, fmt::format("{} or `{}` is `{}`", variable, key, value),
@@ -186,12 +155,47 @@ class Settings {
   const Variables& environment_;
 };
 
-}  // namespace
-
-const Key& config_keys() {
-  static const Key table = make_config_keys();
-  return table;
+/// Reads the settings that every profile has, `local` included.
+void bind_common_settings(const Node& entry, const Variables& environment, Profile& profile) {
+  const Settings settings(entry, environment);
+  profile.default_queue = entry["DefaultQueue"].text;
+  profile.request_timeout = settings.positive_duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout");
+  profile.log_lag = settings.duration("ML_TASK_LOG_LAG", "LogLag");
+  profile.retry_lag = settings.duration("ML_TASK_RETRY_LAG", "RetryLag");
+  if (const std::optional<std::int64_t> limit = entry["MaxRequests"].integer()) {
+    profile.max_requests = *limit;
+  } else if (const std::optional<std::int64_t> older = entry["MostRequests"].integer()) {
+    profile.max_requests = *older;
+  }
+  profile.settle = settings.positive_duration("ML_TASK_SETTLE", "Settle").value_or(profile.settle);
+  profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");
+  profile.no_convert = settings.flag("ML_TASK_NO_CONVERT", "NoConvert");
+  profile.ignore_access_type = settings.flag("ML_TASK_IGNORE_ACCESS_TYPE", "IgnoreAccessType");
+  if (const std::optional<double> gibibytes = entry["CodeLimit"].number()) {
+    profile.code_limit = static_cast<std::uint64_t>(*gibibytes * (1U << 30U));
+  }
+  profile.image = entry["Image"].text;
+  profile.mounts = entry["Mounts"].texts();
+  profile.time_limit = entry["TimeLimit"].duration();
+  profile.slurm = bind_site(entry);
 }
+
+/// Reads the settings that say where tasks go. `local` has none, so nothing can redirect it.
+void bind_destination(const Node& entry, const Variables& environment, Profile& profile) {
+  const Settings settings(entry, environment);
+  profile.backend = entry["Backend"].text == "slurm" ? BackendKind::Slurm : BackendKind::Volc;
+  profile.credentials = entry["Credentials"].text;
+  profile.endpoint = settings.text("ML_TASK_ENDPOINT", "Endpoint");
+  profile.log_topic = settings.text("ML_TASK_LOG_TOPIC", "LogTopic");
+  profile.code_bucket = settings.text("ML_TASK_CODE_BUCKET", "CodeBucket");
+  profile.region = settings.text("VOLC_REGION", "Region");
+  if (profile.region.empty()) {
+    const std::string& section = profile.credentials.empty() ? profile.name : profile.credentials;
+    profile.region = saved_region(section, environment);
+  }
+}
+
+}  // namespace
 
 Profile load_profile(const std::optional<std::string>& flag, const Variables& environment,
                      Diagnostics& warnings, Existence existence) {
@@ -205,45 +209,16 @@ Profile load_profile(const std::optional<std::string>& flag, const Variables& en
   }
   if (existence == Existence::Required) {
     require_known(profile.name, config, environment);
-  } else if (profile.name.find_first_of("[]\r\n") != std::string::npos ||
-             trim(profile.name) != profile.name) {
-    throw Error(ErrorKind::Invalid, fmt::format("a profile cannot be named `{}`", profile.name),
-                "use letters, digits, `-` and `_`");
+  } else {
+    check_new_name(profile.name);
   }
 
   const Node& entry = config["Profiles"][profile.name];
-  const Settings settings(entry, environment);
-  profile.default_queue = entry["DefaultQueue"].text;
-  profile.request_timeout = settings.duration("ML_TASK_REQUEST_TIMEOUT", "RequestTimeout");
-  profile.log_lag = settings.lag("ML_TASK_LOG_LAG", "LogLag");
-  profile.retry_lag = settings.lag("ML_TASK_RETRY_LAG", "RetryLag");
-  for (const char* const key : {"MostRequests", "MaxRequests"}) {
-    profile.max_requests = entry[key].integer().value_or(profile.max_requests);
-  }
-  profile.settle = settings.duration("ML_TASK_SETTLE", "Settle").value_or(profile.settle);
-  profile.no_check = settings.flag("ML_TASK_NO_CHECK", "NoCheck");
-  profile.no_convert = settings.flag("ML_TASK_NO_CONVERT", "NoConvert");
-  profile.ignore_access_type = settings.flag("ML_TASK_IGNORE_ACCESS_TYPE", "IgnoreAccessType");
-  if (const std::optional<double> gibibytes = entry["CodeLimit"].number()) {
-    profile.code_limit = static_cast<std::uint64_t>(*gibibytes * (1U << 30U));
-  }
-  profile.image = entry["Image"].text;
-  profile.mounts = entry["Mounts"].texts();
-  profile.time_limit = entry["TimeLimit"].duration();
-  profile.slurm = bind_site(entry);
+  bind_common_settings(entry, environment, profile);
   if (profile.name == local_profile) {
     profile.backend = BackendKind::Local;
-    return profile;
-  }
-  profile.backend = entry["Backend"].text == "slurm" ? BackendKind::Slurm : BackendKind::Volc;
-  profile.credentials = entry["Credentials"].text;
-  profile.endpoint = settings.text("ML_TASK_ENDPOINT", "Endpoint");
-  profile.log_topic = settings.text("ML_TASK_LOG_TOPIC", "LogTopic");
-  profile.code_bucket = settings.text("ML_TASK_CODE_BUCKET", "CodeBucket");
-  profile.region = settings.text("VOLC_REGION", "Region");
-  if (profile.region.empty()) {
-    profile.region =
-        saved_region(profile.credentials.empty() ? profile.name : profile.credentials, environment);
+  } else {
+    bind_destination(entry, environment, profile);
   }
   return profile;
 }
@@ -258,12 +233,13 @@ void save_profile_setting(const std::string& profile, const std::string& key,
   const Path path = config_file(environment);
   make_directories(path.parent_path());
   const FileLock lock = FileLock::acquire(path.parent_path() / ".lock");
-  const SourcePtr source =
-      make_source(path, read_file(path).value_or(fmt::format("Version: {}\n", config_version)));
+  const std::string new_file = fmt::format("Version: {}\n", config_version);
+  const SourcePtr source = make_source(path, read_file(path).value_or(new_file));
   Diagnostics diagnostics;
   const Node document = parse_yaml(source, diagnostics).value_or(Node());
   throw_if_errors(diagnostics, ErrorKind::Configuration, *source);
-  replace_file(path, with_value(source, document, {"Profiles", profile, key}, value), true);
+  const std::string changed = with_value(source, document, {"Profiles", profile, key}, value);
+  replace_file(path, changed, /*keeps_mode=*/true);
 }
 
 }  // namespace ml_task

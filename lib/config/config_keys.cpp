@@ -1,0 +1,64 @@
+// The key table of config.yaml.
+
+#include "config/profile.hpp"
+
+namespace ml_task {
+namespace {
+
+// clang-format off
+Key make_config_keys() {
+  using enum ValueType;
+  return {.name = "config file", .type = Mapping, .help = "Settings for ml_task", .members = {
+      {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1},
+      {.name = "DefaultProfile", .help = "The profile to use when none is named."},
+      {.name = "Profiles", .type = Mapping, .help = "The profiles, by name.", .is_named = true, .members = {
+          {.name = "Backend", .type = Choice, .help = "Where tasks run; `volc` if absent.", .choices = {"volc", "slurm"}},
+          {.name = "Credentials", .help = "The section of `~/.volc/credentials` to use; if absent, the one with the profile's name, else `default`."},
+          {.name = "Region", .help = "Such as `cn-beijing`."},
+          {.name = "Endpoint", .help = "One base URL for the API, the log service and object storage, in place of the vendor's hosts."},
+          {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
+          {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
+          {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request. If absent it is 30 seconds, and 65 for a log search, which the service may work on for 55."},
+          {.name = "LogLag", .type = TimeSpan, .help = "How late a log line may arrive. A task's last lines are awaited for this long; 10 seconds if absent."},
+          {.name = "RetryLag", .type = TimeSpan, .help = "How long a retry that is due is awaited before the task counts as failed; 120 seconds if absent."},
+          {.name = "MaxRequests", .type = Integer, .help = "How many requests may be under way at once; 32 if absent.", .minimum = 1, .maximum = 256},
+          {.name = "MostRequests", .type = Integer, .help = "An older name for `MaxRequests`, which wins if both are given.", .minimum = 1, .maximum = 256},
+          {.name = "Settle", .type = TimeSpan, .help = "How long a create with no clear reply is looked for before it is sent again; 30 seconds if absent."},
+          {.name = "NoCheck", .type = Boolean, .help = "As `submit --no-check`."},
+          {.name = "NoConvert", .type = Boolean, .help = "As `submit --no-convert`."},
+          {.name = "IgnoreAccessType", .type = Boolean, .help = "As `submit --ignore-access-type`."},
+          {.name = "CodeBucket", .help = "The TOS bucket that code is uploaded to."},
+          {.name = "CodeLimit", .type = Gibibytes, .help = "The most code that a task may upload; 5 GiB if absent.", .minimum = 0, .maximum = 50},
+          {.name = "Image", .help = "The image for `run`, `debug`, `shell` and `sbatch`."},
+          {.name = "Mounts", .help = "Storages for `run`, `debug` and `shell`, each as `--mount` takes it.", .is_list = true},
+          {.name = "TimeLimit", .type = TimeSpan, .help = "The deadline for `run`, `debug` and `shell`."},
+          {.name = "Host", .help = "Slurm: the login node, as `ssh` takes it; this machine if absent."},
+          {.name = "SshOptions", .help = "More arguments for `ssh`, to a login node or a dev box.", .is_list = true},
+          {.name = "WorkDir", .help = "Slurm: a folder of yours that the compute nodes see; `~/ml_task` if absent."},
+          {.name = "Setup", .help = "Slurm: bash that each instance runs first, such as `module load`. Its last status must be 0.", .is_prose = true},
+          {.name = "Gres", .help = "Slurm: the cards' name, such as `gpu:a100` or `dcu`; if absent, the partition's only kind, else `gpu`."},
+          {.name = "Account", .help = "Slurm: `--account`."},
+          {.name = "Qos", .help = "Slurm: `--qos`."},
+          {.name = "Comment", .help = "Slurm: `--comment`, by which some sites bill.", .is_prose = true},
+          {.name = "CoresPerCard", .type = Number, .help = "Slurm: a role with cards gets this many cores for each, whatever its file says.", .minimum = 1},
+          {.name = "SbatchOptions", .help = "Slurm: more `#SBATCH` lines, such as `--constraint=a100`.", .is_list = true},
+          {.name = "Flavors", .type = Mapping, .help = "Slurm: what a named flavor is here; if absent, its size on Volcengine.", .is_named = true, .members = {
+              {.name = "CPU", .type = Number, .help = "Cores.", .required = true, .minimum = 1},
+              {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .required = true, .minimum = 0.001},
+              {.name = "GPUNum", .type = Integer, .help = "Cards.", .minimum = 0},
+          }},
+          {.name = "Container", .type = Choice, .help = "Slurm: what runs the task's image; `none` if absent.", .choices = {"none", "apptainer", "pyxis"}},
+          {.name = "Paths", .help = "Slurm, with a container: for each `MountPath`, the cluster's folder to put there.", .is_named = true},
+      }},
+  }};
+}
+// clang-format on
+
+}  // namespace
+
+const Key& config_keys() {
+  static const Key table = make_config_keys();
+  return table;
+}
+
+}  // namespace ml_task
