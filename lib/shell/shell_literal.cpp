@@ -16,7 +16,7 @@ std::string in_single_quotes(std::string_view value) {
   return replace_all(value, "'", R"('\'')");
 }
 
-/// The characters before which a backslash is dropped, in a place that is like double quotes.
+/// Returns the characters that a backslash escapes, in a place that is like double quotes.
 std::string_view escapable_in(Syntax syntax) {
   if (syntax == Syntax::QuotedDefault) {
     return "\\$`\"}";
@@ -29,7 +29,8 @@ std::string_view escapable_in(Wrapper::Kind backticks) {
                                                                   : Syntax::HereDocument);
 }
 
-/// bash's parser acts on `'` and `<(` there, though they are text in the end.
+/// Quotes a value for `"${x:-…}"`. There bash's parser acts on `'` and `<(`, although they end up
+/// as text.
 std::string in_quoted_default(std::string_view value) {
   const std::string text =
       replace_all(with_backslashes(value, escapable_in(Syntax::QuotedDefault)), "'", R"("'")");
@@ -69,7 +70,8 @@ class LiteralReader {
   /// `next` is the character after the text.
   LiteralReader(std::string_view text, char next) : rest_(text), next_(next) {}
 
-  /// For double quotes and what is like them: `active` must be escaped, and `escapable` may be.
+  /// Reads text in double quotes or a similar place. The characters in `active` must be escaped,
+  /// and those in `escapable` may be.
   std::optional<std::string> read_escapes(std::string_view active, std::string_view escapable) && {
     while (!rest_.empty()) {
       if (!read_escaped_letter(active, escapable)) {
@@ -79,7 +81,8 @@ class LiteralReader {
     return value_;
   }
 
-  /// Returns the syntax in force at the end through `syntax`.
+  /// Reads text in which single quotes have their meaning. It sets `syntax` to the one in force at
+  /// the end.
   std::optional<std::string> read_quotes(Syntax& syntax, const Place& place) && {
     const Syntax unquoted =
         syntax == Syntax::Single || syntax == Syntax::Escaped ? Syntax::Bare : syntax;
@@ -90,8 +93,11 @@ class LiteralReader {
         rest_.remove_prefix(1);
       } else if (syntax == Syntax::Single) {
         keep(0);
-      } else if (!(is_quoted ? read_in_escaped_quotes() : read_unquoted(syntax, place))) {
-        return std::nullopt;
+      } else {
+        const bool is_text = is_quoted ? read_in_escaped_quotes() : read_unquoted(syntax, place);
+        if (!is_text) {
+          return std::nullopt;
+        }
       }
     }
     return value_;
@@ -121,11 +127,14 @@ class LiteralReader {
 
   [[nodiscard]] char second() const { return rest_.size() > 1 ? rest_[1] : next_; }
 
+  /// This and the next two functions read one character. They return false if bash would act on it.
   bool read_escaped_letter(std::string_view active, std::string_view escapable) {
     const bool is_backslash = rest_.starts_with('\\');
     const bool escapes = is_backslash && is_among(second(), escapable);
-    if ((!escapes && is_among(rest_.front(), active)) || (is_backslash && second() == '\n') ||
-        (escapes && rest_.size() == 1)) {
+    const bool is_active = !escapes && is_among(rest_.front(), active);
+    const bool joins_lines = is_backslash && second() == '\n';
+    const bool escapes_following_text = escapes && rest_.size() == 1;
+    if (is_active || joins_lines || escapes_following_text) {
       return false;
     }
     keep(escapes ? 1 : 0);
@@ -158,7 +167,7 @@ class LiteralReader {
            (value_.empty() && is_among(letter, "#~!"));
   }
 
-  /// Also for a subscript, where spaces are text too.
+  /// This also serves a subscript, where spaces are text too.
   [[nodiscard]] bool is_active_in_pattern(Use use) const {
     const char letter = rest_.front();
     const bool opens_group = letter == '(' && (value_.empty() || is_among(value_.back(), "<>@+!"));
@@ -177,6 +186,7 @@ class LiteralReader {
   std::string value_;
 };
 
+/// Reads a value's text after any backticks around it have taken their backslashes.
 std::optional<std::string> read_unwrapped(const std::string& text, const Place& place,
                                           std::string_view following) {
   LiteralReader reader(text, following.empty() ? '\n' : following.front());
@@ -237,7 +247,7 @@ std::optional<std::string> read_literal(std::string_view written, const Place& p
       text = LiteralReader(*text, next).read_escapes("`", escapable_in(wrapper.kind));
     } else if (wrapper.kind == Wrapper::Kind::HereDocument &&
                !LiteralReader(*text, next).read_escapes("", "\\")) {
-      text.reset();  // a backslash would join two lines
+      return std::nullopt;  // A backslash would join two lines.
     }
     if (!text) {
       return std::nullopt;

@@ -4,9 +4,18 @@
 
 #include "shell/shell_script.hpp"
 
-// The reader behind read_script(). shell_script.cpp reads commands, and shell_words.cpp words.
+// The parser behind read_script(). shell_script.cpp has the part that reads commands, and
+// shell_words.cpp the part that reads words.
 
 namespace ml_task::shell {
+
+/// The word after `<<`, without its quotes. If it has any, bash expands nothing in the document.
+struct EndWord {
+  std::string text;
+  bool is_quoted = false;
+};
+
+EndWord read_end_word(std::string_view written);
 
 class Reader {
  public:
@@ -38,7 +47,7 @@ class Reader {
     bool is_literal = false;
   };
 
-  /// Enters a construct for as long as it lives.
+  /// Sets the syntax and the use of the current place, until it is destroyed.
   class Scope {
    public:
     Scope(Reader& reader, Syntax syntax, Use use);
@@ -59,15 +68,18 @@ class Reader {
   [[nodiscard]] bool is_done() const { return at_ == text_.size(); }
   /// Moves on, and notes a place for each value_mark on the way.
   void advance(std::size_t size);
+  /// Moves past `text` and returns true, if it comes next.
   bool take(std::string_view text);
 
   bool read_operator(Draft& draft);
+  void read_subshell(Draft& draft);
   void read_redirection();
   void read_command_word(Draft& draft);
   void end_command(Draft& draft, std::string_view ending);
   void mark_uses(std::span<const Word> words);
   void mark_use(const Word& word, Use use);
   void note_here_document();
+  void read_here_document_body(const PendingDocument& pending, std::size_t size);
   void read_here_documents();
 
   Word read_word(bool may_assign);

@@ -27,7 +27,47 @@ bool is_comparison(std::string_view word) {
   return is_any(word, {"-eq", "-ne", "-lt", "-le", "-gt", "-ge"});
 }
 
+bool is_keyword(std::string_view word) {
+  return is_any(word, {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac",
+                       "{", "}", "!", "time"});
+}
+
+struct HereDocumentSize {
+  std::size_t body = 0;
+  std::size_t end_word = 0;  ///< with the tabs before it; 0 if the document is never ended
+};
+
+/// Measures the here-document whose body `text` starts with.
+HereDocumentSize measure_here_document(std::string_view text, const HereDocument& document,
+                                       bool is_literal) {
+  std::size_t at = 0;
+  bool continues_line = false;
+  while (at < text.size()) {
+    const std::string_view line = text.substr(at, text.find('\n', at) - at);
+    const std::size_t tabs =
+        document.strips_tabs ? std::min(line.find_first_not_of('\t'), line.size()) : 0;
+    const std::string_view content = line.substr(tabs);
+    const bool ends_substitution =
+        document.is_substituted && content.starts_with(document.end_word + ')');
+    if (!continues_line && (content == document.end_word || ends_substitution)) {
+      return {.body = at, .end_word = tabs + document.end_word.size()};
+    }
+    const std::size_t final_backslashes = line.size() - (line.find_last_not_of('\\') + 1);
+    continues_line = !is_literal && final_backslashes % 2 == 1;
+    at += line.size() + 1;
+  }
+  return {.body = text.size()};
+}
+
 }  // namespace
+
+EndWord read_end_word(std::string_view written) {
+  std::string text(written);
+  std::erase_if(text,
+                [](char letter) { return letter == '\'' || letter == '"' || letter == '\\'; });
+  const bool is_quoted = text.size() != written.size();
+  return {std::move(text), is_quoted};
+}
 
 void Reader::read_commands(bool is_in_group) {
   Draft draft;
@@ -76,17 +116,22 @@ bool Reader::read_operator(Draft& draft) {
       end_command(draft, ";");
     }
   } else if (take("(")) {
-    draft.words.clear();  // the name of a function that is being defined
-    end_command(draft, ";");
-    const Scope group(*this, Syntax::Bare);
-    read_commands(true);
-    draft.command.keywords.emplace_back(")");
+    read_subshell(draft);
   } else {
     const std::string_view ending = rest().substr(0, sees("&&") || sees("||") ? 2 : 1);
     advance(sees("|&") ? 2 : ending.size());
     end_command(draft, ending);
   }
   return true;
+}
+
+/// Reads the commands after a `(`, and the `)` that ends them.
+void Reader::read_subshell(Draft& draft) {
+  draft.words.clear();  // A word before the `(` is the name of a function that is being defined.
+  end_command(draft, ";");
+  const Scope group(*this, Syntax::Bare);
+  read_commands(true);
+  draft.command.keywords.emplace_back(")");
 }
 
 void Reader::read_redirection() {
@@ -96,8 +141,9 @@ void Reader::read_redirection() {
     return;
   }
   const bool is_reread = sees(">&");
-  if (!take("<<<") && !take("&>>") && !take("&>") && !take(">>") && !take(">&") && !take("<&") &&
-      !take(">|") && !take("<>")) {
+  const bool has_long_operator = take("<<<") || take("&>>") || take("&>") || take(">>") ||
+                                 take(">&") || take("<&") || take(">|") || take("<>");
+  if (!has_long_operator) {
     advance(1);
   }
   advance(rest().find_first_not_of(" \t"));
@@ -118,8 +164,7 @@ void Reader::read_command_word(Draft& draft) {
     for (std::size_t i = word.first_place; i < word.end_place && name != "exec"; ++i) {
       script_.places[i].neighbour = Neighbour::Redirection;
     }
-  } else if (is_first && is_any(word.text, {"if", "then", "elif", "else", "fi", "while", "until",
-                                            "do", "done", "esac", "{", "}", "!", "time"})) {
+  } else if (is_first && is_keyword(word.text)) {
     draft.command.keywords.emplace_back(word.text);
     draft.is_in_pattern = false;
   } else if (is_first && is_assignment(word.text)) {
@@ -170,11 +215,12 @@ void Reader::mark_uses(std::span<const Word> words) {
     }
     const bool is_in_name = word.find(value_mark) < word.find('=') && name != "export";
     const bool is_whole_array = declares_array && !contains(word, "=(");
-    if (name == "let" || declares_integer ||
-        (name == "[[" && (is_comparison(before) || is_comparison(after)))) {
+    const bool is_compared = name == "[[" && (is_comparison(before) || is_comparison(after));
+    const bool is_read_into = name == "read" && !is_any(before, {"-p", "-d"});
+    const bool is_variable_name = name == "unset" || is_read_into || (takes_v && before == "-v");
+    if (name == "let" || declares_integer || is_compared) {
       mark_use(words[i], Use::Arithmetic);
-    } else if ((declares && (is_in_name || is_whole_array)) || (takes_v && before == "-v") ||
-               name == "unset" || (name == "read" && !is_any(before, {"-p", "-d"}))) {
+    } else if (is_variable_name || (declares && (is_in_name || is_whole_array))) {
       mark_use(words[i], Use::Reread);
     }
   }
@@ -194,49 +240,41 @@ void Reader::note_here_document() {
   const bool strips_tabs = take("-");
   advance(rest().find_first_not_of(" \t"));
   const Scope name(*this, Syntax::Bare, Use::Word);
-  std::string word(read_word(false).text);
-  const bool is_literal = std::erase_if(word, [](char letter) {
-                            return letter == '\'' || letter == '"' || letter == '\\';
-                          }) > 0;
-  pending_.push_back({script_.here_documents.size(), is_literal});
-  script_.here_documents.push_back({std::move(word), strips_tabs, place_.substitutions > 0});
+  EndWord word = read_end_word(read_word(false).text);
+  pending_.push_back({.index = script_.here_documents.size(), .is_literal = word.is_quoted});
+  script_.here_documents.push_back({.end_word = std::move(word.text),
+                                    .strips_tabs = strips_tabs,
+                                    .is_substituted = place_.substitutions > 0});
 }
 
+/// Reads the bodies of the here-documents that the last line started.
 void Reader::read_here_documents() {
-  for (const auto [index, is_literal] : std::exchange(pending_, {})) {
-    const HereDocument document = script_.here_documents[index];
-    std::size_t size = 0;
-    std::size_t end_size = 0;
-    for (bool is_joined = false; size < rest().size();) {
-      const std::string_view line = rest().substr(size, rest().find('\n', size) - size);
-      const std::size_t tabs =
-          document.strips_tabs ? std::min(line.find_first_not_of('\t'), line.size()) : 0;
-      const std::string_view text = line.substr(tabs);
-      const bool ends_substitution =
-          document.is_substituted && text.starts_with(document.end_word + ')');
-      if (!is_joined && (text == document.end_word || ends_substitution)) {
-        end_size = tabs + document.end_word.size();
-        break;
-      }
-      const std::size_t backslashes = line.size() - (line.find_last_not_of('\\') + 1);
-      is_joined = !is_literal && backslashes % 2 == 1;
-      size = std::min(size + line.size() + 1, rest().size());
-    }
-
-    Place place = place_;
-    // With a value in its end word, a document could end anywhere.
-    place.use = document.end_word.find(value_mark) == std::string::npos ? Use::Text : Use::Word;
-    place.wrappers.push_back(
-        {is_literal ? Wrapper::Kind::LiteralHereDocument : Wrapper::Kind::HereDocument, index});
-    Reader body(rest().substr(0, size), std::move(place), depth_, script_);
-    const Scope inside(body, is_literal ? Syntax::LiteralHereDocument : Syntax::HereDocument);
-    while (!body.is_done()) {
-      is_literal ? body.advance(size) : body.read_quoted_piece();
-    }
-    at_ += size;
+  for (const PendingDocument& pending : std::exchange(pending_, {})) {
+    const HereDocumentSize size =
+        measure_here_document(rest(), script_.here_documents[pending.index], pending.is_literal);
+    read_here_document_body(pending, size.body);
     const Scope name(*this, Syntax::Bare, Use::Word);
-    advance(end_size);
+    advance(size.end_word);
   }
+}
+
+void Reader::read_here_document_body(const PendingDocument& pending, std::size_t size) {
+  const std::string& end_word = script_.here_documents[pending.index].end_word;
+  Place place = place_;
+  // With a value in its end word, a document could end anywhere.
+  place.use = end_word.find(value_mark) == std::string::npos ? Use::Text : Use::Word;
+  place.wrappers.push_back(
+      {pending.is_literal ? Wrapper::Kind::LiteralHereDocument : Wrapper::Kind::HereDocument,
+       pending.index});
+  Reader body(rest().substr(0, size), std::move(place), depth_, script_);
+  const Scope inside(body, pending.is_literal ? Syntax::LiteralHereDocument : Syntax::HereDocument);
+  if (pending.is_literal) {
+    body.advance(size);
+  }
+  while (!body.is_done()) {
+    body.read_quoted_piece();
+  }
+  at_ += size;
 }
 
 Script read_script(std::string_view text) {

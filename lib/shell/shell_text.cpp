@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "shell/quoting.hpp"
+#include "shell/shell_reader.hpp"
 #include "util/text.hpp"
 
 namespace ml_task {
@@ -16,14 +17,18 @@ class Scanner {
   std::vector<Quoting> scan() && {
     while (!rest().empty()) {
       const Quoting quoting = open_.back();
-      if (quoting == Quoting::Single) {
-        rest().starts_with('\'') ? close() : take(1);
+      const char closing_quote = quoting == Quoting::Single ? '\'' : '"';
+      const bool is_in_quotes = quoting == Quoting::Single || quoting == Quoting::Double;
+      if (is_in_quotes && rest().starts_with(closing_quote)) {
+        close();
+      } else if (quoting == Quoting::Single) {
+        take(1);
       } else if (rest().starts_with('\\')) {
         take(2);
       } else if (rest().starts_with("$(")) {
         open(2, Quoting::None);
       } else if (rest().starts_with('"')) {
-        quoting == Quoting::Double ? close() : open(1, Quoting::Double);
+        open(1, Quoting::Double);
       } else if (quoting == Quoting::Double) {
         take(1);
       } else {
@@ -40,6 +45,7 @@ class Scanner {
   };
 
   [[nodiscard]] std::string_view rest() const { return command_.substr(marks_.size()); }
+  /// Marks the next bytes with their quoting, and moves past them.
   void take(std::size_t size, Quoting quoting) {
     marks_.insert(marks_.end(), std::min(size, rest().size()), quoting);
   }
@@ -52,7 +58,10 @@ class Scanner {
 
   void close() {
     take(1);
-    open_.resize(std::max<std::size_t>(open_.size() - 1, 1));  // a `case` pattern closes nothing
+    // The `)` of a `case` pattern closes nothing, so the outermost level always stays.
+    if (open_.size() > 1) {
+      open_.pop_back();
+    }
   }
 
   void scan_unquoted() {
@@ -80,12 +89,11 @@ class Scanner {
 
   void note_here_document() {
     take(rest().find_first_not_of("<- "));
-    std::string word(rest().substr(0, rest().find_first_of(" \t\n;|&<>()")));
-    const bool is_literal = std::erase_if(word, [](char letter) {
-                              return letter == '\'' || letter == '"' || letter == '\\';
-                            }) > 0;
-    if (!parse_integer(word)) {  // a shift, in arithmetic
-      pending_ = {word, is_literal ? Quoting::LiteralHereDocument : Quoting::HereDocument};
+    const shell::EndWord word =
+        shell::read_end_word(rest().substr(0, rest().find_first_of(" \t\n;|&<>()")));
+    const bool is_arithmetic_shift = parse_integer(word.text).has_value();
+    if (!is_arithmetic_shift) {
+      pending_ = {word.text, word.is_quoted ? Quoting::LiteralHereDocument : Quoting::HereDocument};
     }
   }
 

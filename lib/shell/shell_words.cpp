@@ -1,3 +1,5 @@
+// The part of Reader that reads one word, with its quotes and expansions.
+
 #include <algorithm>
 #include <utility>
 
@@ -13,7 +15,7 @@ std::size_t name_size(std::string_view text) {
   return std::min(text.find_first_not_of(name_letters), text.size());
 }
 
-/// As name_size(), for a name that may hold values.
+/// Returns the size of a name that may hold value marks.
 std::size_t marked_name_size(std::string_view text) {
   std::size_t size = name_size(text);
   while (text.substr(size).starts_with(value_mark)) {
@@ -22,7 +24,7 @@ std::size_t marked_name_size(std::string_view text) {
   return size;
 }
 
-/// Whether the `((` that `text` starts with is closed by `))`. If not, it opens two groups.
+/// Returns whether the `((` that `text` starts with is closed by `))`. If not, it opens two groups.
 bool is_arithmetic(std::string_view text) {
   int open = 0;
   for (std::size_t at = 1; at < text.size(); ++at) {
@@ -68,16 +70,18 @@ void Reader::advance(std::size_t size) {
 }
 
 bool Reader::take(std::string_view text) {
-  const bool is_there = sees(text);
-  advance(is_there ? text.size() : 0);
-  return is_there;
+  if (!sees(text)) {
+    return false;
+  }
+  advance(text.size());
+  return true;
 }
 
 Reader::Word Reader::read_word(bool may_assign) {
   const std::size_t start = at_;
   const std::size_t first_place = script_.places.size();
-  if (const std::size_t size = marked_name_size(rest());
-      may_assign && size > 0 && rest().substr(size).starts_with('[')) {
+  const std::size_t size = marked_name_size(rest());
+  if (may_assign && size > 0 && rest().substr(size).starts_with('[')) {  // as in `a[1]=b`
     advance(size);
     read_expression('[', ']', Use::Subscript);
   }
@@ -137,7 +141,7 @@ void Reader::read_piece() {
   }
 }
 
-/// As read_piece(), where quotes are ordinary characters.
+/// Reads one character, or one whole construct, where quotes are ordinary characters.
 void Reader::read_quoted_piece() {
   if (sees("$")) {
     read_dollar();
@@ -177,7 +181,9 @@ void Reader::read_braces() {
   const std::string_view name = rest().substr(0, name_size(rest()));
   {
     const Scope in_name(*this, place_.syntax, Use::Word);
-    advance(sees_any("#!@*?$-") ? 1 : 0);
+    if (sees_any("#!@*?$-")) {
+      advance(1);
+    }
     advance(marked_name_size(rest()));
   }
   if (sees("[")) {
@@ -249,8 +255,11 @@ void Reader::read_backticks() {
 void Reader::read_balanced(char open, char close) {
   int unclosed = 0;
   while (!is_done()) {
-    unclosed += text_[at_] == open ? 1 : 0;
-    unclosed -= text_[at_] == close ? 1 : 0;
+    if (text_[at_] == open) {
+      ++unclosed;
+    } else if (text_[at_] == close) {
+      --unclosed;
+    }
     if (const std::size_t size = name_size(rest()); size > 0) {
       script_.assigned.emplace_back(rest().substr(0, size));
       advance(size);
