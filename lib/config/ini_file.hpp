@@ -16,7 +16,6 @@ class IniFile {
   /// Reads the file. A file that does not exist reads as empty.
   explicit IniFile(Path path);
 
-  [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] Strings sections() const;
   [[nodiscard]] bool has_section(const std::string& section) const;
   /// Returns the key's last value in the section, or an empty string.
