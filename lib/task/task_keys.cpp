@@ -118,6 +118,9 @@ Field<Storage> storage_text_field(const StorageField& text) {
 }
 
 // clang-format off
+// The keys of a nested mapping are written in the order of its table, and a task's hash depends on
+// that order. So add rows, but do not move them.
+
 Fields<Storage> all_storage_fields(bool needs_mount_path) {
   Fields<Storage> fields{
       field(&Storage::type, {.name = "Type", .type = Choice, .help = "The kind of storage.", .required = true, .choices = all_names(storage_type_names)}, Always),
@@ -206,7 +209,7 @@ Fields<MetricsService> service_fields() {
   };
 }
 
-/// The order of these rows is the order in the manual.
+/// The order of these rows is the order in the manual. writer.cpp has their order in an export.
 Fields<Task> make_task_fields() {
   return {
       field(&Task::name, {.name = "TaskName", .help = "Up to 200 letters, digits, Chinese characters, `-` and `_`. Need not be unique.", .required = true, .other_names = {"Name", "JobName"}}, Always),

@@ -8,8 +8,8 @@
 namespace ml_task {
 namespace {
 
-/// The order of the keys in an export, which follows the vendor's. A new key need not be listed:
-/// it comes after these.
+/// The order of the keys in an export, which follows the vendor's. Never change it: a task's hash
+/// depends on it. A new key need not be listed, and then comes after these.
 // clang-format off
 constexpr auto export_order = std::to_array<std::string_view>({
     "TaskName", "Description", "Entrypoint", "Args", "Tags", "UserCodePath", "RemoteMountCodePath",
