@@ -117,6 +117,10 @@ TEST_CASE("the YAML reader refuses a mistake with its place and its cause") {
            {"a: [b,,c]", "1:4", "not closed"},
            {"a: [b\nc: d", "1:4", "not closed"},
            {"- {a: b\n- c", "1:3", "not closed"},
+           {"- {a: - b}", "1:3", "not closed"},
+           {"a: 1\n\"b", "2:1", "never closed"},
+           {"a: 1\n* b: c\n", "2:1", "reference"},
+           {"a: b\x01", "1:5", "control character 0x01"},
            {"a: {b: ${C}}", "1:4", "not closed"},
            {"a: &>log b", "1:4", "reference"},
            {"a: * b", "1:4", "reference"},
@@ -148,6 +152,8 @@ TEST_CASE("the YAML reader takes tabs for indentation when their width makes no 
   for (const auto& [text, fixed] : std::vector<std::pair<std::string, std::string>>{
            {"a:\n\tb: 1", "a:\n    b: 1"},
            {"a:\n\t- b: 1\n\t\tc: 2", "a:\n  - b: 1\n    c: 2"},
+           {"a:\n        b: 1\n\tc: 2", "a:\n        b: 1\n        c: 2"},
+           {"a: |\n\tb\n\t\tc：d", "a: |\n    b\n    \tc：d"},
            {"a: |\n\tb\n\t\tc\n", "a: |\n    b\n    \tc\n"}}) {
     INFO(text);
     const SourcePtr source = make_source("file", text);
