@@ -16,21 +16,16 @@ class Scanner {
 
   std::vector<Quoting> scan() && {
     while (!rest().empty()) {
-      const Quoting quoting = open_.back();
-      const char closing_quote = quoting == Quoting::Single ? '\'' : '"';
-      const bool is_in_quotes = quoting == Quoting::Single || quoting == Quoting::Double;
-      if (is_in_quotes && rest().starts_with(closing_quote)) {
-        close();
-      } else if (quoting == Quoting::Single) {
-        take(1);
+      if (open_.back() == Quoting::Single) {
+        scan_single_quoted();
       } else if (rest().starts_with('\\')) {
         take(2);
       } else if (rest().starts_with("$(")) {
         open(2, Quoting::None);
+      } else if (open_.back() == Quoting::Double) {
+        scan_double_quoted();
       } else if (rest().starts_with('"')) {
         open(1, Quoting::Double);
-      } else if (quoting == Quoting::Double) {
-        take(1);
       } else {
         scan_unquoted();
       }
@@ -61,6 +56,19 @@ class Scanner {
     // The `)` of a `case` pattern closes nothing, so the outermost level always stays.
     if (open_.size() > 1) {
       open_.pop_back();
+    }
+  }
+
+  void scan_single_quoted() {
+    take(rest().find('\''));
+    close();
+  }
+
+  void scan_double_quoted() {
+    if (rest().starts_with('"')) {
+      close();
+    } else {
+      take(1);
     }
   }
 
