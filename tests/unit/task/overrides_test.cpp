@@ -1,5 +1,7 @@
 // What the command line changes in a task: `--set`, `--var`, variables and secrets.
 
+#include <fmt/core.h>
+
 #include "document/render.hpp"
 #include "task/secrets.hpp"
 #include "task/task_file.hpp"
@@ -99,8 +101,8 @@ TEST_CASE("task: --var fills only its own name and quotes only in a command") {
            {"Args", "${V}", "a b"},
            {"Args", "-x ${V}", "-x 'a b'"}}) {
     INFO(written);
-    const TaskFile file =
-        file_overridden_by({.template_values = {{"V", "a b"}}}, {key + ": '" + written + "'"});
+    const TaskFile file = file_overridden_by({.template_values = {{"V", "a b"}}},
+                                             {fmt::format("{}: '{}'", key, written)});
     CHECK(file.document()[key].text == filled);
   }
 }
