@@ -4,7 +4,7 @@
 
 namespace ml_task {
 
-/// What requests are signed with. Never printed.
+/// The keys that sign requests. Never print them.
 struct AccessKeys {
   std::string id;
   std::string secret;

@@ -7,14 +7,13 @@
 
 namespace ml_task {
 
-/// The waits between attempts at something that fails for a while. Each is twice the last, up to a
-/// limit, plus up to as much again at random, so that clients that failed together do not return
-/// together.
+/// Waits between retries. The wait doubles each time, up to a limit. A random jitter of up to the
+/// same length is added, so that clients that failed together do not retry together.
 class Backoff {
  public:
   [[nodiscard]] int retries() const { return retries_; }
   [[nodiscard]] Instant::duration elapsed() const { return steady_now() - started_; }
-  /// Sleeps for the next wait, or throws Interrupted.
+  /// Sleeps until the next retry is due. Throws Interrupted.
   void wait();
 
  private:

@@ -4,16 +4,16 @@
 
 namespace ml_task {
 
-/// A private file that may be lost or cut short at any time, so that nothing here fails or waits
-/// for the disk. Its reader must check what it gets.
+/// One private file in a cache folder. No method throws or syncs the disk, so the file may be lost
+/// or truncated at any time. The caller must check what it reads.
 class CacheFile {
  public:
-  /// `subject` may be any text. With an empty `folder`, nothing is kept.
+  /// `subject` is the cache key, and may be any text. If `folder` is empty, nothing is cached.
   CacheFile(const Path& folder, std::string_view subject);
 
-  /// Empty if there is none.
+  /// Returns an empty string if there is no file.
   [[nodiscard]] std::string read() const;
-  /// It also clears the folder of files that have not been written for a month.
+  /// Replaces the content, and deletes the folder's files that have not been written for a month.
   void replace(std::string_view content) const;
   /// Does nothing if there is no file.
   void append(std::string_view content) const;

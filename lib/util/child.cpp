@@ -14,6 +14,7 @@
 namespace ml_task {
 namespace {
 
+/// Appends one block to `text`. Closes `source` at its end, or if the read fails.
 void read_some(Descriptor& source, std::string& text) {
   std::array<char, 65536> block{};
   const ssize_t size = read(source.get(), block.data(), block.size());
@@ -24,13 +25,23 @@ void read_some(Descriptor& source, std::string& text) {
   }
 }
 
-/// It leaves the status to be collected.
+/// Removes from `input` what was written. Drops all of it if the reader has closed the pipe.
+void write_some(const Descriptor& target, std::string_view& input) {
+  const ssize_t size = write(target.get(), input.data(), input.size());
+  if (size >= 0) {
+    input.remove_prefix(size);
+  } else if (errno == EPIPE) {
+    input.remove_prefix(input.size());
+  }
+}
+
+/// Does not reap the child, so its status can still be collected.
 bool has_ended(pid_t child) {
   siginfo_t info{};
   return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-void nap() {
+void sleep_briefly() {
   poll(nullptr, 0, 1);
 }
 
@@ -38,12 +49,12 @@ void nap() {
 bool end_with(int signal, pid_t child) {
   kill(child, signal);
   kill(child, SIGCONT);  // a stopped process does not act on SIGTERM
-  const auto give_up = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   while (!has_ended(child)) {
-    if (std::chrono::steady_clock::now() > give_up) {
+    if (std::chrono::steady_clock::now() > deadline) {
       return false;
     }
-    nap();
+    sleep_briefly();
   }
   return true;
 }
@@ -75,12 +86,12 @@ Child::~Child() {
 }
 
 bool Child::pump(std::string_view& input, pollfd* also) {
-  constexpr int moment_ms = 100;
+  constexpr int timeout_ms = 100;
   std::array<pollfd, 4> streams{{{.fd = input.empty() ? -1 : input_.get(), .events = POLLOUT},
                                  {.fd = output_.get(), .events = POLLIN},
                                  {.fd = errors_.get(), .events = POLLIN},
                                  also == nullptr ? pollfd{.fd = -1} : *also}};
-  const int ready = poll(streams.data(), streams.size(), moment_ms);
+  const int ready = poll(streams.data(), streams.size(), timeout_ms);
   if (also != nullptr) {
     also->revents = ready > 0 ? streams[3].revents : short{};
   }
@@ -88,9 +99,7 @@ bool Child::pump(std::string_view& input, pollfd* also) {
     return false;
   }
   if (streams[0].revents != 0) {
-    const ssize_t size = write(input_.get(), input.data(), input.size());
-    const bool is_broken = size < 0 && errno == EPIPE;
-    input.remove_prefix(is_broken ? input.size() : std::max<ssize_t>(size, 0));
+    write_some(input_, input);
   }
   if (streams[2].revents != 0) {
     read_some(errors_, errors);
@@ -106,14 +115,17 @@ int Child::finish() {
   while (!is_done() || !has_ended(pid_)) {
     throw_if_interrupted();
     if (is_done() && !errors_.is_open()) {
-      nap();
+      sleep_briefly();
     } else {
       pump();
     }
   }
-  // Not to its end: something that it started may hold its standard error, and write on for ever.
+  // Only a few more reads: a process that the child started may write to this pipe for ever.
   constexpr int max_last_reads = 16;
-  for (int reads = 0; reads < max_last_reads && errors_.is_open() && pump(); ++reads) {
+  for (int reads = 0; reads < max_last_reads; ++reads) {
+    if (!errors_.is_open() || !pump()) {
+      break;
+    }
   }
   return wait_for_exit(std::exchange(pid_, 0));
 }

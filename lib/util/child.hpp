@@ -10,8 +10,8 @@
 
 namespace ml_task {
 
-/// A program whose three standard streams are ours. If it still runs when this ends, it gets
-/// SIGTERM, and SIGKILL two seconds later.
+/// A child process whose standard input, output and error are pipes to us. If it is still running,
+/// the destructor sends it SIGTERM, and SIGKILL two seconds later.
 class Child {
  public:
   explicit Child(Program program);
@@ -19,18 +19,18 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  /// Waits a moment for any stream to be ready, takes from `input` what the program will read, and
-  /// adds what it has written to `output` and `errors`. Returns whether anything moved. It waits on
-  /// `also` as well, and fills in its `revents`.
+  /// Waits up to 100 ms for a pipe to be ready, and returns whether one was. It removes from
+  /// `input` what the child accepts, and appends what the child wrote to `output` and `errors`. If
+  /// `also` is given, it polls that too, and fills in its `revents`.
   bool pump(std::string_view& input, pollfd* also = nullptr);
   bool pump() {
     std::string_view nothing;
     return pump(nothing);
   }
   void close_input() { input_ = {}; }
-  /// Whether it has closed its standard output.
+  /// Returns whether the child has closed its standard output.
   [[nodiscard]] bool is_done() const { return !output_.is_open(); }
-  /// Reads to the end, and returns its status as a shell would. Throws Interrupted.
+  /// Reads all output, and returns the exit status as a shell would. Throws Interrupted.
   int finish();
 
   std::string output;

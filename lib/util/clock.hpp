@@ -4,7 +4,7 @@
 
 #include "util/time.hpp"
 
-// Where now(), steady_now() and pause_for() get their time, so that a test can control it.
+// now(), steady_now() and pause_for() get their time from a Clock, so that a test can control it.
 
 namespace ml_task {
 
@@ -23,7 +23,7 @@ class Clock {
 
 /// Returns the machine's clock, unless use_clock() has replaced it.
 Clock& current_clock();
-/// Null brings back the machine's clock. No other thread may be running.
+/// Replaces the clock; null restores the machine's. Call it only while no other thread runs.
 void use_clock(Clock* clock);
 
 inline Instant steady_now() {

@@ -16,6 +16,20 @@ bool is_on_nfs(const Path& path) {
   return statfs(path.c_str(), &file_system) == 0 && file_system.f_type == NFS_SUPER_MAGIC;
 }
 
+void bind_values(sqlite3_stmt* statement, const std::vector<Database::Value>& values) {
+  int position = 1;
+  for (const Database::Value& value : values) {
+    if (const auto* const text = std::get_if<std::string_view>(&value)) {
+      // An empty view may hold a null pointer, which SQLite would store as NULL.
+      const char* const bytes = text->empty() ? "" : text->data();
+      sqlite3_bind_text64(statement, position, bytes, text->size(), SQLITE_STATIC, SQLITE_UTF8);
+    } else {
+      sqlite3_bind_int64(statement, position, std::get<std::int64_t>(value));
+    }
+    ++position;
+  }
+}
+
 }  // namespace
 
 std::int64_t Database::Row::integer(int column) const {
@@ -38,6 +52,7 @@ Database::Database(Path path) : path_(std::move(path)), connection_(nullptr, sql
   if (result != SQLITE_OK) {
     fail();
   }
+  // SQLite does not support WAL on a network file system.
   run_script(fmt::format(
       "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = {}; PRAGMA synchronous = NORMAL",
       is_on_nfs(path_) ? "TRUNCATE" : "WAL"));
@@ -49,28 +64,25 @@ void Database::run_script(const std::string& sql) {
   }
 }
 
+/// Each statement is compiled once, and kept.
+sqlite3_stmt* Database::prepare(const std::string& sql) {
+  if (const auto known = prepared_.find(sql); known != prepared_.end()) {
+    return known->second.get();
+  }
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK) {
+    fail();
+  }
+  prepared_.try_emplace(sql, statement, sqlite3_finalize);
+  return statement;
+}
+
 void Database::run(const std::string& sql, const std::vector<Value>& values,
                    const std::function<bool(const Row&)>& take) {
-  auto prepared = prepared_.find(sql);
-  if (prepared == prepared_.end()) {
-    sqlite3_stmt* made = nullptr;
-    if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &made, nullptr) != SQLITE_OK) {
-      fail();
-    }
-    prepared = prepared_.try_emplace(sql, made, sqlite3_finalize).first;
-  }
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared->second.get(),
+  // The statement is reset for its next use, even if `take` throws.
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepare(sql),
                                                                         sqlite3_reset);
-  int place = 0;
-  for (const Value& value : values) {
-    if (const auto* const text = std::get_if<std::string_view>(&value)) {
-      // SQLite takes a null pointer for NULL.
-      sqlite3_bind_text64(statement.get(), ++place, text->empty() ? "" : text->data(), text->size(),
-                          SQLITE_STATIC, SQLITE_UTF8);
-    } else {
-      sqlite3_bind_int64(statement.get(), ++place, std::get<std::int64_t>(value));
-    }
-  }
+  bind_values(statement.get(), values);
   int result = sqlite3_step(statement.get());
   while (result == SQLITE_ROW && take(Row(statement.get()))) {
     result = sqlite3_step(statement.get());

@@ -31,7 +31,7 @@ class Database {
     sqlite3_stmt* statement_;
   };
 
-  /// An empty path is a temporary database, which reaches the disk only if it grows large.
+  /// An empty path opens a temporary database, which is written to disk only if it grows large.
   explicit Database(Path path);
 
   /// Runs statements that take no values.
@@ -40,14 +40,15 @@ class Database {
   /// that returns false.
   void run(const std::string& sql, const std::vector<Value>& values = {},
            const std::function<bool(const Row&)>& take = {});
-  /// The first column of the first row; 0 if there is none.
+  /// Returns the first column of the first row, or 0 if there is no row.
   std::int64_t integer(const std::string& sql, const std::vector<Value>& values = {});
-  /// How many rows the last statement changed.
+  /// Returns how many rows the last statement changed.
   [[nodiscard]] int changes() const;
-  /// Keeps all of `work`'s changes or, if it throws, none.
+  /// Runs `work` in a transaction, which is rolled back if `work` throws.
   void transact(const std::function<void()>& work);
 
  private:
+  sqlite3_stmt* prepare(const std::string& sql);
   [[noreturn]] void fail() const;
 
   Path path_;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+// Declares the exception with which lib/ reports a failure.
+
 namespace ml_task {
 
 /// What went wrong, as far as a script needs to know. Each kind has its own exit status.
@@ -16,7 +18,7 @@ enum class ErrorKind {
   Unavailable,     ///< the service is unreachable or failing
   NotFound,        ///< no such task, queue or instance
   OutcomeUnknown,  ///< a change was sent, and may or may not have happened
-  TimedOut,        ///< a wait that the user bounded
+  TimedOut,        ///< a time limit that the user set has passed
 };
 
 /// A failure that ends the command. The message gives the cause and the hint the next step, both
@@ -34,7 +36,7 @@ class Error : public std::runtime_error {
   std::string hint_;
 };
 
-/// The error "cannot <action>: <what errno says>".
+/// Returns the error "cannot <action>: <what errno says>".
 Error errno_error(std::string_view action, ErrorKind kind = ErrorKind::Other);
 
 }  // namespace ml_task

@@ -12,7 +12,8 @@ namespace ml_task {
 namespace {
 
 bool try_flock(const Descriptor& file, FileLock::Mode mode, const Path& path) {
-  if (flock(file.get(), (mode == FileLock::Mode::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
+  const int operation = mode == FileLock::Mode::Shared ? LOCK_SH : LOCK_EX;
+  if (flock(file.get(), operation | LOCK_NB) == 0) {
     return true;
   }
   if (errno != EWOULDBLOCK) {
@@ -44,7 +45,7 @@ bool FileLock::is_held(const Path& path) {
   if (!path_exists(path)) {
     return false;
   }
-  const Descriptor file = open_file(path, O_RDONLY);  // which works on a read-only disk too
+  const Descriptor file = open_file(path, O_RDONLY);  // This works on a read-only disk too.
   return !try_flock(file, Mode::Shared, path);
 }
 

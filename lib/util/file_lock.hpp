@@ -14,11 +14,12 @@ class FileLock {
 
   /// Waits for the lock, or throws Interrupted.
   static FileLock acquire(const Path& path, Mode mode = Mode::Exclusive);
+  /// Returns nothing if it would have to wait.
   static std::optional<FileLock> try_acquire(const Path& path, Mode mode = Mode::Exclusive);
-  /// Whether some process holds it exclusively.
+  /// Returns whether some process holds the lock exclusively.
   static bool is_held(const Path& path);
 
-  /// A child that inherits this holds the lock too.
+  /// A child that inherits this descriptor holds the lock too.
   [[nodiscard]] int descriptor() const { return file_.get(); }
 
  private:

@@ -37,7 +37,8 @@ void make_directories_with(mode_t mode, const Path& path) {
 }  // namespace
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
-  const Descriptor previous(std::exchange(number_, std::exchange(other.number_, -1)));
+  Descriptor taken(std::move(other));
+  std::swap(number_, taken.number_);  // `taken` now closes our old descriptor
   return *this;
 }
 
@@ -57,7 +58,7 @@ Descriptor open_user_file(const Path& path, int flags) {
 
 std::string read_up_to(int descriptor, std::size_t limit, std::string_view name) {
   std::string content;
-  std::array<char, 16384> block;  // left unset, since most files fill little of it
+  std::array<char, 16384> block;  // not zeroed, because most files fill little of it
   while (content.size() < limit) {
     const ssize_t size =
         read(descriptor, block.data(), std::min(block.size(), limit - content.size()));

@@ -11,15 +11,15 @@ namespace ml_task {
 namespace {
 
 std::atomic<int> received_signal = 0;
-std::atomic<int> holds = 0;
+std::atomic<int> hold_count = 0;
 
 std::atomic<Instant> time_limit = Instant::max();
 
-/// When each signal first came, by its number.
+/// The time at which each signal first arrived, indexed by its number.
 std::array<std::atomic<Instant>, NSIG> first_received{};
 
 /// One event often sends its signal twice: a closing terminal does, and so does `timeout`. The
-/// second must not cut short the clearing up that the first began.
+/// second must not cut short the cleanup that the first began.
 void on_signal(int number) {
   constexpr std::chrono::seconds same_event{1};
   received_signal = number;
@@ -49,7 +49,7 @@ void catch_interrupts() {
 }
 
 bool is_interrupted() {
-  return received_signal != 0 && holds == 0;
+  return received_signal != 0 && hold_count == 0;
 }
 
 void throw_if_interrupted() {
@@ -62,8 +62,8 @@ void throw_if_interrupted() {
 }
 
 void pause_for(Duration duration) {
-  // Short naps bound the delay when a signal lands between the check and the sleep.
-  constexpr Duration longest_nap{200};
+  // Short sleeps limit the delay when a signal lands between the check and the sleep.
+  constexpr Duration max_sleep{200};
   const auto end = steady_now() + duration;
   while (true) {
     throw_if_interrupted();
@@ -71,21 +71,21 @@ void pause_for(Duration duration) {
     if (left <= Duration::zero()) {
       return;
     }
-    current_clock().sleep(std::min(left, longest_nap));
+    current_clock().sleep(std::min(left, max_sleep));
   }
 }
 
 InterruptsHeld::InterruptsHeld() {
-  ++holds;
+  ++hold_count;
 }
 
 InterruptsHeld::~InterruptsHeld() {
-  --holds;
+  --hold_count;
 }
 
 TimeLimit::TimeLimit(std::optional<Duration> limit) {
-  constexpr Duration longest = std::chrono::years(100);  // the clock would overflow
-  time_limit = steady_now() + std::min(limit.value_or(longest), longest);
+  constexpr Duration max_limit = std::chrono::years(100);  // more could overflow the clock
+  time_limit = steady_now() + std::min(limit.value_or(max_limit), max_limit);
 }
 
 TimeLimit::~TimeLimit() {

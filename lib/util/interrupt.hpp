@@ -5,6 +5,8 @@
 
 #include "util/time.hpp"
 
+// Lets a signal or a time limit end any wait, by throwing from it.
+
 namespace ml_task {
 
 /// Thrown from a wait once SIGINT, SIGTERM or SIGHUP has arrived. It is not an Error, so code that
@@ -14,16 +16,17 @@ struct Interrupted : std::exception {
   int signal;
 };
 
-/// From now on those signals end waits instead of the process. A SIGINT or SIGTERM that is repeated
-/// a second or more after the first ends the process at once.
+/// Makes those signals throw from waits, instead of killing the process. A second SIGINT or SIGTERM
+/// still kills it, if it comes a second or more after the first.
 void catch_interrupts();
-/// Whether the next wait would throw Interrupted.
+/// Returns whether the next wait would throw Interrupted.
 bool is_interrupted();
+/// Throws Interrupted after a signal, or TimeIsUp after a TimeLimit has passed.
 void throw_if_interrupted();
-/// Sleeps, or throws Interrupted.
+/// Sleeps. Throws as throw_if_interrupted() does.
 void pause_for(Duration duration);
 
-/// While one lives, waits run on as if no signal had come, so that clearing up can finish.
+/// While this object exists, waits do not throw Interrupted, so that cleanup can finish.
 class InterruptsHeld {
  public:
   InterruptsHeld();
@@ -32,10 +35,10 @@ class InterruptsHeld {
   ~InterruptsHeld();
 };
 
-/// Thrown from a wait, in the way of Interrupted, once a TimeLimit has run out.
+/// Thrown from a wait once a TimeLimit has passed. Like Interrupted, it is not an Error.
 struct TimeIsUp : std::exception {};
 
-/// Bounds every wait and every request for as long as it lives. There is one at a time.
+/// Sets a deadline for every wait and request while this object exists. Limits cannot be nested.
 class TimeLimit {
  public:
   explicit TimeLimit(std::optional<Duration> limit);

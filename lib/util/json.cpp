@@ -11,45 +11,57 @@ namespace ml_task {
 namespace {
 
 /// Beyond this a double no longer holds every whole number.
-constexpr double largest_exact_integer = 9e15;
+constexpr double max_exact_integer = 9e15;
 
-/// Checked before parsing, because copying and printing a value recurse.
+/// Copying and printing a value are recursive, so a deep one would overflow the stack.
 bool is_too_deep(std::string_view text) {
-  constexpr int deepest = 64;
+  constexpr int max_depth = 64;
   int depth = 0;
   bool in_string = false;
-  for (std::size_t at = 0; at < text.size() && depth <= deepest; ++at) {
+  for (std::size_t at = 0; at < text.size() && depth <= max_depth; ++at) {
     const char letter = text[at];
     if (letter == '"') {
       in_string = !in_string;
     } else if (in_string) {
-      at += letter == '\\' ? 1 : 0;
+      if (letter == '\\') {
+        ++at;  // skips the escaped character
+      }
     } else if (letter == '[' || letter == '{') {
       ++depth;
     } else if (letter == ']' || letter == '}') {
       --depth;
     }
   }
-  return depth > deepest;
+  return depth > max_depth;
 }
 
 bool is_whole(double value) {
-  return std::abs(value) < largest_exact_integer && value == std::floor(value);
+  return std::abs(value) < max_exact_integer && value == std::floor(value);
 }
 
-/// JSON lets U+0080 to U+009F stand unescaped, but terminals obey them.
-std::string dump(const Json& value, int indent) {
-  std::string text = value.dump(indent, ' ', false, Json::error_handler_t::replace);
+/// JSON allows the control characters U+0080 to U+009F unescaped, but terminals obey them.
+std::string escape_controls(std::string text) {
+  constexpr char lead_byte = '\xC2';  // In UTF-8 it is followed by the character's own code.
   std::string escaped;
   std::size_t done = 0;
-  for (std::size_t at = text.find('\xC2'); at != std::string::npos;
-       at = text.find('\xC2', at + 1)) {
-    if (const auto code = static_cast<unsigned char>(text[at + 1]); is_control(code)) {
-      escaped.append(text, done, at - done).append(fmt::format("\\u{:04x}", code));
+  for (std::size_t at = text.find(lead_byte); at != std::string::npos;
+       at = text.find(lead_byte, at + 1)) {
+    const auto code = static_cast<unsigned char>(text[at + 1]);
+    if (is_control(code)) {
+      escaped.append(text, done, at - done);
+      escaped += fmt::format("\\u{:04x}", code);
       done = at + 2;
     }
   }
-  return done == 0 ? std::move(text) : std::move(escaped.append(text, done));
+  if (done == 0) {
+    return text;
+  }
+  escaped.append(text, done);
+  return escaped;
+}
+
+std::string dump(const Json& value, int indent) {
+  return escape_controls(value.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace
@@ -96,7 +108,10 @@ bool JsonView::has_content() const {
     return std::any_of(json().begin(), json().end(),
                        [](const Json& child) { return JsonView(child).has_content(); });
   }
-  return json().is_number() ? number() != 0.0 : flag() || !text().empty();
+  if (json().is_number()) {
+    return number() != 0.0;
+  }
+  return flag() || !text().empty();
 }
 
 std::string JsonView::text() const {

@@ -11,14 +11,16 @@
 #include "util/json_fwd.hpp"
 #include "util/text.hpp"
 
+// Parses, reads and prints JSON.
+
 namespace ml_task {
 
-/// Nothing if the text is not JSON, or is nested absurdly deep.
+/// Returns nothing if the text is not JSON, or is nested more than 64 levels deep.
 std::optional<Json> parse_json(std::string_view text);
-/// Neither throws on invalid UTF-8.
+/// Both replace invalid UTF-8, and do not throw.
 std::string to_compact_json(const Json& value);
 std::string to_indented_json(const Json& value);
-/// A whole number is written without a fraction.
+/// Returns an integer if the value is whole, so that it prints as `2` and not `2.0`.
 Json json_number(double value);
 
 /// Reads JSON that somebody else wrote. What is absent, null or of another type reads as empty,
@@ -31,9 +33,9 @@ class JsonView {
 
   JsonView operator[](std::string_view key) const;
   [[nodiscard]] bool is_set() const;
-  /// Whether it is set to something other than "", 0, false, or a collection of only those.
+  /// Returns false if the value is absent, null, "", 0, false, or a collection of only those.
   [[nodiscard]] bool has_content() const;
-  /// A number reads as its digits.
+  /// Returns a string as it is, and a number as its digits.
   [[nodiscard]] std::string text() const;
   /// Both also read a number written as a string.
   [[nodiscard]] std::optional<double> number() const;
@@ -42,7 +44,7 @@ class JsonView {
   [[nodiscard]] std::vector<JsonView> items() const;
   [[nodiscard]] Strings texts() const;
   [[nodiscard]] Strings keys() const;
-  /// The value itself; null if absent.
+  /// Returns the value itself, or null if it is absent.
   [[nodiscard]] const Json& json() const;
 
  private:

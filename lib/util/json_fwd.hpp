@@ -2,9 +2,11 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+// Declares Json. Headers include this file, because util/json.hpp is slow to compile.
+
 namespace ml_task {
 
-/// Keeps members in the order written. Headers include this file; util/json.hpp is slow to compile.
+/// Keeps an object's members in the order in which they were written.
 using Json = nlohmann::ordered_json;
 
 }  // namespace ml_task

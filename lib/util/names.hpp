@@ -6,10 +6,12 @@
 
 #include "util/text.hpp"
 
+// Converts between an enum's values and their names.
+
 namespace ml_task {
 
-/// The spellings of an enum's values. A value's first entry is the one that is written; later
-/// ones are accepted when reading.
+/// One name of an enum's value. If a table has several for one value, the first is written, and all
+/// are accepted when reading.
 template <typename Enum>
 struct Named {
   Enum value;
@@ -19,7 +21,7 @@ struct Named {
 template <typename Enum, std::size_t Size>
 using Names = std::array<Named<Enum>, Size>;
 
-/// Empty if the table has no such value.
+/// Returns an empty string if the table has no such value.
 template <typename Enum, std::size_t Size>
 std::string name_of(const Names<Enum, Size>& names, Enum value) {
   for (const Named<Enum>& entry : names) {

@@ -18,20 +18,49 @@
 namespace ml_task {
 namespace {
 
-/// Copies of the child's descriptors, numbered so high that placing one cannot overwrite another.
+/// Copies the child's descriptors to high numbers, so that dup2 of one cannot overwrite another.
 std::vector<Descriptor> stage_descriptors(std::vector<int> wanted) {
   wanted.resize(std::max<std::size_t>(wanted.size(), 3), -1);
   const Descriptor null = open_file("/dev/null", O_RDWR);
   std::vector<Descriptor> staged;
   staged.reserve(wanted.size());
+  const auto min_number = static_cast<int>(wanted.size());
   for (const int descriptor : wanted) {
-    staged.emplace_back(fcntl(descriptor < 0 ? null.get() : descriptor, F_DUPFD_CLOEXEC,
-                              static_cast<int>(wanted.size())));
+    const int source = descriptor < 0 ? null.get() : descriptor;
+    staged.emplace_back(fcntl(source, F_DUPFD_CLOEXEC, min_number));
   }
   return staged;
 }
 
-/// The content of /proc/PID/`name`, for every process that lets us read it.
+/// Sets up the child's descriptors and its working folder.
+void init_file_actions(posix_spawn_file_actions_t& actions, const std::vector<Descriptor>& staged,
+                       const Path& directory) {
+  posix_spawn_file_actions_init(&actions);
+  int number = 0;
+  for (const Descriptor& descriptor : staged) {
+    posix_spawn_file_actions_adddup2(&actions, descriptor.get(), number);
+    ++number;
+  }
+  posix_spawn_file_actions_addclosefrom_np(&actions, number);
+  posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
+}
+
+/// Gives the child default signal handling, and a new session unless it keeps the terminal.
+void init_attributes(posix_spawnattr_t& attributes, bool keeps_terminal) {
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+  if (!keeps_terminal) {
+    flags |= POSIX_SPAWN_SETSID;
+  }
+  posix_spawnattr_setflags(&attributes, flags);
+}
+
+/// Returns the content of /proc/PID/`name`, for every process that lets us read it.
 std::map<pid_t, std::string> read_process_files(const char* name) {
   std::map<pid_t, std::string> files;
   std::error_code ignored;
@@ -75,23 +104,9 @@ pid_t start_process(const Program& program) {
 
   const std::vector<Descriptor> staged = stage_descriptors(program.descriptors);
   posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  int next = 0;
-  for (const Descriptor& descriptor : staged) {
-    posix_spawn_file_actions_adddup2(&actions, descriptor.get(), next++);
-  }
-  posix_spawn_file_actions_addclosefrom_np(&actions, next);
-  posix_spawn_file_actions_addchdir_np(&actions, program.directory.c_str());
-
+  init_file_actions(actions, staged, program.directory);
   posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, (program.keeps_terminal ? 0 : POSIX_SPAWN_SETSID) |
-                                            POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  init_attributes(attributes, program.keeps_terminal);
 
   pid_t child = 0;
   const int failure =
@@ -142,7 +157,7 @@ Pipe make_pipe() {
 std::vector<pid_t> descendants_of(pid_t ancestor) {
   std::multimap<std::int64_t, pid_t> children;
   for (const auto& [pid, stat] : read_process_files("stat")) {
-    // "pid (name) state parent ...", where the name may hold any character.
+    // The line is "pid (name) state parent ...", where the name may hold any character.
     const Strings fields = split(trim(stat.substr(stat.rfind(')') + 1)), ' ');
     if (fields.size() > 1) {
       children.emplace(parse_integer(fields[1]).value_or(0), pid);

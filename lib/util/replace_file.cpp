@@ -42,7 +42,7 @@ class Replacement {
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] const Descriptor& file() const { return file_; }
 
-  /// `name` is for error messages.
+  /// Writes the content, and renames the file to the target. `name` is for error messages.
   void commit(std::string_view content, const std::string& name) {
     if (!file_.is_open()) {
       throw errno_error("write " + name);
@@ -60,7 +60,7 @@ class Replacement {
   Descriptor file_;
 };
 
-/// Access control lists are among these.
+/// Extended attributes include access control lists.
 std::map<std::string, std::string> extended_attributes(const Path& path) {
   std::string names(XATTR_LIST_MAX, '\0');
   names.resize(std::max<ssize_t>(listxattr(path.c_str(), names.data(), names.size()), 0));
@@ -105,9 +105,10 @@ void overwrite(const Path& target, std::string_view content, const std::string& 
 /// hard links or attributes, it is somebody else's, or its folder is read-only.
 void rewrite_user_file(const Path& target, std::string_view content, const std::string& name) {
   Replacement replacement(target, private_mode);
-  if (replacement.file().is_open() && fs::hard_link_count(target) == 1 &&
-      copy_owner_and_mode(target, replacement.file()) &&
-      extended_attributes(target) == extended_attributes(replacement.path())) {
+  const bool can_rename = replacement.file().is_open() && fs::hard_link_count(target) == 1 &&
+                          copy_owner_and_mode(target, replacement.file()) &&
+                          extended_attributes(target) == extended_attributes(replacement.path());
+  if (can_rename) {
     replacement.commit(content, name);
   } else {
     overwrite(target, content, name);

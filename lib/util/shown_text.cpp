@@ -6,7 +6,7 @@
 namespace ml_task {
 namespace {
 
-/// The runner trims all of Unicode's white space.
+/// GitHub's runner trims all of Unicode's white space.
 bool is_white_space(char32_t code) {
   constexpr std::u32string_view others =
       U" \t\v\f\r\u0085\u00A0\u1680\u2028\u2029\u202F\u205F\u3000";
@@ -25,7 +25,7 @@ std::size_t indentation_of(std::string_view line) {
   return size;
 }
 
-/// A command's name starts with a letter, so the address `::1` is none.
+/// A command's name starts with a letter, so the address `::1` is not a command.
 bool starts_with_command(std::string_view text) {
   return text.starts_with("::") && is_identifier(text.substr(2, 1));
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-// Keeps text from a file or a server from passing for our own, or for a command to a CI runner.
+// Escapes text from a file or a server, so that it cannot pass for our message or a CI command.
 
 namespace ml_task {
 
@@ -11,10 +11,10 @@ namespace ml_task {
 /// anywhere. This writes them as `\::NAME` and `##\[`. printable() does so too.
 std::string without_ci_commands(std::string_view text);
 
-/// As printable(), with a space for each line break.
+/// Returns printable(text), with a space in place of each line break.
 std::string printable_line(std::string_view text);
 
-/// As printable(), and it indents each line after the first that is not indented already.
+/// Returns printable(text), with every line after the first indented.
 std::string printable_message(std::string_view text);
 
 }  // namespace ml_task

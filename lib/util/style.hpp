@@ -3,12 +3,14 @@
 #include <string>
 #include <string_view>
 
+// Colours text for a terminal.
+
 namespace ml_task {
 
-/// The values are the terminal's own codes.
+/// The values are the ANSI codes.
 enum class Style { Plain = 0, Bold = 1, Dim = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
 
-/// Colours text, or leaves it alone.
+/// Colours text only if it is enabled.
 struct Palette {
   bool enabled = false;
 
@@ -16,7 +18,8 @@ struct Palette {
     if (!enabled || style == Style::Plain || text.empty()) {
       return std::string(text);
     }
-    return ("\x1b[" + std::to_string(static_cast<int>(style))).append("m").append(text) + "\x1b[0m";
+    const std::string code = std::to_string(static_cast<int>(style));
+    return "\x1b[" + code + "m" + std::string(text) + "\x1b[0m";
   }
 };
 

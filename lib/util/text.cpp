@@ -38,13 +38,49 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 template <typename Number>
-std::optional<Number> parse_whole(std::string_view text) {
+std::optional<Number> parse_entire(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) {
     text.remove_prefix(1);
   }
   Number value{};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+  if (error != std::errc{} || end != text.end()) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+/// Allows one edit for every three letters of `typed`, and at least one. The first of equals wins.
+std::optional<std::string> match_by_typo(const std::string& typed, const Strings& candidates) {
+  const std::size_t max_distance = std::max<std::size_t>(1, typed.size() / 3);
+  std::size_t best_distance = max_distance + 1;
+  std::optional<std::string> best;
+  for (const std::string& candidate : candidates) {
+    if (typed.size() >= candidate.size() + best_distance) {
+      continue;  // It cannot win, and comparing a very long word would be slow.
+    }
+    const std::size_t distance = edit_distance(typed, to_lower(candidate));
+    if (distance < best_distance) {
+      best_distance = distance;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+/// Finds a name from which a word was left off or added, such as `RoleReplicas` for `Replicas`.
+std::optional<std::string> match_by_part(const std::string& typed, const Strings& candidates) {
+  constexpr std::size_t min_length = 3;
+  for (const std::string& candidate : candidates) {
+    const std::string known = to_lower(candidate);
+    if (typed.size() < min_length || known.size() < min_length) {
+      continue;
+    }
+    if (contains(known, typed) || typed.starts_with(known)) {
+      return candidate;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -75,10 +111,7 @@ std::string to_upper(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
-  return left == right ||
-         (left.size() == right.size() && std::ranges::equal(left, right, [](char one, char other) {
-            return lower(one) == lower(other);
-          }));
+  return left == right || std::ranges::equal(left, right, {}, lower, lower);
 }
 
 bool contains(std::string_view text, std::string_view part) {
@@ -134,27 +167,10 @@ std::string count_of(double count, std::string_view noun) {
 
 std::optional<std::string> closest_match(std::string_view word, const Strings& candidates) {
   const std::string typed = to_lower(word);
-  std::size_t limit = std::max<std::size_t>(1, typed.size() / 3) + 1;
-  std::optional<std::string> best;
-  for (const std::string& candidate : candidates) {
-    if (typed.size() >= candidate.size() + limit) {
-      continue;
-    }
-    if (const std::size_t distance = edit_distance(typed, to_lower(candidate)); distance < limit) {
-      limit = distance;
-      best = candidate;
-    }
+  if (std::optional<std::string> match = match_by_typo(typed, candidates)) {
+    return match;
   }
-  // Failing a slip, a word left off or added: `Replicas` for `RoleReplicas`.
-  constexpr std::size_t shortest_word = 3;
-  for (const std::string& candidate : candidates) {
-    const std::string known = to_lower(candidate);
-    if (!best && std::min(typed.size(), known.size()) >= shortest_word &&
-        (contains(known, typed) || typed.starts_with(known))) {
-      best = candidate;
-    }
-  }
-  return best;
+  return match_by_part(typed, candidates);
 }
 
 bool is_identifier(std::string_view text) {
@@ -163,11 +179,11 @@ bool is_identifier(std::string_view text) {
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
-  return parse_whole<std::int64_t>(text);
+  return parse_entire<std::int64_t>(text);
 }
 
 std::optional<double> parse_number(std::string_view text) {
-  const std::optional<double> value = parse_whole<double>(text);
+  const std::optional<double> value = parse_entire<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
@@ -200,7 +216,8 @@ std::string format_bytes(std::uint64_t bytes) {
       unit = larger;
     }
   }
-  return fmt::format("{:.{}f} {}", amount, bytes < 1000 ? 0 : 1, unit);
+  const int decimals = bytes < 1000 ? 0 : 1;
+  return fmt::format("{:.{}f} {}", amount, decimals, unit);
 }
 
 std::optional<double> parse_gibibytes(std::string_view text) {
@@ -210,13 +227,20 @@ std::optional<double> parse_gibibytes(std::string_view text) {
   if (!count || unit.empty()) {
     return count;
   }
-  const std::size_t power = std::string_view("mgt").find(unit.front());
   const std::string suffix = unit.substr(1);
-  if (power == std::string_view::npos ||
-      !(suffix.empty() || suffix == "i" || suffix == "b" || suffix == "ib")) {
+  if (!suffix.empty() && suffix != "i" && suffix != "b" && suffix != "ib") {
     return std::nullopt;
   }
-  return *count * std::pow(1024.0, static_cast<double>(power) - 1);
+  switch (unit.front()) {
+    case 'm':
+      return *count / 1024;
+    case 'g':
+      return count;
+    case 't':
+      return *count * 1024;
+    default:
+      return std::nullopt;
+  }
 }
 
 }  // namespace ml_task

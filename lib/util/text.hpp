@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+// Splits, joins and compares strings, and parses and formats numbers.
+
 namespace ml_task {
 
 using Strings = std::vector<std::string>;
@@ -23,15 +25,15 @@ Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
-/// "`a`, `b` or `c`"
+/// Returns text such as "`a`, `b` or `c`".
 std::string list_choices(const Strings& choices);
-/// "1 GPU", "2 GPUs"
+/// Returns text such as "1 GPU" or "2 GPUs".
 std::string count_of(double count, std::string_view noun);
 
-/// The candidate that `word` is most likely a slip for, if any is close.
+/// Returns the candidate that `word` is most likely a typo of, or nothing if none is close.
 std::optional<std::string> closest_match(std::string_view word, const Strings& candidates);
 
-/// Whether `text` matches [A-Za-z_][A-Za-z0-9_]*.
+/// Returns whether `text` matches [A-Za-z_][A-Za-z0-9_]*.
 bool is_identifier(std::string_view text);
 
 /// Both read the whole text as a decimal, so `010` is ten. Infinity and NaN are not numbers.
@@ -39,14 +41,14 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 /// Reads true, yes, on and 1, and their opposites, in any letter case.
 std::optional<bool> parse_boolean(std::string_view text);
-/// At most three decimals, without trailing zeros.
+/// Prints at most three decimals, without trailing zeros.
 std::string format_number(double value);
 
-/// "1.5 MiB"
+/// Returns text such as "1.5 MiB".
 std::string format_bytes(std::uint64_t bytes);
 
-/// A number of GiB, or one with a unit. A unit without the `i` counts in powers of two as well, as
-/// the platform's console does.
+/// Reads a size such as `8`, `512Mi` or `1TB`, and returns it in GiB, which is the default unit.
+/// `GB` means GiB too, as it does in the platform's console.
 std::optional<double> parse_gibibytes(std::string_view text);
 
 }  // namespace ml_task

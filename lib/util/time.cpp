@@ -78,14 +78,17 @@ std::optional<Time> parse_rfc3339(std::string_view text) {
     return std::nullopt;
   }
   std::string_view rest = after_seconds;
-  const std::optional<double> fraction =
-      rest.starts_with('.') ? parse_number(take_while(rest, ".0123456789")) : 0.0;
+  std::optional<double> fraction = 0.0;
+  if (rest.starts_with('.')) {
+    fraction = parse_number(take_while(rest, ".0123456789"));
+  }
   std::tm zone{};
   const char* const end = strptime(std::to_address(rest.begin()), "%z", &zone);
   if (!fraction || end == nullptr || *end != '\0') {
     return std::nullopt;
   }
-  return from_unix_ms(((timegm(&parts) - zone.tm_gmtoff) * 1000) + std::llround(*fraction * 1000));
+  const std::int64_t seconds = timegm(&parts) - zone.tm_gmtoff;
+  return from_unix_ms(seconds * 1000 + std::llround(*fraction * 1000));
 }
 
 std::string format_http_date(Time time) {
@@ -101,8 +104,11 @@ std::optional<Time> parse_http_date(const std::string& text) {
 }
 
 std::optional<Duration> parse_duration(std::string_view text) {
-  constexpr double longest_ms = 1e15;
-  const std::string normal = to_lower(trim(text)) + (parse_number(trim(text)) ? "s" : "");
+  constexpr double max_ms = 1e15;
+  std::string normal = to_lower(trim(text));
+  if (parse_number(normal)) {
+    normal += 's';
+  }
   std::string_view rest = normal;
   double total = 0;
   do {
@@ -115,7 +121,10 @@ std::optional<Duration> parse_duration(std::string_view text) {
     }
     total += *count * static_cast<double>(unit->count());
   } while (!rest.empty());
-  return total < longest_ms ? std::optional(Duration(std::llround(total))) : std::nullopt;
+  if (total >= max_ms) {
+    return std::nullopt;
+  }
+  return Duration(std::llround(total));
 }
 
 std::string format_duration(Duration duration) {

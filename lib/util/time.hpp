@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+// Parses and formats times and durations.
+
 namespace ml_task {
 
 using Duration = std::chrono::milliseconds;
@@ -26,18 +28,18 @@ inline Time from_unix_ms(std::int64_t milliseconds) {
 /// Both take a strftime pattern.
 std::string format_utc(Time time, const char* pattern);
 std::string format_local(Time time, const char* pattern);
-/// 2025-01-02T03:04:05Z
+/// Returns text such as `2025-01-02T03:04:05Z`.
 std::string format_rfc3339(Time time);
-/// Takes `Z` or an offset, with or without a fraction of a second.
+/// Requires `Z` or an offset, with or without a fraction of a second.
 std::optional<Time> parse_rfc3339(std::string_view text);
 
-/// The form of HTTP's Date header: Thu, 02 Jan 2025 03:04:05 GMT
+/// Both use the format of HTTP's Date header: `Thu, 02 Jan 2025 03:04:05 GMT`.
 std::string format_http_date(Time time);
 std::optional<Time> parse_http_date(const std::string& text);
 
 /// Reads seconds (`90`), or numbers with the units ms, s, m, h and d (`1h30m`, `1.5h`).
 std::optional<Duration> parse_duration(std::string_view text);
-/// The two largest units, as in `2h05m`; for people, since it rounds down.
+/// Returns the two largest units, as in `2h05m`. It rounds down, so use it only for display.
 std::string format_duration(Duration duration);
 
 }  // namespace ml_task

@@ -13,7 +13,7 @@ namespace {
 
 constexpr char32_t replacement_character = 0xFFFD;
 
-/// Whether it is a bidirectional control, which reorders a line, or a line or paragraph separator.
+/// Matches the bidirectional controls, which reorder a line, and line and paragraph separators.
 bool is_layout_control(char32_t code) {
   return code == 0x061C || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069);
@@ -60,7 +60,8 @@ std::string from_utf16(std::string_view bytes, bool little_endian) {
     units += static_cast<char16_t>(high << 8U | low);
   }
   std::string text;
-  for (std::u16string_view rest = units;;) {
+  std::u16string_view rest = units;
+  while (true) {
     std::string valid;
     try {
       utf8::utf16to8(rest.begin(), rest.end(), std::back_inserter(valid));
@@ -137,7 +138,8 @@ std::string fit_width(std::string_view text, std::size_t width) {
     return std::string(text);
   }
   std::size_t end = 0;
-  for (std::size_t used = 0;;) {
+  std::size_t used = 0;
+  while (true) {
     const Grapheme grapheme = first_grapheme(text.substr(end));
     used += grapheme.width;
     if (used >= width) {

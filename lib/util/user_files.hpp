@@ -2,11 +2,11 @@
 
 #include "util/files.hpp"
 
-// For what a user asks us to write, as against our own state: the umask decides who may read it.
+// Creates the files that a user asks for. Unlike our own state, they follow the umask.
 
 namespace ml_task {
 
-/// As open_file() and make_directories(), but what they create is not private.
+/// These work like open_file() and make_directories(), but what they create is not private.
 Descriptor open_user_file(const Path& path, int flags);
 void make_user_directories(const Path& path);
 

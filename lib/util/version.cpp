@@ -22,6 +22,19 @@ std::string_view find_build_id(std::string_view notes) {
   return {};
 }
 
+/// A callback for dl_iterate_phdr. It appends the object's build ID to the string at `id`.
+int append_build_id(dl_phdr_info* object, std::size_t /*size*/, void* id) {
+  for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+    if (segment.p_type == PT_NOTE) {
+      const std::uintptr_t address = object->dlpi_addr + segment.p_vaddr;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+      const auto* const notes = reinterpret_cast<const char*>(address);
+      *static_cast<std::string*>(id) += find_build_id({notes, segment.p_memsz});
+    }
+  }
+  return 1;  // This stops after the first object, which is the program itself.
+}
+
 }  // namespace
 
 std::string_view program_version() {
@@ -30,19 +43,7 @@ std::string_view program_version() {
 
 std::string program_build() {
   std::string id;
-  dl_iterate_phdr(
-      [](dl_phdr_info* program, std::size_t /*size*/, void* found) {
-        for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
-          if (segment.p_type == PT_NOTE) {
-            const std::uintptr_t address = program->dlpi_addr + segment.p_vaddr;
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-            const auto* const notes = reinterpret_cast<const char*>(address);
-            *static_cast<std::string*>(found) += find_build_id({notes, segment.p_memsz});
-          }
-        }
-        return 1;  // the first object is the program itself
-      },
-      &id);
+  dl_iterate_phdr(append_build_id, &id);
   return to_hex(id);
 }
 

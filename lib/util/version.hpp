@@ -3,10 +3,12 @@
 #include <string>
 #include <string_view>
 
+// Identifies this program's version and build.
+
 namespace ml_task {
 
 std::string_view program_version();
-/// The linker's hash of this very binary, which tells apart two builds of one version.
+/// Returns the linker's build ID of this binary, which tells apart two builds of one version.
 std::string program_build();
 
 }  // namespace ml_task
