@@ -17,27 +17,41 @@ Error changed_meanwhile(const std::string& what) {
           "try again; if something keeps writing there, list it in `.mltaskignore`"};
 }
 
-/// A file that has grown since the snapshot, such as a log, goes at the size that it had.
+/// Sends exactly `entry.size` bytes, even if the file has grown since the snapshot, as a log does.
+void read_content(const Path& base, const CodeEntry& entry, std::string& buffer,
+                  const ByteSink& sink) {
+  if (entry.size == 0) {
+    return;
+  }
+  const Descriptor file = open_file(base / entry.path, O_RDONLY);
+  std::uint64_t left = entry.size;
+  while (left > 0) {
+    throw_if_interrupted();
+    const ssize_t size =
+        read(file.get(), buffer.data(), std::min<std::uint64_t>(buffer.size(), left));
+    if (size < 0) {
+      throw errno_error("read " + entry.path);
+    }
+    if (size == 0) {
+      throw changed_meanwhile('`' + entry.path + '`');
+    }
+    sink(std::string_view(buffer).substr(0, size));
+    left -= size;
+  }
+}
+
 void write_tar(const Snapshot& snapshot, const ByteSink& sink,
                const std::function<void(std::uint64_t)>& on_read) {
   std::string buffer(std::size_t{1} << 18U, '\0');
   std::uint64_t done = 0;
+  const ByteSink counting_sink = [&](std::string_view bytes) {
+    sink(bytes);
+    done += bytes.size();
+    on_read(done);
+  };
   for (const CodeEntry& entry : snapshot.entries) {
     sink(tar_header(entry));
-    const Descriptor file =
-        entry.size == 0 ? Descriptor() : open_file(snapshot.base / entry.path, O_RDONLY);
-    for (std::uint64_t left = entry.size; left > 0;) {
-      throw_if_interrupted();
-      const ssize_t size =
-          read(file.get(), buffer.data(), std::min<std::uint64_t>(buffer.size(), left));
-      if (size <= 0) {
-        throw size == 0 ? changed_meanwhile('`' + entry.path + '`')
-                        : errno_error("read " + entry.path);
-      }
-      sink(std::string_view(buffer).substr(0, size));
-      left -= size;
-      on_read(done += size);
-    }
+    read_content(snapshot.base, entry, buffer, counting_sink);
     sink(std::string(tar_padding(entry.size), '\0'));
   }
   sink(std::string(2 * tar_block, '\0'));
@@ -55,13 +69,11 @@ void write_archive(const Snapshot& snapshot, const std::string& hash, const Byte
                    const std::function<void(std::uint64_t)>& on_read) {
   Sha256 digest;
   GzipWriter gzip(sink);
-  write_tar(
-      snapshot,
-      [&](std::string_view bytes) {
-        digest.add(bytes);
-        gzip.write(bytes);
-      },
-      on_read);
+  const ByteSink hash_and_compress = [&](std::string_view bytes) {
+    digest.add(bytes);
+    gzip.write(bytes);
+  };
+  write_tar(snapshot, hash_and_compress, on_read);
   if (digest.finish_hex() != hash) {
     throw changed_meanwhile("a file");
   }

@@ -11,12 +11,11 @@
 
 namespace ml_task {
 
-/// Reads every file of the snapshot.
+/// Returns the archive's name. It reads every file of the snapshot.
 std::string archive_hash(const Snapshot& snapshot);
 
-/// Reads them again, and streams the archive to `sink`. `on_read` is told how many of the
-/// snapshot's bytes are done. Throws Error, before the last piece, unless the files still give
-/// `hash`.
+/// Reads the files again, and streams the archive to `sink`. It calls `on_read` with the number of
+/// bytes read so far. If the files no longer have `hash`, it throws Error before the last piece.
 void write_archive(const Snapshot& snapshot, const std::string& hash, const ByteSink& sink,
                    const std::function<void(std::uint64_t)>& on_read);
 

@@ -15,9 +15,9 @@ namespace {
 
 constexpr std::size_t block_size = std::size_t{1} << 20U;
 constexpr unsigned max_threads = 6;
-constexpr int gzip_window = MAX_WBITS + 16;
+constexpr int gzip_window = MAX_WBITS + 16;  // The 16 tells zlib to expect a gzip header.
 
-void point_at(z_stream& stream, std::string_view input) {
+void set_input(z_stream& stream, std::string_view input) {
   stream.next_in = reinterpret_cast<const Bytef*>(input.data());
   stream.avail_in = static_cast<uInt>(input.size());
 }
@@ -51,7 +51,7 @@ void GzipWriter::write(std::string_view bytes) {
     bytes.remove_prefix(piece.size());
     if (block_.size() == block_size) {
       start_block();
-      pass_on(std::clamp(std::thread::hardware_concurrency(), 1U, max_threads));
+      flush_blocks(std::clamp(std::thread::hardware_concurrency(), 1U, max_threads));
     }
   }
 }
@@ -60,16 +60,17 @@ void GzipWriter::finish() {
   if (!block_.empty()) {
     start_block();
   }
-  pass_on(0);
+  flush_blocks(0);
 }
 
 void GzipWriter::start_block() {
   compressing_.push_back(std::async(std::launch::async, compress_block, std::exchange(block_, {})));
 }
 
-void GzipWriter::pass_on(std::size_t max_left) {
-  for (; compressing_.size() > max_left; compressing_.pop_front()) {
+void GzipWriter::flush_blocks(std::size_t max_pending) {
+  while (compressing_.size() > max_pending) {
     sink_(compressing_.front().get());
+    compressing_.pop_front();
   }
 }
 
@@ -82,7 +83,7 @@ GzipReader::GzipReader(ByteSink sink)
 
 void GzipReader::write(std::string_view bytes) {
   std::array<char, 65536> output{};
-  point_at(*stream_, bytes);
+  set_input(*stream_, bytes);
   do {
     stream_->next_out = reinterpret_cast<Bytef*>(output.data());
     stream_->avail_out = output.size();

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+// Compresses and decompresses streams in the gzip format.
+
 struct z_stream_s;
 
 namespace ml_task {
@@ -14,8 +16,8 @@ namespace ml_task {
 /// Takes a stream of bytes, a piece at a time.
 using ByteSink = std::function<void(std::string_view)>;
 
-/// Compresses blocks side by side, each as a gzip member of its own; every gunzip reads them as one
-/// stream. The output does not depend on the number of threads.
+/// Compresses blocks in parallel, each as a separate gzip member. Every gunzip reads the members as
+/// one stream. The output does not depend on the number of threads.
 class GzipWriter {
  public:
   explicit GzipWriter(ByteSink sink) : sink_(std::move(sink)) {}
@@ -25,7 +27,8 @@ class GzipWriter {
 
  private:
   void start_block();
-  void pass_on(std::size_t max_left);
+  /// Sends the oldest blocks to the sink, until at most `max_pending` are left.
+  void flush_blocks(std::size_t max_pending);
 
   ByteSink sink_;
   std::string block_;

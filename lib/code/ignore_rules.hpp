@@ -13,8 +13,9 @@ class IgnoreRules {
  public:
   explicit IgnoreRules(std::string_view text);
 
-  /// Whether the last pattern that matches ignores the path; nothing if none matches. The path is
-  /// given in parts, and starts at `path[first]`, just below the file's own folder.
+  /// Returns whether the last pattern that matches ignores the path, or nothing if none matches.
+  /// `path` is split at its slashes. `path[first]` is the first part below the ignore file's
+  /// folder.
   [[nodiscard]] std::optional<bool> ignores(const Strings& path, std::size_t first,
                                             bool is_folder) const;
 
@@ -24,9 +25,14 @@ class IgnoreRules {
     bool is_negated = false;
     bool is_anchored = false;
     bool only_folders = false;
+
+    [[nodiscard]] bool matches(const Strings& path, std::size_t first, bool is_folder) const;
   };
 
-  std::vector<Pattern> patterns_;
+  /// Returns nothing for a comment or a blank line.
+  static std::optional<Pattern> parse_line(std::string_view line);
+
+  std::vector<Pattern> patterns_;  ///< the file's last pattern comes first
 };
 
 }  // namespace ml_task

@@ -5,13 +5,13 @@
 namespace ml_task {
 
 void IgnoreStack::enter(const Path& folder, std::size_t depth) {
-  add(gits_, folder / ".gitignore", depth);
-  add(ours_, folder / ".mltaskignore", depth);
+  add(git_levels_, folder / ".gitignore", depth);
+  add(ml_task_levels_, folder / ".mltaskignore", depth);
 }
 
 void IgnoreStack::enter_repository(const Path& folder, std::size_t depth) {
   checkouts_.push_back({.repository = Repository(folder), .depth = depth});
-  add(gits_, checkouts_.back().repository.exclude_file(), depth);
+  add(git_levels_, checkouts_.back().repository.exclude_file(), depth);
 }
 
 void IgnoreStack::enter_ignored_folder(std::size_t depth) {
@@ -21,10 +21,10 @@ void IgnoreStack::enter_ignored_folder(std::size_t depth) {
 }
 
 void IgnoreStack::leave(std::size_t depth) {
-  for (std::vector<Level>* const levels : {&gits_, &ours_}) {
-    std::erase_if(*levels, [&](const Level& level) { return level.depth >= depth; });
-  }
-  std::erase_if(checkouts_, [&](const Checkout& checkout) { return checkout.depth >= depth; });
+  const auto is_left = [&](const auto& entered) { return entered.depth >= depth; };
+  std::erase_if(git_levels_, is_left);
+  std::erase_if(ml_task_levels_, is_left);
+  std::erase_if(checkouts_, is_left);
   if (is_in_ignored_folder() && checkouts_.back().ignored_folder_depth >= depth) {
     checkouts_.back().ignored_folder_depth.reset();
   }
@@ -34,11 +34,13 @@ IgnoreStack::Verdict IgnoreStack::judge(const Strings& path, bool is_folder) {
   if (is_untracked_in_ignored_folder(path)) {
     return Verdict::Ignored;
   }
-  if (const std::optional<bool> is_ignored = ignores(ours_, 0, path, is_folder)) {
+  if (const std::optional<bool> is_ignored = ignores(ml_task_levels_, 0, path, is_folder)) {
     return *is_ignored ? Verdict::Ignored : Verdict::Kept;
   }
   const std::size_t top = checkouts_.empty() ? 0 : checkouts_.back().depth;
-  if (!is_in_ignored_folder() && !ignores(gits_, top, path, is_folder).value_or(false)) {
+  const bool is_ignored_by_git =
+      is_in_ignored_folder() || ignores(git_levels_, top, path, is_folder).value_or(false);
+  if (!is_ignored_by_git) {
     return Verdict::Kept;
   }
   return is_tracked(path) ? Verdict::Tracked : Verdict::Ignored;

@@ -8,8 +8,8 @@
 
 namespace ml_task {
 
-/// The ignore files that apply to a folder: its own, and those of the folders above it. Each
-/// `depth` is how many parts the folder is down the paths that will be asked about.
+/// The ignore files that apply to a folder: its own, and those of the folders above it. Paths are
+/// split at their slashes, and a folder's `depth` is the number of parts in its path.
 class IgnoreStack {
  public:
   enum class Verdict : std::uint8_t {
@@ -18,20 +18,22 @@ class IgnoreStack {
     Tracked,  ///< git's patterns match it, but git tracks it or something below it
   };
 
+  /// Reads the folder's .gitignore and .mltaskignore.
   void enter(const Path& folder, std::size_t depth);
-  /// From here down, only this repository's own patterns and tracked files count for git.
+  /// Below this folder, the git patterns and tracked files of outer repositories do not count.
   void enter_repository(const Path& folder, std::size_t depth);
-  /// For a folder whose verdict was Tracked. Below it, only tracked files are kept.
+  /// Call this for a folder whose verdict was Tracked. Below it, only tracked files are kept.
   void enter_ignored_folder(std::size_t depth);
   /// Adds patterns in git's syntax that apply from the top.
-  void add_exclude_file(const Path& file) { add(gits_, file, 0); }
+  void add_exclude_file(const Path& file) { add(git_levels_, file, 0); }
+  /// Forgets everything that was entered at `depth` or deeper.
   void leave(std::size_t depth);
 
-  /// The deepest file that has a say decides, and ours before git's.
+  /// A .mltaskignore beats git's files. Within each kind, the deepest file that matches decides.
   Verdict judge(const Strings& path, bool is_folder);
-  /// Whether the path is ignored whatever kind of file it is, so that it need not be examined.
+  /// Such a path is ignored whatever kind of file it is, so the caller need not examine it.
   bool is_untracked_in_ignored_folder(const Strings& path);
-  /// Why git could not say what it tracks; empty if it always could.
+  /// Returns why git could not list its tracked files, or an empty string if it never failed.
   [[nodiscard]] const std::string& git_failure() const { return git_failure_; }
 
  private:
@@ -51,8 +53,8 @@ class IgnoreStack {
   [[nodiscard]] bool is_in_ignored_folder() const;
   bool is_tracked(const Strings& path);
 
-  std::vector<Level> gits_;
-  std::vector<Level> ours_;
+  std::vector<Level> git_levels_;
+  std::vector<Level> ml_task_levels_;
   std::vector<Checkout> checkouts_;  ///< the innermost is last
   std::string git_failure_;
 };

@@ -6,43 +6,72 @@
 #include "code/snapshot.hpp"
 
 namespace ml_task {
+namespace {
 
-Strings Snapshot::largest_parts(bool by_count) const {
-  constexpr std::size_t max_shown = 5;
-  struct Part {
-    std::string name;
-    std::uint64_t bytes = 0;
-    std::size_t count = 0;
-  };
-  // A folder that holds everything tells nothing, so look inside it.
-  std::size_t depth = 0;
-  for (std::size_t i = 0;
-       i + 1 < entries.size() && entries.back().path.starts_with(entries[i].path + '/'); ++i) {
-    depth = entries[i].path.size() + 1;
-  }
-  std::map<std::string, Part> by_name;
+/// A file, or a folder with everything in it. A folder's name ends with a slash.
+struct CodePart {
+  std::string name;
+  std::uint64_t bytes = 0;
+  std::size_t count = 0;
+};
+
+/// Returns the length of the path, with its last slash, of the deepest folder that holds
+/// everything.
+std::size_t common_folder_length(const std::vector<CodeEntry>& entries) {
+  std::size_t length = 0;
   for (const CodeEntry& entry : entries) {
-    if (entry.path.size() > depth && entry.kind != CodeEntry::Kind::Folder) {
-      const std::size_t slash = entry.path.find('/', depth);
-      const std::string name = entry.path.substr(0, slash == std::string::npos ? slash : slash + 1);
-      Part& part = by_name[name];
-      part = {name, part.bytes + entry.size, part.count + 1};
+    if (!entries.back().path.starts_with(entry.path + '/')) {
+      break;
     }
+    length = entry.path.size() + 1;
   }
-  std::vector<Part> parts;
+  return length;
+}
+
+/// A folder that holds everything would tell the user nothing, so the parts are those inside it.
+std::vector<CodePart> top_level_parts(const std::vector<CodeEntry>& entries) {
+  const std::size_t start = common_folder_length(entries);
+  std::map<std::string, CodePart> by_name;
+  for (const CodeEntry& entry : entries) {
+    if (entry.path.size() <= start || entry.kind == CodeEntry::Kind::Folder) {
+      continue;
+    }
+    const std::size_t slash = entry.path.find('/', start);
+    const std::string name =
+        slash == std::string::npos ? entry.path : entry.path.substr(0, slash + 1);
+    CodePart& part = by_name[name];
+    part.name = name;
+    part.bytes += entry.size;
+    ++part.count;
+  }
+  std::vector<CodePart> parts;
   parts.reserve(by_name.size());
   for (auto& [name, part] : by_name) {
     parts.push_back(std::move(part));
   }
-  std::ranges::stable_sort(parts, std::greater(),
-                           [&](const Part& part) { return by_count ? part.count : part.bytes; });
+  return parts;
+}
+
+std::string describe_part(const CodePart& part) {
+  std::string line = fmt::format("{:>9}  {}", format_bytes(part.bytes), part.name);
+  if (part.name.ends_with('/')) {
+    line += fmt::format(" ({})", count_of(static_cast<double>(part.count), "file"));
+  }
+  return line;
+}
+
+}  // namespace
+
+Strings Snapshot::largest_parts(bool by_count) const {
+  constexpr std::size_t max_shown = 5;
+  std::vector<CodePart> parts = top_level_parts(entries);
+  std::ranges::stable_sort(parts, std::greater(), [&](const CodePart& part) {
+    return by_count ? part.count : part.bytes;
+  });
   parts.resize(std::min(parts.size(), max_shown));
   Strings lines;
-  for (const Part& part : parts) {
-    lines.push_back(fmt::format("{:>9}  {}{}", format_bytes(part.bytes), part.name,
-                                part.name.ends_with('/')
-                                    ? " (" + count_of(static_cast<double>(part.count), "file") + ")"
-                                    : ""));
+  for (const CodePart& part : parts) {
+    lines.push_back(describe_part(part));
   }
   return lines;
 }

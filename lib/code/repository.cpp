@@ -7,14 +7,16 @@
 namespace ml_task {
 namespace {
 
-/// The folder that a one-line file of git's names after `prefix`, or else `otherwise`.
-Path folder_named_in(const Path& file, std::string_view prefix, const Path& otherwise) {
+/// Reads a one-line file such as `gitdir: PATH`, and returns the folder that follows `prefix`.
+Path folder_named_in(const Path& file, std::string_view prefix, const Path& fallback) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
-    return otherwise;
+    return fallback;
   }
   const std::string line = read_file(file).value_or("");
-  return line.starts_with(prefix) ? file.parent_path() / trim(line.substr(prefix.size()))
-                                  : otherwise;
+  if (!line.starts_with(prefix)) {
+    return fallback;
+  }
+  return file.parent_path() / trim(line.substr(prefix.size()));
 }
 
 /// In a git hook, variables such as GIT_DIR would point git at another repository.
@@ -41,9 +43,12 @@ bool Repository::tracks(const std::string& path) {
   if (!tracked_) {
     tracked_ = list_tracked();
   }
-  const auto below = std::ranges::lower_bound(*tracked_, path + '/');
-  return std::ranges::binary_search(*tracked_, path) ||
-         (below != tracked_->end() && below->starts_with(path + '/'));
+  if (std::ranges::binary_search(*tracked_, path)) {
+    return true;
+  }
+  const std::string folder = path + '/';
+  const auto first_below = std::ranges::lower_bound(*tracked_, folder);
+  return first_below != tracked_->end() && first_below->starts_with(folder);
 }
 
 Strings Repository::list_tracked() {

@@ -14,11 +14,11 @@ class Repository {
   /// `top` is the folder that holds `.git`.
   explicit Repository(const Path& top);
 
-  /// The path of its `info/exclude`, which need not exist.
+  /// Returns the path of its `info/exclude`, which need not exist.
   [[nodiscard]] Path exclude_file() const;
 
-  /// Whether git tracks `path`, which starts at the top, or anything below it. The first call runs
-  /// git. If that fails, nothing counts as tracked, and failure() says why.
+  /// Returns whether git tracks `path` or anything below it. `path` is relative to the top. The
+  /// first call runs git. If that fails, nothing counts as tracked, and failure() says why.
   bool tracks(const std::string& path);
   [[nodiscard]] const std::string& failure() const { return failure_; }
 

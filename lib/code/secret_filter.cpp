@@ -34,9 +34,13 @@ bool SecretFilter::admits(const Path& base, const std::string& path, const struc
   if (!secret) {
     return true;
   }
-  Strings& list = is_ignored_by_git ? withheld_ : uploaded_;
-  list.push_back(fmt::format("`{}` ({})", path, *secret));
-  return !is_ignored_by_git;
+  std::string description = fmt::format("`{}` ({})", path, *secret);
+  if (is_ignored_by_git) {
+    withheld_.push_back(std::move(description));
+    return false;
+  }
+  uploaded_.push_back(std::move(description));
+  return true;
 }
 
 std::vector<Caution> SecretFilter::cautions() const {

@@ -9,13 +9,13 @@
 
 namespace ml_task {
 
-/// Keeps files of secrets out of one snapshot, and names those that go in all the same.
+/// Keeps files of secrets out of one snapshot, and warns of those that are uploaded anyway.
 class SecretFilter {
  public:
   explicit SecretFilter(const SnapshotOptions& options);
 
-  /// Whether the entry at `base / path` goes in. One that `is_ignored_by_git` is there only because
-  /// git tracks it, and stays out if it holds a secret.
+  /// Returns whether to upload `base / path`. A file that `is_ignored_by_git` is a candidate only
+  /// because git tracks it, so it is left out if it holds a secret.
   bool admits(const Path& base, const std::string& path, const struct stat& facts,
               bool is_ignored_by_git);
   [[nodiscard]] std::vector<Caution> cautions() const;

@@ -6,13 +6,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 #include <memory>
 
+#include "code/fingerprint.hpp"
 #include "code/ignore_stack.hpp"
 #include "code/secret_filter.hpp"
-#include "util/digest.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
@@ -30,6 +28,36 @@ Error unreadable(const Path& path, const std::string& hint) {
   return {ErrorKind::Invalid, errno_error("read " + path.string()).what(), hint};
 }
 
+/// Returns the sorted names. A null `listing` means that opendir failed, and errno says why.
+Strings names_in(DIR* listing, const Path& folder) {
+  if (listing == nullptr) {
+    throw unreadable(folder, ignore_hint);
+  }
+  Strings names;
+  while (true) {
+    errno = 0;
+    const dirent* const entry = readdir(listing);
+    if (entry == nullptr) {
+      break;
+    }
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") {
+      names.emplace_back(name);
+    }
+  }
+  if (errno != 0) {
+    throw unreadable(folder, ignore_hint);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+bool leads_out_of_code(const CodeEntry& link) {
+  const Path resolved = (Path(link.path).parent_path() / link.target).lexically_normal();
+  return resolved.is_absolute() || *resolved.begin() == "..";
+}
+
+/// Walks the code's folders, and fills in a Snapshot.
 class Walker {
  public:
   Walker(const SnapshotOptions& options, Snapshot& snapshot)
@@ -49,13 +77,17 @@ class Walker {
     } else if (top != root) {
       rules_.enter_repository(top, 0);
     }
-    for (const Path& part : top == root ? Path() : root.lexically_relative(top)) {
+    if (top == root) {
+      return;
+    }
+    for (const Path& part : root.lexically_relative(top)) {
       rules_.enter(top, parts_.size());
       parts_.push_back(part);
       top /= part;
     }
   }
 
+  /// Adds the entry, and everything in it if it is a folder.
   void add(const std::string& path, const struct stat& facts, Verdict verdict) {
     if (!secrets_.admits(snapshot_.base, path, facts, verdict == Verdict::Tracked)) {
       ++snapshot_.ignored;
@@ -71,30 +103,22 @@ class Walker {
     } else if (S_ISLNK(facts.st_mode)) {
       entry.kind = CodeEntry::Kind::Link;
       entry.target = fs::read_symlink(snapshot_.base / path);
-      const Path resolved = (Path(path).parent_path() / entry.target).lexically_normal();
-      if (options_.links == LinkPolicy::KeepAndWarn &&
-          (resolved.is_absolute() || *resolved.begin() == "..")) {
+      if (options_.links == LinkPolicy::KeepAndWarn && leads_out_of_code(entry)) {
         outward_links_.push_back(path);
       }
     } else {
       special_files_.push_back(path);
       return;
     }
-    stamp(entry, facts);
+    fingerprint_.add(entry, facts);
     snapshot_.entries.push_back(std::move(entry));
-    if (snapshot_.entries.size() > options_.max_entries) {
-      throw Error(ErrorKind::Refused,
-                  fmt::format("the code has more than the limit of {} files and folders; the "
-                              "fullest so far are:\n  {}",
-                              options_.max_entries, join(snapshot_.largest_parts(true), "\n  ")),
-                  ignore_hint);
-    }
+    check_entry_limit();
     if (S_ISDIR(facts.st_mode)) {
       walk(path + '/', facts);
     }
   }
 
-  /// `prefix` is empty, or ends with a slash.
+  /// Adds a folder's contents. `prefix` is its path, which is empty or ends with a slash.
   void walk(const std::string& prefix, const struct stat& facts) {
     throw_if_interrupted();
     const Path folder = snapshot_.base / prefix;
@@ -126,18 +150,9 @@ class Walker {
     ancestors_.pop_back();
   }
 
-  [[nodiscard]] std::string fingerprint() const {
-    return has_fresh_file_ ? "" : sha256_hex(stamps_);
-  }
+  [[nodiscard]] std::string fingerprint() const { return fingerprint_.finish(); }
 
   void add_warnings() {
-    const auto warn = [&](const Strings& paths, std::string_view problem) {
-      if (!paths.empty()) {
-        snapshot_.warnings.push_back(fmt::format(
-            "`{}`{} {}", paths.front(),
-            paths.size() > 1 ? fmt::format(" (and {} more)", paths.size() - 1) : "", problem));
-      }
-    };
     warn(outward_links_,
          "is a link that leads out of the code, and goes as a link; `--copy-links` uploads its "
          "target, and `--links` keeps it without this warning");
@@ -153,40 +168,26 @@ class Walker {
   }
 
  private:
-  static Strings names_in(DIR* listing, const Path& folder) {
-    Strings names;
-    while (listing != nullptr) {
-      errno = 0;
-      const dirent* const entry = readdir(listing);
-      if (entry == nullptr) {
-        break;
-      }
-      if (const std::string_view name = entry->d_name; name != "." && name != "..") {
-        names.emplace_back(name);
-      }
+  void warn(const Strings& paths, std::string_view problem) {
+    if (paths.empty()) {
+      return;
     }
-    if (errno != 0) {
-      throw unreadable(folder, ignore_hint);
-    }
-    std::ranges::sort(names);
-    return names;
+    const std::string others =
+        paths.size() > 1 ? fmt::format(" (and {} more)", paths.size() - 1) : "";
+    snapshot_.warnings.push_back(fmt::format("`{}`{} {}", paths.front(), others, problem));
   }
 
-  /// The change time cannot be set back, so a file that keeps its stamp has kept its content.
-  void stamp(const CodeEntry& entry, const struct stat& facts) {
-    stamps_.append(entry.path).append(1, '\0').append(entry.target).append(1, '\0');
-    std::array<std::int64_t, 7> numbers{facts.st_mode};
-    if (S_ISREG(facts.st_mode)) {
-      numbers = {
-          facts.st_mode,        facts.st_size,         static_cast<std::int64_t>(facts.st_ino),
-          facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec,
-          facts.st_ctim.tv_nsec};
-      has_fresh_file_ =
-          has_fresh_file_ || std::max(facts.st_ctime, facts.st_mtime) >= settled_before_;
+  void check_entry_limit() const {
+    if (snapshot_.entries.size() > options_.max_entries) {
+      throw Error(ErrorKind::Refused,
+                  fmt::format("the code has more than the limit of {} files and folders; the "
+                              "fullest so far are:\n  {}",
+                              options_.max_entries, join(snapshot_.largest_parts(true), "\n  ")),
+                  ignore_hint);
     }
-    stamps_.append(reinterpret_cast<const char*>(numbers.data()), sizeof numbers);
   }
 
+  /// Adds the entry unless it is ignored. `folder` is the descriptor of the folder that holds it.
   void visit(const std::string& path, int folder) {
     if (std::ranges::count(options_.left_out, path) > 0 ||
         rules_.is_untracked_in_ignored_folder(parts_)) {
@@ -194,15 +195,14 @@ class Walker {
       return;
     }
     struct stat facts{};
-    const bool is_known =
-        fstatat(folder, parts_.back().c_str(), &facts,
-                options_.links == LinkPolicy::Copy ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
+    const int flags = options_.links == LinkPolicy::Copy ? 0 : AT_SYMLINK_NOFOLLOW;
+    const bool is_readable = fstatat(folder, parts_.back().c_str(), &facts, flags) == 0;
     const Verdict verdict = rules_.judge(parts_, S_ISDIR(facts.st_mode));
     if (verdict == Verdict::Ignored || (verdict == Verdict::Tracked && is_under_mount(path))) {
       ++snapshot_.ignored;
       return;
     }
-    if (!is_known) {
+    if (!is_readable) {
       throw unreadable(snapshot_.base / path, ignore_hint);
     }
     // A tracked link that is copied brings its whole folder.
@@ -226,14 +226,14 @@ class Walker {
   std::vector<std::pair<dev_t, ino_t>> ancestors_;
   Strings outward_links_;
   Strings special_files_;
-  std::string stamps_;
-  std::time_t settled_before_ = std::time(nullptr) - 2;  ///< some file systems count in two seconds
-  bool has_fresh_file_ = false;
+  SnapshotFingerprint fingerprint_;
 };
 
 Path expand_home(const std::string& path) {
-  const std::optional<std::string> home =
-      path.starts_with("~/") ? find_variable(process_environment(), "HOME") : std::nullopt;
+  if (!path.starts_with("~/")) {
+    return path;
+  }
+  const std::optional<std::string> home = find_variable(process_environment(), "HOME");
   return home ? *home + path.substr(1) : path;
 }
 
@@ -261,7 +261,11 @@ Snapshot take_snapshot(const std::string& code_path, const SnapshotOptions& opti
   Snapshot snapshot{.base = takes_contents ? given : given.parent_path()};
   Walker walker(options, snapshot);
   walker.read_rules_above(fs::canonical(given));
-  takes_contents ? walker.walk("", facts) : walker.add(name, facts, Verdict::Kept);
+  if (takes_contents) {
+    walker.walk("", facts);
+  } else {
+    walker.add(name, facts, Verdict::Kept);
+  }
   walker.add_warnings();
   snapshot.fingerprint = walker.fingerprint();
   if (snapshot.files == 0 && snapshot.ignored > 0) {

@@ -9,9 +9,11 @@
 #include "util/files.hpp"
 #include "util/text.hpp"
 
+// Lists the files that an upload of the user's code holds.
+
 namespace ml_task {
 
-/// One thing in an archive.
+/// A file, folder or symbolic link in an archive.
 struct CodeEntry {
   enum class Kind : std::uint8_t { File, Folder, Link };
 
@@ -23,9 +25,9 @@ struct CodeEntry {
 };
 
 enum class LinkPolicy : std::uint8_t {
-  KeepAndWarn,  ///< of links that lead out of the code
+  KeepAndWarn,  ///< as Keep, with a warning if a link leads out of the code
   Keep,
-  Copy,
+  Copy,  ///< uploads what the link points to
 };
 
 /// The rules that choose an upload's files. They decide a task's hash, so old ones are kept to
@@ -43,13 +45,13 @@ struct SnapshotOptions {
   std::uint64_t max_bytes = std::uint64_t{5} << 30U;
   std::size_t max_entries = 200'000;
   Strings left_out;  ///< paths of entries, whatever the ignore files say
-  Path hash_cache;   ///< a folder in which to remember archives' hashes; empty for none
+  Path hash_cache;   ///< a folder in which to cache archives' hashes; empty for no cache
   /// Folders of the code, each ending with a slash, where the task mounts a storage. A tracked file
   /// that is ignored there, such as a placeholder, stays out.
   Strings mounts;
   std::vector<Path> env_files;  ///< left out, under whatever name the code has them
-  Path task_file;               ///< only tells `find_secret` which file to read for certain
-  /// If set, says what kind of secret a file is, so that the snapshot can warn of it.
+  Path task_file;               ///< `find_secret` reads this file whatever its name is
+  /// If set, it returns the kind of secret that a file holds, so that the snapshot can warn of it.
   std::function<std::optional<std::string>(const Path& base, std::string_view path,
                                            bool is_task_file)>
       find_secret;
@@ -62,7 +64,7 @@ struct Caution {
   std::string help;
 };
 
-/// Joins a message's list of files, and only counts those after the first few.
+/// Joins the first eight items with commas, and adds "and N more" for the rest.
 std::string first_few(Strings items);
 
 /// The list of what an upload holds. Files' contents are read when it is archived.
@@ -74,11 +76,11 @@ struct Snapshot {
   std::size_t ignored = 0;  ///< an ignored folder counts once
   Strings warnings;
   std::vector<Caution> cautions;
-  /// Of every entry's name, size, inode and times. Empty if a file is so fresh that it could change
-  /// again without its times doing so.
+  /// A hash of every entry's name, size, inode and times. It is empty if a file was modified so
+  /// recently that another change might leave its times the same.
   std::string fingerprint;
 
-  /// Lines such as "1.2 GiB  data/ (300 files)", largest first.
+  /// Returns lines such as "1.2 GiB  data/ (300 files)", largest first.
   [[nodiscard]] Strings largest_parts(bool by_count = false) const;
 };
 
