@@ -12,36 +12,43 @@
 namespace ml_task::server {
 namespace {
 
-constexpr Duration longest_start = std::chrono::seconds(30);
+constexpr Duration start_timeout = std::chrono::seconds(30);
 constexpr int first_signal_status = 129;
 
-/// As a shell would give it. It is 0 if the system has kept none, as when SIGCHLD is ignored.
+/// Returns the status as a shell would, or 0 if the system kept none, as when SIGCHLD is ignored.
 std::optional<int> status_if_ended(pid_t child) {
   int status = 0;
-  return waitpid(child, &status, WNOHANG) == 0 ? std::nullopt : std::optional(shell_status(status));
+  if (waitpid(child, &status, WNOHANG) == 0) {
+    return std::nullopt;
+  }
+  return shell_status(status);
 }
 
 }  // namespace
 
 ServerInfo OnDemandServer::connect() {
   make_directories(directory_.path());
-  claim_.reset();
-  if (const std::optional<ServerInfo> server = directory_.running_server();
-      server && server->build != program_build()) {
-    replace(*server);
+  clients_lock_.reset();
+  const std::optional<ServerInfo> earlier = directory_.running_server();
+  if (earlier && earlier->build != program_build()) {
+    replace(*earlier);
   }
-  claim_ = FileLock::acquire(directory_.clients_lock(), FileLock::Mode::Shared);
+  clients_lock_ = FileLock::acquire(directory_.clients_lock(), FileLock::Mode::Shared);
   const std::optional<ServerInfo> server = directory_.running_server();
   return server ? *server : start();
 }
 
-/// Other new clients may be doing the same, so the lock gets some time to come free.
+/// Stops a server of another build. Other new clients may be trying the same, so this waits a while
+/// for the lock.
 void OnDemandServer::replace(const ServerInfo& other_build) {
-  for (const Time give_up = now() + std::chrono::seconds(2); now() < give_up;
-       pause_for(Duration(10))) {
+  const Time deadline = now() + std::chrono::seconds(2);
+  for (; now() < deadline; pause_for(Duration(10))) {
     const std::optional<FileLock> sole_client = FileLock::try_acquire(directory_.clients_lock());
     const std::optional<ServerInfo> server = directory_.running_server();
-    if (!server || server->build == program_build() || (sole_client && directory_.stop_server())) {
+    if (!server || server->build == program_build()) {
+      return;  // Another client has done it.
+    }
+    if (sole_client && directory_.stop_server()) {
       return;
     }
   }
@@ -51,11 +58,11 @@ void OnDemandServer::replace(const ServerInfo& other_build) {
               "let the commands that use it finish, or end them; its tasks are not affected");
 }
 
-/// A server may be killed before it is seen, or leave for a rival that is. That says nothing of the
-/// next one's chances, so only a server that reports a failure ends the attempts at once.
+/// A new server may be killed before we see it, or exit because another one has started. The next
+/// attempt may still work, so only a server that reports a failure is not retried.
 ServerInfo OnDemandServer::start() {
   constexpr int max_retries = 6;
-  const Time give_up = now() + longest_start;
+  const Time deadline = now() + start_timeout;
   for (Backoff backoff;; backoff.wait()) {
     const pid_t child = launch();
     std::optional<int> status;
@@ -64,12 +71,12 @@ ServerInfo OnDemandServer::start() {
       if (const std::optional<ServerInfo> server = directory_.running_server()) {
         return *server;
       }
-      if (now() > give_up) {
-        throw not_started(fmt::format("it is not ready after {}", format_duration(longest_start)));
+      if (now() > deadline) {
+        throw not_started(fmt::format("it is not ready after {}", format_duration(start_timeout)));
       }
     }
-    const bool has_reported = *status > 0 && *status < first_signal_status;
-    if (has_reported || backoff.retries() == max_retries) {
+    const bool reported_failure = *status > 0 && *status < first_signal_status;
+    if (reported_failure || backoff.retries() == max_retries) {
       throw not_started(fmt::format("it ended with status {}", *status));
     }
   }
@@ -87,9 +94,11 @@ pid_t OnDemandServer::launch() const {
 Error OnDemandServer::not_started(const std::string& cause) const {
   constexpr std::size_t max_shown = 2000;
   const std::string log(trim(read_file(directory_.log_file(), max_shown).value_or("")));
-  return {ErrorKind::Unavailable,
-          fmt::format("the local server did not start: {}{}", cause,
-                      log.empty() ? "" : replace_all('\n' + log, "\n", "\n  ")),
+  std::string message = "the local server did not start: " + cause;
+  if (!log.empty()) {
+    message += replace_all('\n' + log, "\n", "\n  ");
+  }
+  return {ErrorKind::Unavailable, message,
           fmt::format("its state is in {}", directory_.path().native())};
 }
 

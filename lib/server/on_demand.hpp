@@ -11,17 +11,17 @@
 
 namespace ml_task::server {
 
-/// A client's claim on a server that runs only while it is wanted.
+/// A client's handle on the local server, which starts when it is needed and exits when it is idle.
 class OnDemandServer {
  public:
-  /// `arguments` make this program serve `directory` on demand.
+  /// `arguments` are the command line that makes this program serve `directory` on demand.
   OnDemandServer(StateDirectory directory, Strings arguments, Variables environment)
       : directory_(std::move(directory)),
         arguments_(std::move(arguments)),
         environment_(std::move(environment)) {}
 
-  /// Starts the server unless it runs, and keeps it from leaving while this object lives. One of
-  /// another build is replaced, which its tasks do not notice. Throws Error on failure.
+  /// Starts the server unless it is running, and keeps it running while this object exists. It
+  /// replaces a server of another build, which does not affect its tasks. Throws Error on failure.
   ServerInfo connect();
 
  private:
@@ -33,7 +33,7 @@ class OnDemandServer {
   StateDirectory directory_;
   Strings arguments_;
   Variables environment_;
-  std::optional<FileLock> claim_;
+  std::optional<FileLock> clients_lock_;
 };
 
 }  // namespace ml_task::server

@@ -21,7 +21,7 @@ namespace {
 constexpr Duration busy_tick{20};
 constexpr Duration idle_tick{200};
 
-/// Nothing if another server is running. One that is just starting or leaving is waited for.
+/// Returns nothing if another server is running. Waits for one that is starting or exiting.
 std::optional<FileLock> become_owner(const StateDirectory& directory) {
   make_directories(directory.path());
   while (true) {
@@ -46,6 +46,7 @@ Listener choose_port(const ServerOptions& options, int last_port) {
   }
 }
 
+/// Keeps the keys and the port of the last server, so that its clients go on working.
 ServerInfo next_info(const ServerOptions& options) {
   ServerInfo info = options.directory.read_info().value_or(ServerInfo());
   if (info.keys.id.empty() || info.keys.secret.empty()) {
@@ -58,6 +59,11 @@ ServerInfo next_info(const ServerOptions& options) {
   return info;
 }
 
+void reap_supervisors() {
+  while (waitpid(-1, nullptr, WNOHANG) > 0) {
+  }
+}
+
 class Server {
  public:
   Server(const ServerOptions& options, const AccessKeys& keys, Listener listener)
@@ -65,21 +71,22 @@ class Server {
         gateway_(platform_, keys, options.trace_file),
         loop_(std::move(listener),
               [this](http::Request request) { return handle(std::move(request)); }) {
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-      if (std::signal(number, SIG_IGN) != SIG_IGN || number != SIGHUP) {  // respects nohup
-        loop_.on_signal(number, [this] { loop_.stop(); });
-      }
+    const auto stop = [this] { loop_.stop(); };
+    loop_.on_signal(SIGINT, stop);
+    loop_.on_signal(SIGTERM, stop);
+    const bool is_under_nohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
+    if (!is_under_nohup) {
+      loop_.on_signal(SIGHUP, stop);
     }
     loop_.on_signal(SIGCHLD, [this] {
-      while (waitpid(-1, nullptr, WNOHANG) > 0) {
-      }
+      reap_supervisors();
       tick();
     });
     keep_ticking();
   }
 
-  /// If it left for being idle, it returns the lock that keeps new clients waiting until it is
-  /// gone.
+  /// If the server stopped because it was idle, this returns the lock that keeps new clients
+  /// waiting until it has exited.
   std::optional<FileLock> run() {
     loop_.run();
     return std::move(clients_excluded_);
@@ -89,21 +96,32 @@ class Server {
   Answer handle(http::Request request) {
     last_use_ = steady_now();
     Answer answer = gateway_.handle(std::move(request));
-    if (scheduler_.has_live_jobs() && !std::exchange(is_tick_due_, true)) {
-      loop_.after(Duration(2), [this] {
-        is_tick_due_ = false;
-        tick();
-      });
+    if (scheduler_.has_live_jobs()) {
+      tick_soon();
     }
     return answer;
+  }
+
+  /// A burst of requests causes only one tick.
+  void tick_soon() {
+    if (is_tick_due_) {
+      return;
+    }
+    is_tick_due_ = true;
+    loop_.after(Duration(2), [this] {
+      is_tick_due_ = false;
+      tick();
+    });
   }
 
   void tick() {
     try {
       scheduler_.tick();
-      last_trouble_.clear();
+      last_failure_.clear();
     } catch (const Error& error) {
-      if (std::exchange(last_trouble_, error.what()) != error.what()) {
+      // A failure that repeats at every tick is reported once.
+      if (last_failure_ != error.what()) {
+        last_failure_ = error.what();
         options_.on_trouble(error.what());
       }
     }
@@ -112,12 +130,12 @@ class Server {
   void keep_ticking() {
     loop_.after(scheduler_.is_busy() ? busy_tick : idle_tick, [this] {
       tick();
-      leave_if_unused();
+      stop_if_unused();
       keep_ticking();
     });
   }
 
-  void leave_if_unused() {
+  void stop_if_unused() {
     if (!path_exists(options_.directory.owner_lock())) {
       loop_.stop();  // its directory has been deleted, so nobody could find or stop it
     } else if (scheduler_.is_busy()) {
@@ -139,7 +157,7 @@ class Server {
   EventLoop loop_;
   Instant last_use_ = steady_now();
   bool is_tick_due_ = false;
-  std::string last_trouble_;
+  std::string last_failure_;
   std::optional<FileLock> clients_excluded_;
 };
 
@@ -152,7 +170,8 @@ void serve(const ServerOptions& options) {
   }
   shift_clock(options.scenario.clock_offset);
   const StateDirectory& directory = options.directory;
-  // Released in the opposite order, so that whoever sees a lock free finds the rest done.
+  // The order of these matters. They are released in reverse, so a waiting client is let in only
+  // after the server has given up the directory.
   std::optional<FileLock> clients_excluded;
   const std::optional<FileLock> ownership = become_owner(directory);
   std::optional<FileLock> readiness;

@@ -7,20 +7,22 @@
 #include "server/simulation/scenario.hpp"
 #include "server/state_directory.hpp"
 
+// Runs the built-in server.
+
 namespace ml_task::server {
 
 struct ServerOptions {
   StateDirectory directory;
   Scenario scenario;
-  std::optional<int> port;  ///< absent: the last one if it is free, else any
-  bool execute = false;
+  std::optional<int> port;  ///< if absent, the last port if it is free, or else any
+  bool execute = false;     ///< whether jobs run their real commands
   std::optional<Path> trace_file;
-  /// Set for the server of the local profile: it takes jobs for any queue, gives way to a server
-  /// that is already running, and leaves after this long with no client and nothing to run.
+  /// Set only for the local profile's server. That server accepts jobs for any queue, exits quietly
+  /// if another is running, and exits after this long with no client and nothing to run.
   std::optional<Duration> on_demand_idle;
 
   std::function<void(const ServerInfo&)> on_ready;
-  /// For a failure that the server will try again, such as a full disk.
+  /// Called for a failure that the server will retry, such as a full disk.
   std::function<void(const std::string&)> on_trouble;
 };
 

@@ -61,26 +61,26 @@ std::optional<ServerInfo> StateDirectory::read_info() const {
   const JsonView json(*file);
   require_readable_state(json["Version"].integer().value_or(0), path_ / info_file);
   // A process id means nothing on another host.
-  return ServerInfo{
-      .pid = json["Host"].text() == host_name() ? json["Pid"].integer().value_or(0) : 0,
-      .port = static_cast<int>(json["Port"].integer().value_or(0)),
-      .keys = {.id = json["AccessKey"].text(), .secret = json["SecretKey"].text()},
-      .version = json["ProgramVersion"].text(),
-      .build = json["Build"].text(),
-      .executes = json["Executes"].flag()};
+  const bool is_on_this_host = json["Host"].text() == host_name();
+  return ServerInfo{.pid = is_on_this_host ? json["Pid"].integer().value_or(0) : 0,
+                    .port = static_cast<int>(json["Port"].integer().value_or(0)),
+                    .keys = {.id = json["AccessKey"].text(), .secret = json["SecretKey"].text()},
+                    .version = json["ProgramVersion"].text(),
+                    .build = json["Build"].text(),
+                    .executes = json["Executes"].flag()};
 }
 
 void StateDirectory::write_info(const ServerInfo& info) const {
-  replace_file(path_ / info_file, to_indented_json({{"Version", state_version},
-                                                    {"Host", host_name()},
-                                                    {"Pid", info.pid},
-                                                    {"Port", info.port},
-                                                    {"AccessKey", info.keys.id},
-                                                    {"SecretKey", info.keys.secret},
-                                                    {"ProgramVersion", info.version},
-                                                    {"Build", info.build},
-                                                    {"Executes", info.executes}}) +
-                                      '\n');
+  const Json json{{"Version", state_version},
+                  {"Host", host_name()},
+                  {"Pid", info.pid},
+                  {"Port", info.port},
+                  {"AccessKey", info.keys.id},
+                  {"SecretKey", info.keys.secret},
+                  {"ProgramVersion", info.version},
+                  {"Build", info.build},
+                  {"Executes", info.executes}};
+  replace_file(path_ / info_file, to_indented_json(json) + '\n');
 }
 
 std::optional<ServerInfo> StateDirectory::running_server() const {
@@ -98,17 +98,19 @@ bool StateDirectory::stop_server() const {
                 "stop it there");
   }
   kill(static_cast<pid_t>(server->pid), SIGTERM);
-  const Time give_up = now() + std::chrono::seconds(10);
-  for (std::optional<ServerInfo> left = server; left && left->pid == server->pid;
-       left = running_server()) {
-    if (now() > give_up) {
+  const Time deadline = now() + std::chrono::seconds(10);
+  while (true) {
+    const std::optional<ServerInfo> current = running_server();
+    if (!current || current->pid != server->pid) {
+      return true;
+    }
+    if (now() > deadline) {
       throw Error(ErrorKind::Other,
                   fmt::format("the server, process {}, does not stop", server->pid),
                   "`kill -9` is safe: its state survives that");
     }
     pause_for(Duration(5));
   }
-  return true;
 }
 
 }  // namespace ml_task::server

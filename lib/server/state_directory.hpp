@@ -9,6 +9,8 @@
 #include "util/files.hpp"
 #include "util/time.hpp"
 
+// Names the files in which a server keeps its state, and finds or stops the server that uses them.
+
 namespace ml_task::server {
 
 /// The version of everything in a state directory.
@@ -32,22 +34,22 @@ struct ServerInfo {
   bool executes = false;
 
   [[nodiscard]] std::string endpoint() const;
-  /// What points a client at it, and tells the client how long to wait for it.
+  /// Returns the variables that point a client at this server, and set the client's waits.
   [[nodiscard]] Variables variables(Duration log_lag) const;
 };
 
-/// All that one server keeps. Only its user can read it, and so nobody else has the keys.
+/// Holds all of one server's state. Only its user can read it, so nobody else has the keys.
 class StateDirectory {
  public:
   explicit StateDirectory(const Path& path) : path_(std::filesystem::absolute(path)) {}
-  /// A folder below `parent` for this host, since several may share one home.
+  /// Returns this host's folder below `parent`. Several hosts may share one home.
   static StateDirectory of_this_host(const Path& parent);
 
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] Path database_file() const { return path_ / "state.db"; }
   [[nodiscard]] Path log_file() const { return path_ / "server.log"; }
   [[nodiscard]] Path job_folder(const std::string& id) const { return path_ / "jobs" / id; }
-  /// For the first job of a retry chain. It outlasts the job's record.
+  /// `id` is that of a retry chain's first job. The folder stays when the job is deleted.
   [[nodiscard]] Path output_folder(const std::string& id) const { return path_ / "output" / id; }
   /// Holds an ended instance's CPU seconds, a space, and the peak KiB of its largest process.
   [[nodiscard]] Path usage_file(const std::string& id, const std::string& instance) const {
@@ -58,16 +60,16 @@ class StateDirectory {
 
   /// Held by the one server that may use the directory.
   [[nodiscard]] Path owner_lock() const { return path_ / "owner.lock"; }
-  /// Held by it from the moment that its info is written and it listens.
+  /// Held by that server once it has written its info and is listening.
   [[nodiscard]] Path ready_lock() const { return path_ / "ready.lock"; }
-  /// Shared by the clients of an on-demand server, which does not leave while there are any.
+  /// Shared by the clients of an on-demand server, which does not exit while there are any.
   [[nodiscard]] Path clients_lock() const { return path_ / "clients.lock"; }
 
-  /// What the last server wrote, whether or not it still runs.
+  /// Returns what the last server wrote, whether or not it still runs.
   [[nodiscard]] std::optional<ServerInfo> read_info() const;
   void write_info(const ServerInfo& info) const;
   [[nodiscard]] std::optional<ServerInfo> running_server() const;
-  /// Returns when the server has gone. Its tasks run on. False if none was running.
+  /// Stops the server, but not its tasks, and waits for it. Returns false if none was running.
   [[nodiscard]] bool stop_server() const;
 
  private:

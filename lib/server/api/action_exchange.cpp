@@ -1,3 +1,5 @@
+// Finds and calls the action that a JSON request names, and wraps its result or error.
+
 #include "server/api/exchange.hpp"
 #include "server/api/routes.hpp"
 #include "server/state_directory.hpp"
@@ -6,7 +8,33 @@
 namespace ml_task::server {
 namespace {
 
-/// The log service has its action in the path, and no envelope.
+/// The log service has no versions, so this stands in for one.
+constexpr const char* log_service_version = "logs";
+
+Action find_action(const std::string& version, const std::string& name) {
+  struct Api {
+    const char* version;
+    const Actions& actions;
+  };
+  static const auto apis = std::to_array<Api>({
+      {"2024-07-01", job_actions()},
+      {"2024-07-01", queue_actions()},
+      {"2024-07-01", workload_actions()},
+      {"2021-10-01", older_actions()},
+      {"2018-01-01", identity_actions()},
+      {log_service_version, log_actions()},
+  });
+  for (const Api& api : apis) {
+    if (version == api.version && api.actions.contains(name)) {
+      return api.actions.at(name);
+    }
+  }
+  throw ApiError(404, "InvalidActionOrVersion",
+                 "The built-in server does not have the action " + name + " in that version.");
+}
+
+/// The log service differs from the others: its action is in the path, and its replies have no
+/// `ResponseMetadata` around them.
 class ActionExchange final : public Exchange {
  public:
   explicit ActionExchange(const http::Request& request)
@@ -31,17 +59,19 @@ class ActionExchange final : public Exchange {
   [[nodiscard]] Json parameters() const override { return body_; }
 
   http::Response perform(Platform& platform, const std::string& user) override {
-    const Action act = find_action();
-    if (request_.method != "POST" && (request_.method != "GET" || service() == "ml_platform")) {
+    const Action act = find_action(version(), action());
+    const bool is_allowed_get = request_.method == "GET" && service() != "ml_platform";
+    if (request_.method != "POST" && !is_allowed_get) {
       throw ApiError(405, "MethodNotAllowed", "This action takes POST.");
     }
     if (!body_.is_object()) {
       throw invalid_parameter("The body must be a JSON object.");
     }
     Json result = act(platform, {JsonView(body_), request_.headers, user});
-    return is_for_logs_
-               ? response(200, result)
-               : response(200, {{"ResponseMetadata", metadata()}, {"Result", std::move(result)}});
+    if (is_for_logs_) {
+      return response(200, result);
+    }
+    return response(200, {{"ResponseMetadata", metadata()}, {"Result", std::move(result)}});
   }
 
   [[nodiscard]] http::Response failure(const ApiError& error) const override {
@@ -55,21 +85,7 @@ class ActionExchange final : public Exchange {
 
  private:
   [[nodiscard]] std::string version() const {
-    return is_for_logs_ ? "logs" : http::header_value(request_.query, "Version");
-  }
-
-  [[nodiscard]] Action find_action() const {
-    for (const auto& [known_version, actions] :
-         {std::pair("2024-07-01", &job_actions()), std::pair("2024-07-01", &queue_actions()),
-          std::pair("2024-07-01", &workload_actions()), std::pair("2021-10-01", &older_actions()),
-          std::pair("2018-01-01", &identity_actions()), std::pair("logs", &log_actions())}) {
-      if (version() == known_version && actions->contains(action())) {
-        return actions->at(action());
-      }
-    }
-    throw ApiError(
-        404, "InvalidActionOrVersion",
-        "The built-in server does not have the action " + action() + " in that version.");
+    return is_for_logs_ ? log_service_version : http::header_value(request_.query, "Version");
   }
 
   [[nodiscard]] Json metadata() const {

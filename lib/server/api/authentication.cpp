@@ -26,8 +26,9 @@ void authenticate(const http::Request& request, const AccessKeys& keys, std::str
   if (claim->key_id != keys.id) {
     throw ApiError(401, "InvalidAccessKey", "The access key is not this server's.");
   }
-  if (!secrets_equal(claim->signature, http::compute_signature(request, claim->signed_headers,
-                                                               keys.secret, claim->scope))) {
+  const std::string expected =
+      http::compute_signature(request, claim->signed_headers, keys.secret, claim->scope);
+  if (!secrets_equal(claim->signature, expected)) {
     throw ApiError(401, "SignatureDoesNotMatch",
                    "The signature is not the one that the secret key gives.");
   }

@@ -15,8 +15,8 @@
 namespace ml_task::server {
 namespace {
 
-constexpr ev_ssize_t largest_body = 64 << 20;
-constexpr ev_ssize_t largest_headers = 256 << 10;
+constexpr ev_ssize_t max_body_size = 64 << 20;
+constexpr ev_ssize_t max_headers_size = 256 << 10;
 constexpr int no_signal = -1;
 
 constexpr auto method_names = std::to_array<Named<evhttp_cmd_type>>({
@@ -27,17 +27,26 @@ constexpr auto method_names = std::to_array<Named<evhttp_cmd_type>>({
     {EVHTTP_REQ_DELETE, "DELETE"},
 });
 
+http::Fields parse_query(std::string_view query) {
+  http::Fields fields;
+  for (const std::string& pair : split(query, '&')) {
+    if (pair.empty()) {
+      continue;
+    }
+    const std::size_t equals = pair.find('=');
+    const std::string value = equals == std::string::npos ? "" : pair.substr(equals + 1);
+    fields.push_back({http::percent_decode(pair.substr(0, equals)), http::percent_decode(value)});
+  }
+  return fields;
+}
+
 http::Request read_request(evhttp_request* raw) {
   const std::string_view target = evhttp_request_get_uri(raw);
-  const std::size_t mark = std::min(target.find('?'), target.size());
+  const std::size_t mark = target.find('?');
   http::Request request{.method = name_of(method_names, evhttp_request_get_command(raw)),
                         .path = http::percent_decode(target.substr(0, mark))};
-  for (const std::string& pair : split(target.substr(std::min(mark + 1, target.size())), '&')) {
-    if (const std::size_t equals = pair.find('='); !pair.empty()) {
-      request.query.push_back(
-          {http::percent_decode(pair.substr(0, equals)),
-           equals == std::string::npos ? "" : http::percent_decode(pair.substr(equals + 1))});
-    }
+  if (mark != std::string_view::npos) {
+    request.query = parse_query(target.substr(mark + 1));
   }
   for (const evkeyval* header = evhttp_request_get_input_headers(raw)->tqh_first; header != nullptr;
        header = header->next.tqe_next) {
@@ -49,19 +58,28 @@ http::Request read_request(evhttp_request* raw) {
   return request;
 }
 
+/// Closes the connection without a reply, or after half of one.
+void break_connection(evhttp_request* raw, const Answer& answer) {
+  evhttp_connection* const connection = evhttp_request_get_connection(raw);
+  if (connection == nullptr) {
+    return;  // The client left during a delay.
+  }
+  const int socket = bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
+  if (answer.delivery == Delivery::Half) {
+    const std::string& body = answer.response.body;
+    const std::string half =
+        fmt::format("HTTP/1.1 {} Cut\r\nContent-Length: {}\r\n\r\n{}", answer.response.status,
+                    body.size(), body.substr(0, body.size() / 2));
+    send(socket, half.data(), half.size(), MSG_NOSIGNAL);
+  }
+  shutdown(socket, SHUT_RDWR);
+}
+
 void deliver(evhttp_request* raw, const Answer& answer) {
   const http::Response& response = answer.response;
-  // It has no connection if the client left during a delay.
-  if (evhttp_connection* const connection = evhttp_request_get_connection(raw);
-      connection != nullptr && answer.delivery != Delivery::Whole) {
-    const int socket = bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
-    if (answer.delivery == Delivery::Half) {
-      const std::string half =
-          fmt::format("HTTP/1.1 {} Cut\r\nContent-Length: {}\r\n\r\n{}", response.status,
-                      response.body.size(), response.body.substr(0, response.body.size() / 2));
-      send(socket, half.data(), half.size(), MSG_NOSIGNAL);
-    }
-    shutdown(socket, SHUT_RDWR);  // the reply below then fails, and libevent frees both
+  if (answer.delivery != Delivery::Whole) {
+    // The reply below then fails, which makes libevent free the request and the connection.
+    break_connection(raw, answer);
   }
   for (const http::Field& header : response.headers) {
     evhttp_add_header(evhttp_request_get_output_headers(raw), header.name.c_str(),
@@ -84,8 +102,8 @@ EventLoop::EventLoop(Listener listener, Handler handler)
       evhttp_accept_socket(server_.get(), fcntl(listener.socket.get(), F_DUPFD_CLOEXEC, 0)) != 0) {
     throw errno_error("start the server");
   }
-  evhttp_set_max_body_size(server_.get(), largest_body);
-  evhttp_set_max_headers_size(server_.get(), largest_headers);
+  evhttp_set_max_body_size(server_.get(), max_body_size);
+  evhttp_set_max_headers_size(server_.get(), max_headers_size);
   evhttp_set_gencb(
       server_.get(),
       [](evhttp_request* request, void* loop) { static_cast<EventLoop*>(loop)->receive(request); },
@@ -112,21 +130,22 @@ void EventLoop::stop() {
   event_base_loopbreak(base_.get());
 }
 
+void EventLoop::on_event(int /*source*/, short /*events*/, void* callback) {
+  const Callback& fired = *static_cast<Callback*>(callback);
+  fired.loop->guarded(fired.work);
+  if (!fired.repeats) {
+    fired.loop->callbacks_.erase(fired.place);
+  }
+}
+
 event* EventLoop::add_callback(int signal, std::function<void()> work) {
-  const auto fire = [](evutil_socket_t /*source*/, short /*events*/, void* data) {
-    const Callback& fired = *static_cast<Callback*>(data);
-    fired.loop->guarded(fired.work);
-    if (!fired.repeats) {
-      fired.loop->callbacks_.erase(fired.place);
-    }
-  };
   const bool repeats = signal != no_signal;
   callbacks_.push_front(
       {.loop = this, .work = std::move(work), .repeats = repeats, .source = {nullptr, event_free}});
   Callback& callback = callbacks_.front();
   callback.place = callbacks_.begin();
   callback.source.reset(
-      event_new(base_.get(), signal, repeats ? EV_SIGNAL | EV_PERSIST : 0, fire, &callback));
+      event_new(base_.get(), signal, repeats ? EV_SIGNAL | EV_PERSIST : 0, on_event, &callback));
   return callback.source.get();
 }
 
@@ -143,7 +162,8 @@ void EventLoop::guarded(const std::function<void()>& work) {
 void EventLoop::receive(evhttp_request* request) {
   guarded([&] {
     Answer answer = handler_(read_request(request));
-    if (const Duration delay = answer.delay; delay > Duration()) {
+    const Duration delay = answer.delay;
+    if (delay > Duration()) {
       after(delay, [request, late = std::move(answer)] { deliver(request, late); });
     } else {
       deliver(request, answer);

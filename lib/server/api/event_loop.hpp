@@ -15,7 +15,7 @@ struct evhttp_request;
 
 namespace ml_task::server {
 
-/// libevent's loop and HTTP server. Every callback runs on the one thread, so none may be slow.
+/// Wraps libevent's loop and HTTP server. All callbacks run on one thread, so none may be slow.
 class EventLoop {
  public:
   using Handler = std::function<Answer(http::Request)>;
@@ -38,6 +38,7 @@ class EventLoop {
     std::unique_ptr<event, void (*)(event*)> source;
   };
 
+  static void on_event(int source, short events, void* callback);
   event* add_callback(int signal, std::function<void()> work);
   void guarded(const std::function<void()>& work);
   void receive(evhttp_request* request);

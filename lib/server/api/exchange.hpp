@@ -7,30 +7,33 @@
 #include "server/api/api_error.hpp"
 #include "util/json_fwd.hpp"
 
+// Hides from the gateway how each service lays out its requests and replies.
+
 namespace ml_task::server {
 
 struct Platform;
 
-/// One request, in the terms of the service that it is for.
+/// One request, read and answered in the format of the service that it is for.
 class Exchange {
  public:
   virtual ~Exchange() = default;
 
-  /// The name that it must be signed for.
+  /// Returns the service that the request must be signed for.
   [[nodiscard]] virtual std::string service() const = 0;
   [[nodiscard]] virtual std::string action() const = 0;
-  /// For the trace, and to tell a dry run.
+  /// Returns what the trace shows of the request. The gateway also reads `DryRun` from it.
   [[nodiscard]] virtual Json parameters() const = 0;
 
-  /// Throws ApiError.
+  /// Carries out the request. Throws ApiError.
   virtual http::Response perform(Platform& platform, const std::string& user) = 0;
   [[nodiscard]] virtual http::Response failure(const ApiError& error) const = 0;
 };
 
 // Both keep a reference to the request.
 
-/// For the platform, the identity service or the log service.
+/// Handles a request for the platform, the identity service or the log service.
 std::unique_ptr<Exchange> make_action_exchange(const http::Request& request);
+/// Handles a request for object storage.
 std::unique_ptr<Exchange> make_object_exchange(const http::Request& request);
 
 std::string new_request_id();

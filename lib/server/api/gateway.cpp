@@ -15,8 +15,8 @@ std::string session_token_of(const http::Request& request) {
          http::header_value(request.headers, "x-tos-security-token");
 }
 
-/// The keys are one user's. A session token makes the caller another, so that a test can have
-/// several. The token is that user's id, and after a slash whatever tells their sessions apart.
+/// The server's keys belong to the default user. A session token makes the caller another user, so
+/// that a test can have several. The token is `USER`, or `USER/ANYTHING` for another session.
 std::string user_of(const http::Request& request) {
   const std::string token = session_token_of(request);
   return token.empty() ? default_user : token.substr(0, token.find('/'));
@@ -28,29 +28,29 @@ bool is_for_objects(const http::Request& request) {
   return claim && claim->scope.service == http::object_service;
 }
 
-/// The error, with whatever the fault gives in place of its parts.
-ApiError as_worded_by(const Fault& fault, const ApiError& usual) {
-  return {static_cast<int>(fault.http_status.value_or(usual.status)),
-          fault.code.empty() ? usual.code : fault.code,
-          fault.message.empty() ? usual.what() : fault.message};
+/// Returns the error, with the fault's own status, code and message where it has them.
+ApiError with_overrides(const Fault& fault, const ApiError& error) {
+  return {static_cast<int>(fault.http_status.value_or(error.status)),
+          fault.code.empty() ? error.code : fault.code,
+          fault.message.empty() ? error.what() : fault.message};
 }
 
-/// Throws the faults that keep the work from being done.
-void strike_before(const Fault& fault, http::Request& request) {
+/// Applies the faults that keep a request from taking effect, most of them by throwing ApiError.
+void inject_into_request(const Fault& fault, http::Request& request) {
   if (fault.kind == FaultKind::Corrupt && !request.body.empty()) {
     request.body.back() ^= 1;
   }
   if (fault.kind == FaultKind::Throttle) {
-    throw as_worded_by(
+    throw with_overrides(
         fault, {429, "FlowLimitExceeded", "The request is beyond the current flow control limit."});
   }
   if (fault.kind == FaultKind::Deny) {
-    throw as_worded_by(fault,
-                       {403, "AccessDenied", "The user is not authorized to perform this action."});
+    throw with_overrides(
+        fault, {403, "AccessDenied", "The user is not authorized to perform this action."});
   }
   if (fault.kind == FaultKind::ServerError || fault.kind == FaultKind::LoseRequest) {
-    throw as_worded_by(fault,
-                       {503, "ServiceUnavailableTemp", "The service is unavailable for now."});
+    throw with_overrides(fault,
+                         {503, "ServiceUnavailableTemp", "The service is unavailable for now."});
   }
 }
 
@@ -69,11 +69,11 @@ void leave_out_rows(const Fault& fault, http::Response& response) {
   response.body = to_compact_json(page);
 }
 
-void strike_after(const Fault& fault, const Exchange& exchange, Answer& answer) {
+/// Applies the faults that change, cut or drop the reply.
+void inject_into_reply(const Fault& fault, const Exchange& exchange, Answer& answer) {
   if (fault.kind == FaultKind::Throttle && fault.delay > Duration()) {
-    answer.response.headers.push_back(
-        {"Retry-After",
-         std::to_string(std::chrono::ceil<std::chrono::seconds>(fault.delay).count())});
+    const auto wait = std::chrono::ceil<std::chrono::seconds>(fault.delay);
+    answer.response.headers.push_back({"Retry-After", std::to_string(wait.count())});
   } else if (fault.kind == FaultKind::PartialResult) {
     leave_out_rows(fault, answer.response);
   } else if (fault.kind == FaultKind::LateError) {
@@ -100,15 +100,16 @@ Answer Gateway::handle(http::Request request) {
   const std::unique_ptr<Exchange> exchange =
       is_for_objects(request) ? make_object_exchange(request) : make_action_exchange(request);
   Answer answer;
-  Strike strike;
+  InjectedFault injected;
   std::optional<Json> parameters;
   try {
     authenticate(request, keys_, exchange->service());
     require_fresh_token(session_token_of(request));
     parameters = exchange->parameters();
-    strike = faults_.draw(JsonView(*parameters)["DryRun"].flag() ? "DryRun" : exchange->action());
-    if (strike.fault != nullptr) {
-      strike_before(*strike.fault, request);
+    const bool is_dry_run = JsonView(*parameters)["DryRun"].flag();
+    injected = faults_.next_request(is_dry_run ? "DryRun" : exchange->action());
+    if (injected.fault != nullptr) {
+      inject_into_request(*injected.fault, request);
     }
     answer.response = exchange->perform(platform_, user_of(request));
   } catch (const ApiError& error) {
@@ -123,9 +124,9 @@ Answer Gateway::handle(http::Request request) {
                     {"Reply", parse_json(answer.response.body).value_or(Json::object())}};
     write_all(trace_.get(), to_compact_json(line) + '\n', "the trace");
   }
-  answer.delay = strike.delay;
-  if (strike.fault != nullptr) {
-    strike_after(*strike.fault, *exchange, answer);
+  answer.delay = injected.delay;
+  if (injected.fault != nullptr) {
+    inject_into_reply(*injected.fault, *exchange, answer);
   }
   answer.response.headers.push_back({"Date", format_http_date(now() + answer.delay)});
   return answer;

@@ -9,10 +9,13 @@
 #include "util/access_keys.hpp"
 #include "util/files.hpp"
 
+// Turns an HTTP request into its answer, without touching the network.
+
 namespace ml_task::server {
 
 struct Platform;
 
+/// How much of the reply is sent before the connection is closed.
 enum class Delivery : std::uint8_t { Whole, Half, None };
 
 struct Answer {
@@ -21,7 +24,7 @@ struct Answer {
   Delivery delivery = Delivery::Whole;
 };
 
-/// From a request to its answer: the signature, the action, the envelope and any fault.
+/// Checks each request's signature, carries out its action, and injects the scenario's faults.
 class Gateway {
  public:
   /// Each signed request, and the reply to it, is added to `trace_file` as a line of JSON.
@@ -34,7 +37,7 @@ class Gateway {
 
   Platform& platform_;
   AccessKeys keys_;
-  Faults faults_;
+  FaultInjector faults_;
   Descriptor trace_;
   std::map<std::string, Time> tokens_;  ///< when each session token was first used
 };

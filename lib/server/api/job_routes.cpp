@@ -1,3 +1,5 @@
+// The actions that create, list, stop and delete jobs.
+
 #include <algorithm>
 
 #include "server/api/api_error.hpp"
@@ -23,11 +25,16 @@ std::optional<Time> time_filter(const Call& call, const std::string& key) {
 
 Json with_renamed_state(Json job, const Scenario& scenario) {
   Json& state = job["Status"]["State"];
-  if (const auto renamed = scenario.renamed_states.find(state.get<std::string>());
-      renamed != scenario.renamed_states.end()) {
+  const auto renamed = scenario.renamed_states.find(state.get<std::string>());
+  if (renamed != scenario.renamed_states.end()) {
     state = renamed->second;
   }
   return job;
+}
+
+/// The platform also has two states that this server's jobs never enter.
+bool is_platform_state(const std::string& name) {
+  return value_named(state_names, name) || name == "Creating" || name == "Waiting";
 }
 
 Json create_job(Platform& platform, const Call& call) {
@@ -54,8 +61,7 @@ Json list_jobs(Platform& platform, const Call& call) {
                  .updated_before = time_filter(call, "UpdateTimeBefore"),
                  .oldest_first = call.body["SortOrder"].text() == "Ascend",
                  .page = page_of(call.body)};
-  if (call.body["State"].has_content() && !value_named(state_names, query.state) &&
-      query.state != "Creating" && query.state != "Waiting") {
+  if (call.body["State"].has_content() && !is_platform_state(query.state)) {
     throw invalid_parameter("State must be one of the job states.");
   }
   if (const Duration lag = platform.scenario.listing_lag; lag > Duration()) {
@@ -76,8 +82,9 @@ Json list_job_instances(Platform& platform, const Call& call) {
   const std::string state = call.body["State"].text();
   std::erase_if(instances, [&](const Json& json) {
     const JsonView instance(json);
-    return (!ids.empty() && std::ranges::count(ids, instance["Id"].text()) == 0) ||
-           (!state.empty() && instance["Status"]["State"].text() != state);
+    const bool id_matches = ids.empty() || std::ranges::count(ids, instance["Id"].text()) > 0;
+    const bool state_matches = state.empty() || instance["Status"]["State"].text() == state;
+    return !id_matches || !state_matches;
   });
   return listing_of(instances, page_of(call.body));
 }

@@ -38,20 +38,26 @@ Json job_status(const JobRecord& job) {
   } else if (job.ended) {
     add_secondary_state(status, name_of(secondary_states, job.verdict->cause));
   }
-  if (job.retry_at || (!job.latest_retry.empty() && job.latest_retry != job.id)) {
+  const bool was_retried = !job.latest_retry.empty() && job.latest_retry != job.id;
+  if (job.retry_at || was_retried) {
     status["RetryTrigger"] = job.retry_trigger();
   }
   return status;
 }
 
+State state_after(const Exit& exit) {
+  if (exit.cause == Cause::Stopped || exit.cause == Cause::Deadline ||
+      exit.cause == Cause::Reclaimed) {
+    return State::Stopped;
+  }
+  const bool has_succeeded = exit.code == 0 && exit.cause == Cause::None;
+  return has_succeeded ? State::Completed : State::Failed;
+}
+
 Json instance_status(const JobRecord& job, const InstanceRecord& instance) {
   Json status{{"State", name_of(state_names, job.state)}, {"StartTime", time_text(job.started)}};
   if (const std::optional<Exit>& exit = instance.exit) {
-    const bool was_stopped = exit->cause == Cause::Stopped || exit->cause == Cause::Deadline ||
-                             exit->cause == Cause::Reclaimed;
-    const bool has_succeeded = exit->code == 0 && exit->cause == Cause::None;
-    const State own_end = has_succeeded ? State::Completed : State::Failed;
-    status["State"] = name_of(state_names, was_stopped ? State::Stopped : own_end);
+    status["State"] = name_of(state_names, state_after(*exit));
     status["EndTime"] = time_text(exit->time);
     status["ExitCode"] = exit->code;
     add_secondary_state(status, name_of(secondary_states, exit->cause));

@@ -5,15 +5,15 @@
 #include "server/scheduler/job_record.hpp"
 #include "util/json_fwd.hpp"
 
-// Jobs as the platform's replies show them.
+// Writes jobs as the platform's replies show them.
 
 namespace ml_task::server {
 
-/// An item of ListJobs, which has none of the request's blocks but its resources.
+/// Returns an item of ListJobs. Of the request's blocks, it has only `ResourceConfig`.
 Json job_summary(const JobRecord& job);
-/// The result of GetJob, with secrets masked.
+/// Returns the result of GetJob, with secrets masked.
 Json job_details(const JobRecord& job);
-/// The items of ListJobInstances.
+/// Returns the items of ListJobInstances.
 std::vector<Json> instance_views(const JobRecord& job);
 
 }  // namespace ml_task::server

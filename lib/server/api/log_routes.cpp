@@ -1,3 +1,5 @@
+// The actions of the log service.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,9 +30,12 @@ Json row_view(const LogRow& row) {
           {"__tag__pod_name__", pod}};
 }
 
-/// A search for any job's rows gets those of one.
+/// The server searches one job at a time, so a query for every job gets the one that logged last.
 std::string with_one_job(const std::string& query, Store& store) {
-  const std::string id = query == "__tag__mlp_customtask__:*" ? store.job_of_newest_row() : "";
+  if (query != "__tag__mlp_customtask__:*") {
+    return query;
+  }
+  const std::string id = store.job_of_newest_row();
   return id.empty() ? query : replace_all(query, "*", id);
 }
 
@@ -74,13 +79,17 @@ LogSpan span_of(JsonView request, const LogSearch& search, const Scenario& scena
   return span;
 }
 
-Json search_logs(Platform& platform, const Call& call) {
-  if (call.body["TopicId"].text() == other_topic) {
+void check_topic(const std::string& topic, const Scenario& scenario) {
+  if (topic == other_topic) {
     throw ApiError(400, "InvalidArgument", "The topic has no index for the query's keys.");
   }
-  if (call.body["TopicId"].text() != server_log_topic || !platform.scenario.has_history_logs) {
+  if (topic != server_log_topic || !scenario.has_history_logs) {
     throw ApiError(404, "TopicNotExists", "The log topic does not exist.");
   }
+}
+
+Json search_logs(Platform& platform, const Call& call) {
+  check_topic(call.body["TopicId"].text(), platform.scenario);
   const std::int64_t limit = call.body["Limit"].integer().value_or(default_limit);
   if (limit < 1 || limit > max_limit || !call.body["StartTime"].integer() ||
       !call.body["EndTime"].integer()) {
@@ -97,15 +106,16 @@ Json search_logs(Platform& platform, const Call& call) {
       return true;
     }
     if (bookmark.rows_so_far == platform.scenario.log_paging_limit) {
+      return false;  // Like the real service, it then claims that there is no more.
+    }
+    if (std::ssize(rows) == limit) {
+      is_over = false;
       return false;
     }
-    is_over = std::ssize(rows) < limit;
-    if (is_over) {
-      rows.push_back(row_view(row));
-      bookmark.last_row = {to_unix_ms(row.time), row.serial};
-      ++bookmark.rows_so_far;
-    }
-    return is_over;
+    rows.push_back(row_view(row));
+    bookmark.last_row = {to_unix_ms(row.time), row.serial};
+    ++bookmark.rows_so_far;
+    return true;
   });
   return {{"ResultStatus", "complete"},
           {"Count", rows.size()},

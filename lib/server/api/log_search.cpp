@@ -6,12 +6,13 @@
 
 namespace ml_task::server {
 
+/// A recursive descent parser. NOT binds tightest, then AND, then OR. AND may be left out.
 class LogSearch::Parser {
  public:
   explicit Parser(std::string_view query) : rest_(query) { advance(); }
 
   LogSearch parse() {
-    LogSearch search = any_of(0);
+    LogSearch search = parse_or(0);
     require(word_.empty());
     return search;
   }
@@ -24,16 +25,27 @@ class LogSearch::Parser {
     }
   }
 
+  /// Returns the length of the bracket, quoted phrase or word that `text` starts with.
+  static std::size_t token_size(std::string_view text) {
+    if (text.starts_with('(') || text.starts_with(')')) {
+      return 1;
+    }
+    if (text.starts_with('"')) {
+      const std::size_t closing_quote = text.find('"', 1);
+      require(closing_quote != std::string_view::npos);
+      return closing_quote + 1;
+    }
+    return std::min(text.find_first_of(" ()"), text.size());
+  }
+
+  /// Reads the next token into `word_`, which is empty at the end of the query.
   void advance() {
     rest_ = trim(rest_);
-    std::size_t size = std::min(rest_.find_first_of(" ()"), rest_.size());
-    if (rest_.starts_with('"')) {
-      size = rest_.find('"', 1);
-      require(size++ != std::string_view::npos);
-    }
-    word_ = rest_.substr(0, std::max<std::size_t>(size, 1));
+    word_ = rest_.substr(0, token_size(rest_));
     rest_.remove_prefix(word_.size());
   }
+
+  [[nodiscard]] bool is_at_term() const { return !word_.empty() && word_ != ")" && word_ != "OR"; }
 
   bool take(std::string_view word) {
     const bool is_next = word_ == word;
@@ -51,35 +63,39 @@ class LogSearch::Parser {
     return search;
   }
 
-  LogSearch any_of(int depth) {
-    std::vector<LogSearch> parts{all_of(depth)};
+  LogSearch parse_or(int depth) {
+    std::vector<LogSearch> parts{parse_and(depth)};
     while (take("OR")) {
-      parts.push_back(all_of(depth));
+      parts.push_back(parse_and(depth));
     }
     return parts.size() == 1 ? parts.front() : make(Kind::Any, "", std::move(parts));
   }
 
-  LogSearch all_of(int depth) {
-    std::vector<LogSearch> parts{term(depth)};
-    while (take("AND") || (!word_.empty() && word_ != ")" && word_ != "OR")) {
-      parts.push_back(term(depth));
+  LogSearch parse_and(int depth) {
+    std::vector<LogSearch> parts{parse_term(depth)};
+    while (take("AND") || is_at_term()) {
+      parts.push_back(parse_term(depth));
     }
     return make(Kind::All, "", std::move(parts));
   }
 
-  LogSearch term(int depth) {
-    constexpr int deepest = 32;
-    require(depth < deepest && !word_.empty() && word_ != ")");
+  LogSearch parse_term(int depth) {
+    constexpr int max_depth = 32;
+    require(depth < max_depth && !word_.empty() && word_ != ")");
     if (take("NOT")) {
-      return make(Kind::Not, "", {term(depth + 1)});
+      return make(Kind::Not, "", {parse_term(depth + 1)});
     }
     if (take("(")) {
-      LogSearch inner = any_of(depth + 1);
+      LogSearch inner = parse_or(depth + 1);
       require(take(")"));
       return inner;
     }
     const std::string_view word = word_;
     advance();
+    return parse_word(word);
+  }
+
+  static LogSearch parse_word(std::string_view word) {
     if (word.starts_with('"')) {
       return make(Kind::Text, to_lower(word.substr(1, word.size() - 2)));
     }
@@ -90,6 +106,7 @@ class LogSearch::Parser {
     if (word.starts_with("__tag__role_index__:")) {
       return make(Kind::Index, value);
     }
+    // Text matches anywhere in a line, so a trailing wildcard adds nothing.
     return make(Kind::Text, to_lower(word.substr(0, word.find_last_not_of('*') + 1)));
   }
 

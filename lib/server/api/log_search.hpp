@@ -17,7 +17,7 @@ class LogSearch {
   static LogSearch parse(std::string_view query);
 
   [[nodiscard]] bool matches(const LogRow& row) const;
-  /// The one job whose rows can match; empty if the query names none.
+  /// Returns the only job whose rows can match, or an empty string if the query does not name one.
   [[nodiscard]] std::string job_id() const;
 
  private:

@@ -1,3 +1,5 @@
+// The operations of object storage.
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -6,23 +8,19 @@
 
 #include "http/signing.hpp"
 #include "server/api/exchange.hpp"
+#include "server/api/object_path.hpp"
 #include "server/api/routes.hpp"
 #include "server/state_directory.hpp"
 #include "util/digest.hpp"
 #include "util/random.hpp"
-
-// Object storage. An object is a plain file, in the folder that a task's mount of its bucket shows.
 
 namespace ml_task::server {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t smallest_part = std::size_t{5} << 20U;
+constexpr std::size_t min_part_size = std::size_t{5} << 20U;
 constexpr std::int64_t max_parts = 10'000;
-constexpr std::size_t longest_key = 1024;
-/// A file's name has at most 255 bytes, and that of a temporary one is longer than its own.
-constexpr std::size_t longest_name = 240;
 
 std::string entity_tag(std::string_view bytes) {
   return fmt::format("\"{}\"", md5_hex(bytes));
@@ -30,11 +28,8 @@ std::string entity_tag(std::string_view bytes) {
 
 class ObjectExchange final : public Exchange {
  public:
-  explicit ObjectExchange(const http::Request& request) : request_(request) {
-    const std::size_t slash = std::min(request.path.find('/', 1), request.path.size());
-    bucket_ = request.path.substr(0, slash).erase(0, 1);
-    key_ = request.path.substr(std::min(slash + 1, request.path.size()));
-  }
+  explicit ObjectExchange(const http::Request& request)
+      : request_(request), object_(ObjectPath::parse(request.path)) {}
 
   [[nodiscard]] std::string service() const override { return http::object_service; }
 
@@ -44,7 +39,7 @@ class ObjectExchange final : public Exchange {
   }
 
   [[nodiscard]] Json parameters() const override {
-    return {{"Bucket", bucket_}, {"Key", key_}, {"Bytes", request_.body.size()}};
+    return {{"Bucket", object_.bucket}, {"Key", object_.key}, {"Bytes", request_.body.size()}};
   }
 
   http::Response perform(Platform& platform, const std::string& /*user*/) override {
@@ -53,12 +48,8 @@ class ObjectExchange final : public Exchange {
     if (route == nullptr) {
       throw ApiError(405, "MethodNotAllowed", "The built-in server does not have this operation.");
     }
-    check_names();
-    const std::string stated_hash = http::header_value(request_.headers, "x-tos-content-sha256");
-    if (!stated_hash.empty() && stated_hash != "UNSIGNED-PAYLOAD" &&
-        stated_hash != sha256_hex(request_.body)) {
-      throw ApiError(400, "ContentSHA256Mismatch", "The body does not have the stated hash.");
-    }
+    object_.check(platform.scenario);
+    check_body_hash();
     http::Response response = (this->*route->perform)();
     response.headers.push_back({"x-tos-request-id", id_});
     return response;
@@ -73,54 +64,57 @@ class ObjectExchange final : public Exchange {
   }
 
  private:
+  /// What a request is about. `NewUpload` has the parameter `uploads`, and `Upload` has `uploadId`.
+  enum class Target : std::uint8_t { Service, Bucket, Object, NewUpload, Upload };
+
   struct Route {
     const char* action;
     const char* method;
-    const char* target;  ///< "service", "bucket", "object", or the parameter that marks it
+    Target target;
     http::Response (ObjectExchange::*perform)() const;
   };
 
-  [[nodiscard]] const Route* find_route() const {
-    static constexpr auto routes = std::to_array<Route>({
-        {"ListBuckets", "GET", "service", &ObjectExchange::list_buckets},
-        {"HeadBucket", "HEAD", "bucket", &ObjectExchange::head_bucket},
-        {"PutObject", "PUT", "object", &ObjectExchange::put_object},
-        {"GetObject", "GET", "object", &ObjectExchange::get_object},
-        {"HeadObject", "HEAD", "object", &ObjectExchange::head_object},
-        {"CreateMultipartUpload", "POST", "uploads", &ObjectExchange::create_upload},
-        {"UploadPart", "PUT", "uploadId", &ObjectExchange::upload_part},
-        {"CompleteMultipartUpload", "POST", "uploadId", &ObjectExchange::complete_upload},
-        {"AbortMultipartUpload", "DELETE", "uploadId", &ObjectExchange::abort_upload},
-    });
-    std::string target = bucket_.empty() ? "service" : (key_.empty() ? "bucket" : "object");
+  [[nodiscard]] Target request_target() const {
+    if (object_.key.empty()) {
+      return object_.bucket.empty() ? Target::Service : Target::Bucket;
+    }
+    Target target = object_.bucket.empty() ? Target::Service : Target::Object;
     for (const http::Field& parameter : request_.query) {
-      if (!key_.empty() && (parameter.name == "uploads" || parameter.name == "uploadId")) {
-        target = parameter.name;
+      if (parameter.name == "uploads") {
+        target = Target::NewUpload;
+      } else if (parameter.name == "uploadId") {
+        target = Target::Upload;
       }
     }
-    const auto* const found = std::ranges::find_if(routes, [&](const Route& route) {
-      return request_.method == route.method && target == route.target;
-    });
-    return found == routes.end() ? nullptr : found;
+    return target;
   }
 
-  void check_names() const {
-    const std::optional<Strings>& buckets = platform_->scenario.buckets;
-    if (!bucket_.empty() &&
-        (bucket_.size() > longest_name || !is_identifier('_' + replace_all(bucket_, "-", "")) ||
-         (buckets && std::ranges::count(*buckets, bucket_) == 0))) {
-      throw ApiError(404, "NoSuchBucket", "The bucket does not exist.");
+  [[nodiscard]] const Route* find_route() const {
+    static constexpr auto routes = std::to_array<Route>({
+        {"ListBuckets", "GET", Target::Service, &ObjectExchange::list_buckets},
+        {"HeadBucket", "HEAD", Target::Bucket, &ObjectExchange::head_bucket},
+        {"PutObject", "PUT", Target::Object, &ObjectExchange::put_object},
+        {"GetObject", "GET", Target::Object, &ObjectExchange::get_object},
+        {"HeadObject", "HEAD", Target::Object, &ObjectExchange::head_object},
+        {"CreateMultipartUpload", "POST", Target::NewUpload, &ObjectExchange::create_upload},
+        {"UploadPart", "PUT", Target::Upload, &ObjectExchange::upload_part},
+        {"CompleteMultipartUpload", "POST", Target::Upload, &ObjectExchange::complete_upload},
+        {"AbortMultipartUpload", "DELETE", Target::Upload, &ObjectExchange::abort_upload},
+    });
+    const Target target = request_target();
+    for (const Route& route : routes) {
+      if (request_.method == route.method && target == route.target) {
+        return &route;
+      }
     }
-    const auto is_odd = [](const std::string& part) {
-      return part.empty() || part.size() > longest_name || part == "." || part == ".." ||
-             contains(part, {"\0", 1});
-    };
-    if (key_.size() > longest_key ||
-        (!key_.empty() && std::ranges::any_of(split(key_, '/'), is_odd))) {
-      throw ApiError(400, "InvalidArgument",
-                     fmt::format("The built-in server takes only keys that are plain relative "
-                                 "paths of up to {} bytes, with names of up to {}.",
-                                 longest_key, longest_name));
+    return nullptr;
+  }
+
+  void check_body_hash() const {
+    const std::string stated = http::header_value(request_.headers, "x-tos-content-sha256");
+    const bool is_stated = !stated.empty() && stated != "UNSIGNED-PAYLOAD";
+    if (is_stated && stated != sha256_hex(request_.body)) {
+      throw ApiError(400, "ContentSHA256Mismatch", "The body does not have the stated hash.");
     }
   }
 
@@ -130,11 +124,9 @@ class ObjectExchange final : public Exchange {
             .body = to_compact_json(body)};
   }
 
-  [[nodiscard]] Path object_file() const {
-    return platform_->directory.storage_folder() / "Tos" / bucket_ / key_;
-  }
+  [[nodiscard]] Path object_file() const { return object_.file_in(platform_->directory); }
 
-  void make_room_for_object() const {
+  void make_parent_folders() const {
     std::error_code ignored;
     bool clashes = fs::is_directory(object_file(), ignored);
     for (Path above = object_file().parent_path(); above.has_relative_path();
@@ -184,7 +176,7 @@ class ObjectExchange final : public Exchange {
   }
 
   [[nodiscard]] http::Response put_object() const {
-    make_room_for_object();
+    make_parent_folders();
     replace_file(object_file(), request_.body);
     return receipt();
   }
@@ -198,30 +190,34 @@ class ObjectExchange final : public Exchange {
     const Strings range =
         split(replace_all(http::header_value(request_.headers, "Range"), "bytes=", ""), '-');
     const std::optional<std::int64_t> first = parse_integer(range.front());
-    const std::int64_t last =
-        std::min(size - 1, first ? parse_integer(range.back()).value_or(size) : size);
-    if (first > last) {
+    if (!first) {
+      return content(200, 0, size);
+    }
+    const std::int64_t last = std::min(size - 1, parse_integer(range.back()).value_or(size));
+    if (*first > last) {
       throw ApiError(416, "InvalidRange", "The range is outside the object.");
     }
-    const Descriptor file = open_file(object_file(), O_RDONLY);
-    lseek(file.get(), first.value_or(0), SEEK_SET);
-    http::Response response{.status = first ? 206 : 200,
-                            .headers = {{"Content-Type", "application/octet-stream"}},
-                            .body = read_up_to(file.get(), last + 1 - first.value_or(0), key_)};
-    if (first) {
-      response.headers.push_back(
-          {"Content-Range", fmt::format("bytes {}-{}/{}", *first, last, size)});
-    }
+    http::Response response = content(206, *first, last + 1 - *first);
+    response.headers.push_back(
+        {"Content-Range", fmt::format("bytes {}-{}/{}", *first, last, size)});
     return response;
+  }
+
+  [[nodiscard]] http::Response content(int status, std::int64_t offset, std::int64_t size) const {
+    const Descriptor file = open_file(object_file(), O_RDONLY);
+    lseek(file.get(), offset, SEEK_SET);
+    return {.status = status,
+            .headers = {{"Content-Type", "application/octet-stream"}},
+            .body = read_up_to(file.get(), size, object_.key)};
   }
 
   [[nodiscard]] http::Response create_upload() const {
     const std::string id = 'u' + random_word(20);
     make_directories(platform_->directory.uploads_folder() / id);
-    return json_response({{"Bucket", bucket_}, {"Key", key_}, {"UploadId", id}});
+    return json_response({{"Bucket", object_.bucket}, {"Key", object_.key}, {"UploadId", id}});
   }
 
-  /// A part's file is named by its number and its tag, which the completion has to get right.
+  /// A part's file is named by its number and its ETag, so a completion must give both correctly.
   [[nodiscard]] http::Response upload_part() const {
     const std::int64_t number =
         parse_integer(http::header_value(request_.query, "partNumber")).value_or(0);
@@ -229,7 +225,7 @@ class ObjectExchange final : public Exchange {
       throw ApiError(400, "InvalidArgument", "partNumber is 1 to 10000.");
     }
     http::Response response = receipt();
-    const Path file = part_file(number, response.headers.front().value);
+    const Path file = part_file(number, http::header_value(response.headers, "ETag"));
     write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC).get(), request_.body, file.native());
     return response;
   }
@@ -247,18 +243,19 @@ class ObjectExchange final : public Exchange {
     for (const JsonView& part : parts) {
       const std::optional<std::string> bytes =
           read_file(part_file(part["PartNumber"].integer().value_or(0), part["ETag"].text()));
-      if (!bytes || (bytes->size() < smallest_part && &part != &parts.back())) {
+      const bool is_last = &part == &parts.back();
+      if (!bytes || (bytes->size() < min_part_size && !is_last)) {
         throw ApiError(400, bytes ? "EntityTooSmall" : "InvalidPart",
                        "A part is missing, or is under 5 MiB and not the last.");
       }
       write_all(file.get(), *bytes, whole.native());
       checksum = crc64(*bytes, checksum);
     }
-    make_room_for_object();
+    make_parent_folders();
     fs::rename(whole, object_file());
     fs::remove_all(upload_folder());
-    http::Response response =
-        json_response({{"Bucket", bucket_}, {"Key", key_}, {"ETag", entity_tag(request_.body)}});
+    http::Response response = json_response(
+        {{"Bucket", object_.bucket}, {"Key", object_.key}, {"ETag", entity_tag(request_.body)}});
     response.headers.push_back({"x-tos-hash-crc64ecma", std::to_string(checksum)});
     return response;
   }
@@ -269,8 +266,7 @@ class ObjectExchange final : public Exchange {
   }
 
   const http::Request& request_;
-  std::string bucket_;
-  std::string key_;
+  ObjectPath object_;
   std::string id_ = new_request_id();
   const Platform* platform_ = nullptr;
 };

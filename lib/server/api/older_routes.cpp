@@ -7,8 +7,14 @@
 namespace ml_task::server {
 namespace {
 
-/// Copies each of the members that is set.
-Json renamed(JsonView from, std::initializer_list<std::pair<const char*, const char*>> names) {
+/// A member's key in the older API, and its place in the newer one, with `/` between the levels.
+struct Rename {
+  const char* old_name;
+  const char* new_name;
+};
+
+/// Returns the members of `from` that are set, under their new names.
+Json renamed(JsonView from, std::initializer_list<Rename> names) {
   Json to = Json::object();
   for (const auto& [old_name, new_name] : names) {
     if (from[old_name].is_set()) {
@@ -31,7 +37,7 @@ Json newer_storage(JsonView older) {
                              {"NasAddr", "Nas/Addr"},
                              {"SubPath", "Nas/SubPath"},
                              {"NasAccessPonintId", "NasAP/AccessPointId"}});
-    type += config.contains("NasAP") ? "AP" : "";
+    type = config.contains("NasAP") ? "NasAP" : "Nas";
   } else if (type == "VolcEfs") {
     config = renamed(older, {{"VolcEfsId", "Efs/Id"},
                              {"SubPath", "Efs/SubPath"},
@@ -68,7 +74,16 @@ std::string newer_framework(const std::string& older) {
   return names.contains(older) ? names.at(older) : older;
 }
 
-void add_options(JsonView older, Json& newer) {
+Json newer_role(JsonView older) {
+  Json role = renamed(older, {{"RoleName", "Name"},
+                              {"RoleReplicas", "Replicas"},
+                              {"ResourceSpecId", "Resource/InstanceTypeId"}});
+  role["Resource"].update(
+      renamed(older["ResourceSpec"], {{"FlavorID", "InstanceTypeId"}, {"ZoneId", "ZoneId"}}));
+  return role;
+}
+
+void add_retry_config(JsonView older, Json& newer) {
   if (const JsonView retry = older["RetryOptions"]; retry["EnableRetry"].flag()) {
     newer["RetryConfig"] = renamed(
         retry, {{"MaxRetryTimes", "MaxRetryTimes"}, {"IntervalSeconds", "IntervalSeconds"}});
@@ -76,9 +91,13 @@ void add_options(JsonView older, Json& newer) {
       newer["RetryConfig"]["Triggers"].push_back(policy == "Failed" ? "JobFailed" : policy);
     }
   }
+}
+
+void add_diagnose_config(JsonView older, Json& newer) {
   for (const JsonView check : older["DiagOptions"].items()) {
-    if (check["Enable"].flag() && check["Name"].text() != "HostPing" &&
-        check["Name"].text() != "PySpyDump") {
+    const std::string name = check["Name"].text();
+    const bool is_only_in_older_api = name == "HostPing" || name == "PySpyDump";
+    if (check["Enable"].flag() && !is_only_in_older_api) {
       newer["DiagnoseConfig"].push_back(
           renamed(check, {{"Name", "Name"},
                           {"PythonDetectionInterval", "DetectionIntervalSeconds"},
@@ -106,12 +125,7 @@ Json create_custom_task(Platform& platform, const Call& call) {
       older["ImageSpec"], {{"Id", "Url"}, {"Url", "Url"}, {"ImageCredential", "Credential"}});
   newer["RuntimeConfig"]["Image"]["Type"] = "Public";
   for (const JsonView role : older["TaskRoleSpecs"].items()) {
-    Json converted = renamed(role, {{"RoleName", "Name"},
-                                    {"RoleReplicas", "Replicas"},
-                                    {"ResourceSpecId", "Resource/InstanceTypeId"}});
-    converted["Resource"].update(
-        renamed(role["ResourceSpec"], {{"FlavorID", "InstanceTypeId"}, {"ZoneId", "ZoneId"}}));
-    newer["ResourceConfig"]["Roles"].push_back(std::move(converted));
+    newer["ResourceConfig"]["Roles"].push_back(newer_role(role));
   }
   for (const JsonView storage : older["Storages"].items()) {
     newer["StorageConfig"]["Storages"].push_back(newer_storage(storage));
@@ -119,7 +133,8 @@ Json create_custom_task(Platform& platform, const Call& call) {
   if (!newer.contains("ResourceConfig")) {
     throw missing_parameter("TaskRoleSpecs");
   }
-  add_options(older, newer);
+  add_retry_config(older, newer);
+  add_diagnose_config(older, newer);
   newer[older_settings_key] = renamed(older, {{"Framework", "Framework"},
                                               {"Tags", "Tags"},
                                               {"CacheType", "CacheType"},
@@ -131,7 +146,7 @@ Json create_custom_task(Platform& platform, const Call& call) {
   return {{"Id", platform.scheduler.create(accept_job(std::move(newer), platform, call))}};
 }
 
-/// Only the members that GetJob lacks, and those that say which task it is.
+/// Returns only the task's id and name, and the members that GetJob lacks.
 Json get_custom_task(Platform& platform, const Call& call) {
   const JobRecord job = job_named_by("Id", platform, call);
   Json result = Json::parse(job.spec->request).value(older_settings_key, Json::object());

@@ -1,3 +1,5 @@
+// The actions that describe queues, their offers and the named flavors.
+
 #include <algorithm>
 
 #include "server/api/api_error.hpp"
@@ -43,8 +45,9 @@ Json queue_view(const Queue& queue, const Platform& platform) {
     machines.push_back({{"GpuType", type},
                         {"GpuCapacity", gpus_per_machine},
                         {"MachineCount", json_number(idle)}});
-    fragments.push_back(
-        {{"GpuType", type}, {"Rate", free > 0 ? 1 - idle * gpus_per_machine / free : 0}});
+    // This is the share of the free GPUs that are not on wholly idle machines.
+    const double rate = free > 0 ? 1 - idle * gpus_per_machine / free : 0;
+    fragments.push_back({{"GpuType", type}, {"Rate", rate}});
   }
   return {{"Id", queue.id},
           {"Name", queue.name},
@@ -52,7 +55,7 @@ Json queue_view(const Queue& queue, const Platform& platform) {
           {"ResourceGroupId", resource_group_id},
           {"ZoneIds", Strings{queue.zone}},
           {"Status", {{"State", queue.state}}},
-          {"IsOverQuota", queue.quota && !allocated.fits_in(*queue.quota)},
+          {"IsOverQuota", !queue.quota_allows(allocated)},
           {"IdleWholeGpuMachines", std::move(machines)},
           {"GpuFragmentRates", std::move(fragments)},
           {"QuotaCapability", totals_view(queue.quota.value_or(Totals()))},
@@ -112,7 +115,7 @@ Json list_claim_options(Platform& platform, const Call& call) {
     Json& item = items.emplace_back(size_view(offer, {queue.zone}));
     item["ZoneInfo"][0].update(
         {{"PriceByHour", offer.price_per_hour},
-         {"StockStatus", !queue.quota || needed.fits_in(*queue.quota) ? "InStock" : "OutOfStock"}});
+         {"StockStatus", queue.quota_allows(needed) ? "InStock" : "OutOfStock"}});
   }
   return {{"Items", std::move(items)}};
 }
@@ -127,7 +130,9 @@ Json list_instance_types(Platform& platform, const Call& call) {
   Json items = Json::array();
   for (const Size& flavor : platform.scenario.flavors) {
     if (contains(flavor.id, call.body["NameContains"].text())) {
-      items.emplace_back(size_view(flavor, zones))["PriceByHour"] = flavor.price_per_hour;
+      Json item = size_view(flavor, zones);
+      item["PriceByHour"] = flavor.price_per_hour;
+      items.push_back(std::move(item));
     }
   }
   return {{"Items", std::move(items)}};

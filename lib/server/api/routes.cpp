@@ -1,6 +1,7 @@
 #include "server/api/routes.hpp"
 
 #include "server/api/api_error.hpp"
+#include "server/scheduler/admission.hpp"
 #include "util/random.hpp"
 
 namespace ml_task::server {
@@ -40,16 +41,16 @@ JobSpec accept_job(Json request, Platform& platform, const Call& call) {
   JobSpec spec = parse_job_spec(JsonView(request));
   spec.creator = call.user;
   spec.host = HostOptions::decode(http::header_value(call.headers, HostOptions::header));
-  admit_to_scenario(spec, platform.scenario, platform.rehearsal);
+  admit_to_scenario(spec, platform.scenario, platform.accepts_any_queue);
   require_within_quota(spec, platform.scenario);
   platform.scheduler.check(spec);
   return spec;
 }
 
 Page page_of(JsonView request) {
-  const Page usual;
-  const Page page{.number = request["PageNumber"].integer().value_or(usual.number),
-                  .size = request["PageSize"].integer().value_or(usual.size)};
+  const Page defaults;
+  const Page page{.number = request["PageNumber"].integer().value_or(defaults.number),
+                  .size = request["PageSize"].integer().value_or(defaults.size)};
   if (page.number < 1 || page.number > 1'000'000'000 || page.size < 10 || page.size > 100) {
     throw invalid_parameter("PageNumber starts at 1, and PageSize is 10 to 100.");
   }
@@ -65,8 +66,8 @@ Json listing_of(Json items, std::int64_t total, const Page& page) {
 
 Json listing_of(const std::vector<Json>& all_items, const Page& page) {
   Json items = Json::array();
-  for (std::int64_t i = page.offset();
-       i < std::min(std::ssize(all_items), page.offset() + page.size); ++i) {
+  const std::int64_t end = std::min(std::ssize(all_items), page.offset() + page.size);
+  for (std::int64_t i = page.offset(); i < end; ++i) {
     items.push_back(all_items[i]);
   }
   return listing_of(std::move(items), std::ssize(all_items), page);

@@ -7,6 +7,8 @@
 #include "server/scheduler/scheduler.hpp"
 #include "util/json.hpp"
 
+// Declares the tables of the server's actions, and what the actions share.
+
 namespace ml_task::server {
 
 /// What the actions work on.
@@ -15,7 +17,7 @@ struct Platform {
   Store& store;
   Scheduler& scheduler;
   const StateDirectory& directory;
-  bool rehearsal = false;  ///< jobs may name queues that the scenario lacks
+  bool accepts_any_queue = false;  ///< jobs may name queues that the scenario lacks
 };
 
 /// A request whose signature has been verified.
@@ -36,15 +38,16 @@ const Actions& older_actions();
 const Actions& identity_actions();
 const Actions& log_actions();
 
-/// The job whose id is the request's `key`. Throws ApiError unless the user may see one.
+/// Returns the job whose id is in the request's `key`. Throws ApiError if the user cannot see it.
 JobRecord job_named_by(const char* key, Platform& platform, const Call& call);
 /// Throws ApiError unless the platform would create the job of this CreateJob request.
 JobSpec accept_job(Json request, Platform& platform, const Call& call);
 
 /// Throws ApiError if the request's paging is out of range.
 Page page_of(JsonView request);
+/// Returns the reply for one page, whose items are given.
 Json listing_of(Json items, std::int64_t total, const Page& page);
-/// The same, given every item.
+/// Returns one page of `all_items`.
 Json listing_of(const std::vector<Json>& all_items, const Page& page);
 
 }  // namespace ml_task::server

@@ -1,3 +1,5 @@
+// The Runner that runs each instance as a real process, under a supervisor.
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,6 +9,7 @@
 
 #include "server/api/api_error.hpp"
 #include "server/runner/instance_folder.hpp"
+#include "server/runner/log_file.hpp"
 #include "server/runner/runner.hpp"
 #include "server/runner/supervisor.hpp"
 #include "server/runner/workplace.hpp"
@@ -20,8 +23,6 @@ namespace ml_task::server {
 namespace {
 
 constexpr std::int64_t max_instances = 256;
-/// Keeps one poll short. It must be above the supervisor's longest line.
-constexpr std::size_t max_bytes_at_once = std::size_t{2} << 20U;
 
 Launch launch_of(const JobRecord& job, const Path& job_folder) {
   const JobSpec& spec = *job.spec;
@@ -46,26 +47,15 @@ Launch launch_of(const JobRecord& job, const Path& job_folder) {
   return launch;
 }
 
-/// Whether it reached the end of the file.
-bool read_new_lines(const Path& log, const JobRecord& job, InstanceRecord& instance,
-                    std::vector<LogRow>& rows) {
-  if (!path_exists(log)) {
-    return true;
-  }
-  const Descriptor file = open_file(log, O_RDONLY);
-  lseek(file.get(), instance.log_position, SEEK_SET);
-  const std::string bytes = read_up_to(file.get(), max_bytes_at_once, log.native());
-  std::string_view rest = bytes;
-  for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;
-       rest.remove_prefix(end + 1)) {
-    const std::string_view record = rest.substr(0, end);
-    const std::size_t space = record.find(' ');
-    rows.push_back({job.id, instance.role, instance.index,
-                    from_unix_ms(parse_integer(record.substr(0, space)).value_or(0)),
-                    std::string(record.substr(space + 1))});
-  }
-  instance.log_position += std::ssize(bytes) - std::ssize(rest);
-  return bytes.size() < max_bytes_at_once;
+/// Adds the variables of the job, of the platform and of the submitter, in that order of
+/// precedence. A variable that is already set keeps its value.
+void add_variables(Variables& environment, const JobSpec& spec, const Launch& launch,
+                   const InstanceRecord& instance) {
+  const LaunchRole& role = *std::ranges::find(launch.roles, instance.role, &LaunchRole::name);
+  environment.merge(Variables(spec.variables));
+  environment.merge(launch_variables(launch, role, instance.index));
+  environment.merge(host_environment(spec));
+  environment.emplace("PYTHONUNBUFFERED", "1");
 }
 
 class Executor final : public Runner {
@@ -86,9 +76,12 @@ class Executor final : public Runner {
   }
 
   void place(JobRecord& job) override {
-    std::vector<Listener> taken;  // all held at once, so that no two are the same
+    // The ports stay open until all are chosen, so that no two are the same.
+    std::vector<Listener> listeners;
+    listeners.reserve(job.instances.size());
     for (InstanceRecord& instance : job.instances) {
-      instance.port = taken.emplace_back(listen_on_loopback(0)).port;
+      listeners.push_back(listen_on_loopback(0));
+      instance.port = listeners.back().port;
     }
   }
 
@@ -96,8 +89,8 @@ class Executor final : public Runner {
     const Path job_folder = directory_.job_folder(job.id);
     const Workplace workplace(*job.spec, job_folder, directory_.storage_folder(),
                               directory_.output_folder(job.initial_id));
-    const Launch launch = launch_of(job, workplace.seen_job_folder());
-    // A server that starts again must not replace a script that a shell is reading.
+    const Launch launch = launch_of(job, workplace.job_folder_in_task());
+    // A restarted server must not replace a script that a shell is reading.
     if (!path_exists(job_folder / "command.sh")) {
       make_directories(job_folder);
       replace_file(job_folder / "hostfile", mpi_hostfile(launch));
@@ -105,14 +98,9 @@ class Executor final : public Runner {
     }
     for (const InstanceRecord& instance : job.instances) {
       if (runs_command(launch.framework, instance.role, instance.index)) {
-        const LaunchRole& role = *std::ranges::find(launch.roles, instance.role, &LaunchRole::name);
         Assignment assignment = workplace.assignment_for(instance);
         assignment.usage_file = directory_.usage_file(job.id, instance.name());
-        // merge() keeps what is there already, so the earlier of these win.
-        assignment.program.environment.merge(Variables(job.spec->variables));
-        assignment.program.environment.merge(launch_variables(launch, role, instance.index));
-        assignment.program.environment.merge(host_environment(*job.spec));
-        assignment.program.environment.emplace("PYTHONUNBUFFERED", "1");
+        add_variables(assignment.program.environment, *job.spec, launch, instance);
         start_supervisor(folder_of(job, instance), assignment);
       }
     }
@@ -122,11 +110,11 @@ class Executor final : public Runner {
   void poll(const JobRecord& job, InstanceRecord& instance, std::vector<LogRow>& rows) override {
     const InstanceFolder folder = folder_of(job, instance);
     if (!path_exists(folder.lock_file())) {
-      // It stands by for another instance, or the job was stopped before it could start.
+      // It has no supervisor: it runs no command, or the job was stopped before it could start.
       if (job.verdict) {
         instance.exit = {now(), 0, Cause::Stopped};
       } else if (runs_command(job.spec->framework, instance.role, instance.index)) {
-        instance.exit = clear_up_after_lost_supervisor(job);
+        instance.exit = kill_orphans(job);
       }
       return;
     }
@@ -134,9 +122,10 @@ class Executor final : public Runner {
     if (is_supervised && job.verdict) {
       open_file(folder.stop_file(), O_WRONLY | O_CREAT);
     }
-    if (read_new_lines(folder.log_file(), job, instance, rows) && !is_supervised) {
+    const bool has_read_all = read_new_lines(folder.log_file(), job.id, instance, rows);
+    if (has_read_all && !is_supervised) {
       const std::optional<Exit> exit = folder.read_exit();
-      instance.exit = exit ? *exit : clear_up_after_lost_supervisor(job);
+      instance.exit = exit ? *exit : kill_orphans(job);
     }
   }
 
@@ -162,12 +151,12 @@ class Executor final : public Runner {
     }
   }
 
-  /// The supervisor was killed, or the machine restarted. Its processes can only be recognised by
-  /// their variables now.
-  static Exit clear_up_after_lost_supervisor(const JobRecord& job) {
-    // One look can miss a process that is just forking, or just starting another program.
-    constexpr int looks = 4;
-    for (int look = 0; look < looks; ++look) {
+  /// Kills the job's processes after a supervisor was killed or the machine restarted, and returns
+  /// the exit to record. Without a supervisor, they can only be found by their variables.
+  static Exit kill_orphans(const JobRecord& job) {
+    // One scan can miss a process that is just forking, or just starting another program.
+    constexpr int scans = 4;
+    for (int scan = 0; scan < scans; ++scan) {
       for (const pid_t process : processes_with_variable("MLP_TASK_ID=" + job.id)) {
         kill(process, SIGKILL);
       }

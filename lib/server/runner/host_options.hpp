@@ -6,8 +6,8 @@
 
 namespace ml_task::server {
 
-/// What a task that runs on this machine takes from whoever submitted it. The server outlives the
-/// shell that started it, so its own PATH would be some earlier shell's.
+/// The settings that a local task takes from the shell that submits it. They travel in a header,
+/// because the server's own environment is that of whichever shell happened to start it.
 struct HostOptions {
   static constexpr const char* header = "X-Ml-Task-Host";
 

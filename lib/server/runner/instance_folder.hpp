@@ -6,12 +6,14 @@
 #include "server/scheduler/job_record.hpp"
 #include "util/process.hpp"
 
+// Defines the files that the server and an instance's supervisor share.
+
 namespace ml_task::server {
 
 /// What a supervisor is to run.
 struct Assignment {
   Program program;
-  Duration deadline{};  ///< zero: none
+  Duration deadline{};  ///< zero for no deadline
   Strings notices;      ///< the first lines of the log
   Path usage_file;
 };
@@ -29,7 +31,7 @@ class InstanceFolder {
   [[nodiscard]] Path started_file() const { return path_ / "started"; }
   /// Made by the server, to ask for a stop.
   [[nodiscard]] Path stop_file() const { return path_ / "stop"; }
-  /// Each line is a time in Unix milliseconds, a space, and a line of the command's output.
+  /// log_file.hpp describes its format.
   [[nodiscard]] Path log_file() const { return path_ / "log"; }
 
   void write_assignment(const Assignment& assignment) const;

@@ -14,6 +14,7 @@ bool is_within(const Path& path, const Path& folder) {
          folder.end();
 }
 
+/// Adds options that show each entry of `folder` in the sandbox, except for the bindings' targets.
 void mirror(const Path& folder, const std::vector<Binding>& bindings, Strings& options) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
@@ -21,8 +22,8 @@ void mirror(const Path& folder, const std::vector<Binding>& bindings, Strings& o
     if (std::ranges::count(bindings, path, &Binding::target) > 0) {
       continue;
     }
-    if (std::ranges::any_of(
-            bindings, [&](const Binding& binding) { return is_within(binding.target, path); })) {
+    const auto is_below = [&](const Binding& binding) { return is_within(binding.target, path); };
+    if (std::ranges::any_of(bindings, is_below)) {
       mirror(path, bindings, options);
     } else if (entry.is_symlink(ignored)) {
       options.insert(options.end(), {"--symlink", fs::read_symlink(path, ignored), path});
@@ -32,12 +33,25 @@ void mirror(const Path& folder, const std::vector<Binding>& bindings, Strings& o
   }
 }
 
+/// Resolves links where it can, and drops any trailing slash.
+Path normal_target(const Path& target) {
+  std::error_code failure;
+  Path resolved = fs::weakly_canonical(target, failure);
+  if (failure) {
+    resolved = target.lexically_normal();
+  }
+  return (resolved / "").parent_path();
+}
+
 }  // namespace
 
 std::optional<Path> find_bubblewrap(const Variables& environment) {
   std::optional<Path> program = find_program("bwrap", environment);
-  if (!program || wait_for_exit(start_process({.arguments = {*program, "--dev-bind", "/", "/",
-                                                             "/bin/sh", "-c", ":"}})) != 0) {
+  if (!program) {
+    return std::nullopt;
+  }
+  const Program trial{.arguments = {*program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"}};
+  if (wait_for_exit(start_process(trial)) != 0) {
     return std::nullopt;
   }
   return program;
@@ -45,9 +59,7 @@ std::optional<Path> find_bubblewrap(const Variables& environment) {
 
 Strings sandbox_options(std::vector<Binding> bindings) {
   for (Binding& binding : bindings) {
-    std::error_code failure;
-    const Path resolved = fs::weakly_canonical(binding.target, failure);
-    binding.target = ((failure ? binding.target.lexically_normal() : resolved) / "").parent_path();
+    binding.target = normal_target(binding.target);
   }
   std::ranges::sort(bindings, {}, &Binding::target);
   Strings options;

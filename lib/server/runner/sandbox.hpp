@@ -7,7 +7,7 @@
 #include "util/files.hpp"
 #include "util/text.hpp"
 
-// Mounts for tasks on this machine, through bubblewrap. This is no security boundary: a task can
+// Gives local tasks their mounts, through bubblewrap. This is not a security boundary: a task can
 // read and write whatever its user can.
 
 namespace ml_task::server {
@@ -18,12 +18,12 @@ struct Binding {
   bool read_only = false;
 };
 
-/// Nothing if it is not installed, or this machine does not let it make namespaces.
+/// Returns nothing if it is not installed, or this machine does not let it make namespaces.
 std::optional<Path> find_bubblewrap(const Variables& environment);
 
-/// bubblewrap's options for a file system like the host's, but with the bindings. Nothing is made
-/// on the host: each folder above a target is rebuilt in memory from its entries, so a file
-/// created directly in such a folder does not last.
+/// Returns bubblewrap's options for a view of the host's files, with the bindings added. No mount
+/// point is created on the host. Instead, each folder above a target is rebuilt in memory, so a
+/// file that a task creates directly in such a folder is lost.
 Strings sandbox_options(std::vector<Binding> bindings);
 
 }  // namespace ml_task::server

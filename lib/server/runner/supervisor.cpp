@@ -9,11 +9,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 
 #include "server/runner/instance_folder.hpp"
+#include "server/runner/log_file.hpp"
 #include "util/clock.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
@@ -22,56 +22,11 @@ namespace ml_task::server {
 namespace {
 
 constexpr Duration check_interval{50};
-/// From the command's end to SIGTERM for what it left running, so that a `tee` can finish.
+/// Processes that the command leaves running get this long before SIGTERM, so a `tee` can finish.
 constexpr Duration linger{300};
-/// From SIGTERM to SIGKILL.
+/// The time between SIGTERM and SIGKILL.
 constexpr Duration grace{3000};
-constexpr std::size_t longest_line = std::size_t{1} << 20U;
 constexpr int cannot_run = 127;
-
-/// Turns output into the records of the log file.
-class LogWriter {
- public:
-  explicit LogWriter(const Path& path) : file_(open_file(path, O_WRONLY | O_CREAT | O_APPEND)) {}
-
-  void add(std::string_view output) {
-    stamp_ = std::max(stamp_, now());  // the order of the lines must survive a change of the clock
-    for (std::size_t end = 0; (end = output.find('\n')) != std::string_view::npos;
-         output.remove_prefix(end + 1)) {
-      line_ += output.substr(0, end);
-      end_line();
-    }
-    line_ += output;
-    if (line_.size() >= longest_line) {
-      end_line();
-    }
-  }
-
-  void close() {
-    if (!line_.empty()) {
-      end_line();
-    }
-  }
-
-  /// False while the disk is full. Nothing is lost: the rest goes out with a later call.
-  bool flush() {
-    const ssize_t written =
-        unwritten_.empty() ? 0 : write(file_.get(), unwritten_.data(), unwritten_.size());
-    unwritten_.erase(0, std::max<ssize_t>(written, 0));
-    return unwritten_.empty();
-  }
-
- private:
-  void end_line() {
-    unwritten_.append(std::to_string(to_unix_ms(stamp_))).append(" ").append(line_).append("\n");
-    line_.clear();
-  }
-
-  Descriptor file_;
-  Time stamp_;
-  std::string line_;
-  std::string unwritten_;
-};
 
 Descriptor watch_signals() {
   sigset_t signals;
@@ -94,7 +49,7 @@ class Supervisor {
     start();
     while (reap_children()) {
       enforce_end();
-      wait_for_news();
+      wait_for_event();
     }
     while (read_output()) {
     }
@@ -122,7 +77,7 @@ class Supervisor {
     }
   }
 
-  /// Whether any are left.
+  /// Returns whether any child is still running.
   bool reap_children() {
     int status = 0;
     pid_t child = 0;
@@ -135,7 +90,7 @@ class Supervisor {
     return child == 0;
   }
 
-  /// Only the first reason counts.
+  /// Schedules SIGTERM for `time`. Only the first call counts.
   void end_at(Instant time, Cause cause) {
     if (!end_) {
       end_ = time;
@@ -157,9 +112,13 @@ class Supervisor {
     } else if (assignment_.deadline > Duration() && time >= started_ + assignment_.deadline) {
       end_at(time, Cause::Deadline);
     }
-    if (end_ && time >= *end_ + grace) {
+    if (!end_ || time < *end_) {
+      return;
+    }
+    if (time >= *end_ + grace) {
       signal_all(SIGKILL);
-    } else if (end_ && time >= *end_ && !std::exchange(has_asked_, true)) {
+    } else if (!has_sent_sigterm_) {
+      has_sent_sigterm_ = true;
       signal_all(SIGTERM);
     }
   }
@@ -170,22 +129,24 @@ class Supervisor {
     }
   }
 
-  void wait_for_news() {
+  void wait_for_event() {
     // While the log cannot be written the output stays unread, which pauses the command.
-    std::array<pollfd, 2> sources{{{.fd = signals_.get(), .events = POLLIN},
-                                   {.fd = log_.flush() ? output_.get() : -1, .events = POLLIN}}};
+    const int output = log_.flush() ? output_.get() : -1;
+    std::array<pollfd, 2> sources{
+        {{.fd = signals_.get(), .events = POLLIN}, {.fd = output, .events = POLLIN}}};
     poll(sources.data(), sources.size(), check_interval.count());
     if (sources[1].revents != 0) {
       read_output();
     }
-    for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
+    signalfd_siginfo signal{};
+    while (read(signals_.get(), &signal, sizeof signal) > 0) {
       if (signal.ssi_signo != SIGCHLD) {
         end_at(steady_now(), Cause::MachineFailure);
       }
     }
   }
 
-  /// Whether there was any.
+  /// Returns whether it read anything.
   bool read_output() {
     std::array<char, 65536> block{};
     const ssize_t size = read(output_.get(), block.data(), block.size());
@@ -198,26 +159,28 @@ class Supervisor {
   }
 
   void write_usage() const {
-    if (rusage used{}; !assignment_.usage_file.empty() && getrusage(RUSAGE_CHILDREN, &used) == 0) {
-      const double seconds =
-          static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-          static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
-      write_all(open_file(assignment_.usage_file, O_WRONLY | O_CREAT | O_TRUNC).get(),
-                fmt::format("{:.3f} {}", seconds, used.ru_maxrss), "the usage file");
+    rusage used{};
+    if (assignment_.usage_file.empty() || getrusage(RUSAGE_CHILDREN, &used) != 0) {
+      return;
     }
+    const double seconds = static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                           static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+    const Descriptor file = open_file(assignment_.usage_file, O_WRONLY | O_CREAT | O_TRUNC);
+    write_all(file.get(), fmt::format("{:.3f} {}", seconds, used.ru_maxrss), "the usage file");
   }
 
+  /// Writes the rest of the log, the usage and the exit. Returns false if the disk refuses.
   bool try_to_report() {
+    if (!log_.flush()) {
+      return false;
+    }
     try {
-      if (log_.flush()) {
-        write_usage();
-        folder_.write_exit(exit_);
-        return true;
-      }
+      write_usage();
+      folder_.write_exit(exit_);
+      return true;
     } catch (const Error&) {
       return false;
     }
-    return false;
   }
 
   InstanceFolder folder_;
@@ -230,7 +193,7 @@ class Supervisor {
   Instant started_ = steady_now();
   Instant next_check_;
   std::optional<Instant> end_;
-  bool has_asked_ = false;
+  bool has_sent_sigterm_ = false;
 };
 
 }  // namespace

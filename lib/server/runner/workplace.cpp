@@ -15,7 +15,7 @@ namespace {
 constexpr const char* sandboxed_job_folder = "/ml_platform";
 constexpr const char* sandboxed_output_folder = "/ml_output";
 
-/// The mounts that are not to be the host's own folders.
+/// Returns the job's mounts, without those for which the user chose the host's own folder.
 std::vector<Mount> mounts_to_make(const JobSpec& spec) {
   std::vector<Mount> mounts = spec.mounts;
   std::erase_if(mounts, [&](const Mount& mount) {
@@ -24,7 +24,7 @@ std::vector<Mount> mounts_to_make(const JobSpec& spec) {
   return mounts;
 }
 
-/// Where the task wants its uploaded code, if it has any.
+/// Returns where the task expects its uploaded code, or nothing if it has none.
 std::optional<std::string> wanted_code_folder(const JobSpec& spec) {
   return find_variable(spec.variables, code_folder_variable);
 }
@@ -32,20 +32,26 @@ std::optional<std::string> wanted_code_folder(const JobSpec& spec) {
 }  // namespace
 
 Variables host_environment(const JobSpec& spec) {
-  return spec.host.environment.empty() ? HostOptions::of(process_environment(), false).environment
-                                       : spec.host.environment;
+  if (spec.host.environment.empty()) {
+    return HostOptions::of(process_environment(), /*use_host_paths=*/false).environment;
+  }
+  return spec.host.environment;
 }
 
 void check_host_paths(const JobSpec& spec) {
+  if (spec.host.use_host_paths) {
+    return;
+  }
   std::vector<Mount> mounts = spec.mounts;
-  mounts.push_back({.path = wanted_code_folder(spec).value_or("")});
+  if (const std::optional<std::string> code = wanted_code_folder(spec)) {
+    mounts.push_back({.path = *code});
+  }
   const auto on_host = std::ranges::find_if(mounts, path_exists, &Mount::path);
-  if (on_host != mounts.end() && !spec.host.use_host_paths &&
-      !find_bubblewrap(host_environment(spec))) {
+  if (on_host != mounts.end() && !find_bubblewrap(host_environment(spec))) {
     throw invalid_parameter(
         fmt::format("The mount path {} exists on this machine, and without a working bubblewrap "
-                    "the task would use "
-                    "that very folder. Install bubblewrap, or add `--use-host-paths` to allow it.",
+                    "the task would use that very folder. Install bubblewrap, or add "
+                    "`--use-host-paths` to allow it.",
                     on_host->path));
   }
 }
@@ -66,7 +72,7 @@ Workplace::Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, 
       mounts_(mounts_to_make(spec)),
       bubblewrap_(mounts_.empty() ? std::nullopt : find_bubblewrap(host_environment(spec))) {}
 
-Path Workplace::seen_job_folder() const {
+Path Workplace::job_folder_in_task() const {
   return bubblewrap_ ? sandboxed_job_folder : job_folder_;
 }
 
@@ -82,11 +88,11 @@ Assignment Workplace::assignment_for(const InstanceRecord& instance) const {
   if (bubblewrap_) {
     enter_sandbox(program.directory, program);
   } else {
-    do_without_sandbox(assignment);
+    run_without_sandbox(assignment);
   }
-  program.arguments.insert(program.arguments.end(),
-                           {find_program("bash", host_environment(spec_)).value_or("/bin/sh"),
-                            seen_job_folder() / "command.sh"});
+  const Path shell = find_program("bash", host_environment(spec_)).value_or("/bin/sh");
+  program.arguments.push_back(shell);
+  program.arguments.push_back(job_folder_in_task() / "command.sh");
   return assignment;
 }
 
@@ -103,10 +109,10 @@ void Workplace::enter_sandbox(const Path& code, Program& program) const {
   program.arguments = sandbox_options(std::move(bindings));
   program.arguments.insert(program.arguments.begin(), *bubblewrap_);
   program.arguments.insert(program.arguments.end(),
-                           {"--chdir", wanted.value_or(work_folder(seen_job_folder()))});
+                           {"--chdir", wanted.value_or(work_folder(job_folder_in_task()))});
 }
 
-void Workplace::do_without_sandbox(Assignment& assignment) const {
+void Workplace::run_without_sandbox(Assignment& assignment) const {
   Program& program = assignment.program;
   const Path archive = find_variable(spec_.variables, code_archive_variable).value_or("");
   for (const Mount& mount : mounts_) {
@@ -120,7 +126,8 @@ void Workplace::do_without_sandbox(Assignment& assignment) const {
   }
   if (const std::optional<std::string> wanted = wanted_code_folder(spec_)) {
     program.environment[code_folder_variable] = program.directory;
-    if (contains(spec_.command, Path(*wanted + '/').lexically_normal().parent_path().native())) {
+    const Path without_last_slash = Path(*wanted + '/').lexically_normal().parent_path();
+    if (contains(spec_.command, without_last_slash.native())) {
       assignment.notices.push_back(fmt::format(
           "without a working bubblewrap the code is not at {}, but in the current folder, ${}",
           *wanted, code_folder_variable));

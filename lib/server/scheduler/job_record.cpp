@@ -17,14 +17,18 @@ constexpr auto stored_causes = std::to_array<Named<Cause>>({
     {Cause::MachineFailure, "MachineFailure"},
 });
 
-constexpr auto optional_times =
-    std::to_array<std::pair<const char*, std::optional<Time> JobRecord::*>>({
-        {"Admitted", &JobRecord::admitted},
-        {"Started", &JobRecord::started},
-        {"Ended", &JobRecord::ended},
-        {"HeldUntil", &JobRecord::held_until},
-        {"RetryAt", &JobRecord::retry_at},
-    });
+struct StoredTime {
+  const char* key;
+  std::optional<Time> JobRecord::* member;
+};
+
+constexpr auto optional_times = std::to_array<StoredTime>({
+    {"Admitted", &JobRecord::admitted},
+    {"Started", &JobRecord::started},
+    {"Ended", &JobRecord::ended},
+    {"HeldUntil", &JobRecord::held_until},
+    {"RetryAt", &JobRecord::retry_at},
+});
 
 Time time_of(JsonView json) {
   return from_unix_ms(json.integer().value_or(0));
@@ -51,6 +55,25 @@ std::shared_ptr<const JobSpec> decode_spec(JsonView json) {
     role.size.gpu_type = size["GpuType"].text();
   }
   return std::make_shared<const JobSpec>(std::move(spec));
+}
+
+Json encode_instance(const InstanceRecord& instance) {
+  return {{"Role", instance.role},
+          {"Index", instance.index},
+          {"Port", instance.port},
+          {"LogPosition", instance.log_position},
+          {"Exit", instance.exit ? instance.exit->to_json() : Json()}};
+}
+
+InstanceRecord decode_instance(JsonView json) {
+  InstanceRecord instance{.role = json["Role"].text(),
+                          .index = json["Index"].integer().value_or(0),
+                          .port = json["Port"].integer().value_or(0),
+                          .log_position = json["LogPosition"].integer().value_or(0)};
+  if (json["Exit"].is_set()) {
+    instance.exit = Exit::from_json(json["Exit"]);
+  }
+  return instance;
 }
 
 }  // namespace
@@ -112,11 +135,7 @@ std::string JobRecord::encode() const {
                        {"Message", verdict->message}};
   }
   for (const InstanceRecord& instance : instances) {
-    json["Instances"].push_back({{"Role", instance.role},
-                                 {"Index", instance.index},
-                                 {"Port", instance.port},
-                                 {"LogPosition", instance.log_position},
-                                 {"Exit", instance.exit ? instance.exit->to_json() : Json()}});
+    json["Instances"].push_back(encode_instance(instance));
   }
   return to_compact_json(json);
 }
@@ -147,13 +166,7 @@ JobRecord JobRecord::decode(std::string_view text) {
                    verdict["Message"].text()};
   }
   for (const JsonView instance : json["Instances"].items()) {
-    job.instances.push_back({.role = instance["Role"].text(),
-                             .index = instance["Index"].integer().value_or(0),
-                             .port = instance["Port"].integer().value_or(0),
-                             .log_position = instance["LogPosition"].integer().value_or(0)});
-    if (instance["Exit"].is_set()) {
-      job.instances.back().exit = Exit::from_json(instance["Exit"]);
-    }
+    job.instances.push_back(decode_instance(instance));
   }
   return job;
 }

@@ -9,6 +9,8 @@
 #include "server/scheduler/job_spec.hpp"
 #include "util/names.hpp"
 
+// Holds what the server stores about a job, its instances and its log.
+
 namespace ml_task::server {
 
 enum class State : std::uint8_t {
@@ -21,7 +23,7 @@ enum class State : std::uint8_t {
   Stopped
 };
 
-/// The platform's words, which are also the stored ones.
+/// These are the platform's names, and are also stored.
 inline constexpr auto state_names = std::to_array<Named<State>>({
     {State::Queueing, "Queueing"},
     {State::Deploying, "Deploying"},
@@ -47,16 +49,16 @@ struct InstanceRecord {
   std::string role;
   std::int64_t index = 0;
   std::int64_t port = 0;
-  std::int64_t log_position = 0;  ///< how much of its log is in the store, in the runner's units
-  std::optional<Exit> exit;       ///< set only once all of it is
+  std::int64_t log_position = 0;  ///< how much of its log is stored: bytes, or lines if simulated
+  std::optional<Exit> exit;       ///< set only once its whole log is stored
 
-  /// `worker-0`
+  /// Returns a name such as `worker-0`.
   [[nodiscard]] std::string name() const;
   bool operator==(const InstanceRecord&) const = default;
 };
 
-/// How a job ends. It is decided when the first instance that matters does, and takes effect when
-/// the last is gone.
+/// How a job ends. It is decided as soon as the result is certain, and becomes the job's state when
+/// the last instance has exited.
 struct Verdict {
   State state = State::Completed;
   Cause cause = Cause::None;
@@ -79,20 +81,20 @@ struct JobRecord {
   std::optional<Time> admitted;
   std::optional<Time> started;
   std::optional<Time> ended;
-  std::optional<Time> held_until;  ///< while it keeps its quota after ending
-  std::optional<Time> retry_at;    ///< while a retry is due
+  std::optional<Time> held_until;  ///< set while it keeps its quota after ending
+  std::optional<Time> retry_at;    ///< set while a retry is pending
 
   std::int64_t earlier_tries = 0;
-  std::string initial_id;
-  std::string latest_retry;
+  std::string initial_id;    ///< the first job of its retry chain
+  std::string latest_retry;  ///< the last job of that chain; empty if there was no retry
 
   [[nodiscard]] bool holds_quota() const { return admitted && (!ended || held_until); }
-  /// Whether the scheduler has anything left to do for it.
+  /// Returns whether the scheduler has anything left to do for it.
   [[nodiscard]] bool is_live() const { return !ended || held_until || retry_at; }
-  /// The retry trigger that its end matches; empty if none.
+  /// Returns the retry trigger that its end matches, or an empty string if none does.
   [[nodiscard]] std::string retry_trigger() const;
 
-  /// The stored form, whose version is that of the state directory.
+  /// Returns the stored form, whose version is that of the state directory.
   [[nodiscard]] std::string encode() const;
   static JobRecord decode(std::string_view text);
   bool operator==(const JobRecord&) const = default;
@@ -104,7 +106,7 @@ struct LogRow {
   std::int64_t index = 0;
   Time time;
   std::string text;
-  std::int64_t serial = 0;  ///< given by the store; orders the rows of one millisecond
+  std::int64_t serial = 0;  ///< assigned by the store; it orders the rows of one millisecond
 };
 
 }  // namespace ml_task::server

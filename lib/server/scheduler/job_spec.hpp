@@ -9,6 +9,8 @@
 #include "task/framework.hpp"
 #include "util/json_fwd.hpp"
 
+// Reads a CreateJob request, and checks that it is well formed.
+
 namespace ml_task {
 class JsonView;
 }
@@ -32,9 +34,9 @@ struct Mount {
 /// The member of a stored request that holds what only the older API carries.
 inline constexpr const char* older_settings_key = "Older";
 
-/// What a CreateJob asks for, as far as the server acts on it.
+/// The parts of a CreateJob request that the server acts on.
 struct JobSpec {
-  std::string request;  ///< all of it, to be given back
+  std::string request;  ///< the whole request as JSON, which GetJob returns
   HostOptions host;
   std::string creator;
   bool is_private = false;
@@ -44,8 +46,8 @@ struct JobSpec {
   std::vector<RoleSpec> roles;
   std::int64_t priority = 0;
   bool preemptible = false;
-  Duration deadline{};  ///< zero: none
-  Duration holding{};
+  Duration deadline{};  ///< zero for no deadline
+  Duration holding{};   ///< how long the job keeps its quota after it ends
 
   std::string command;
   std::string image;
@@ -58,20 +60,11 @@ struct JobSpec {
   Strings retry_triggers;
 
   [[nodiscard]] Totals demand() const;
-  /// How many of its instances take every GPU of a machine of that type.
+  /// Returns how many of its instances take every GPU of a machine of that type.
   [[nodiscard]] double whole_machines(const std::string& gpu_type) const;
 };
 
-/// Throws ApiError if the request is malformed. A named flavor's size holds only its id.
+/// Throws ApiError if the request is malformed. For a named flavor, it sets only the size's id.
 JobSpec parse_job_spec(JsonView request);
-
-/// Fills in the roles' sizes, or throws ApiError if the scenario's platform would refuse the job.
-/// A rehearsal takes a job for a queue that it lacks, and checks nothing of it.
-void admit_to_scenario(JobSpec& spec, const Scenario& scenario, bool rehearsal);
-
-/// Throws ApiError for a job that is above its queue's whole quota.
-void require_within_quota(const JobSpec& spec, const Scenario& scenario);
-
-JobSpec spec_of(const EarlierTask& task, const Scenario& scenario);
 
 }  // namespace ml_task::server

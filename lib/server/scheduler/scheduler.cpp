@@ -3,26 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <exception>
-#include <set>
 
+#include "server/scheduler/admission.hpp"
 #include "server/scheduler/verdict.hpp"
 #include "server/state_directory.hpp"
 #include "util/error.hpp"
 #include "util/random.hpp"
 
 namespace ml_task::server {
-namespace {
-
-/// One that could not holds nobody up.
-bool could_ever_start(const JobSpec& spec, const Queue& queue) {
-  return queue.state == "Running" &&
-         !(queue.stalls_flavors && !std::ranges::all_of(spec.roles, &RoleSpec::is_flexible)) &&
-         (spec.preemptible || !queue.quota || spec.demand().fits_in(*queue.quota));
-}
-
-}  // namespace
 
 Scheduler::Scheduler(const Scenario& scenario, Store& store, const StateDirectory& directory,
                      bool execute)
@@ -42,14 +31,17 @@ Scheduler::Scheduler(const Scenario& scenario, Store& store, const StateDirector
     }
     live_.push_back(std::move(job));
   }
-  for (const EarlierTask& task : store.is_new() ? scenario.tasks : std::vector<EarlierTask>()) {
-    create(spec_of(task, scenario));
-    admit_waiting_jobs();
+  if (store.is_new()) {
+    for (const EarlierTask& task : scenario.tasks) {
+      create(spec_of(task, scenario));
+      admit_waiting_jobs();
+    }
   }
 }
 
 void Scheduler::check(const JobSpec& spec) {
-  (execute_ ? executor_ : simulator_)->check(spec);
+  Runner& runner = execute_ ? *executor_ : *simulator_;
+  runner.check(spec);
 }
 
 std::string Scheduler::create(JobSpec spec) {
@@ -71,8 +63,9 @@ void Scheduler::stop(const std::string& id, const std::string& reason) {
   }
   if (!changed.ended) {
     changed.state = State::Stopping;
-    changed.verdict =
-        changed.verdict.value_or(Verdict{State::Stopped, Cause::Stopped, changed.stop_reason});
+    if (!changed.verdict) {
+      changed.verdict = {State::Stopped, Cause::Stopped, changed.stop_reason};
+    }
     if (!changed.admitted) {
       end_job(changed);
     }
@@ -101,28 +94,15 @@ void Scheduler::remove_workload(const std::string& id) {
   workloads_ = store_.workloads();
 }
 
-void Scheduler::start_waiting_workloads() {
-  for (WorkloadRecord& workload : workloads_) {
-    const Queue* const queue = scenario_.find_queue(workload.queue_id);
-    if (workload.phase != WorkloadRecord::Phase::Waiting) {
-      continue;
-    }
-    Totals needed = queue == nullptr ? Totals() : allocated(*queue);
-    needed += workload.demand;
-    if (queue == nullptr || !queue->quota || needed.fits_in(*queue->quota)) {
-      workload.phase = WorkloadRecord::Phase::Running;
-      store_.save(workload);
-    }
-  }
-}
-
 void Scheduler::tick() {
   std::exception_ptr first_failure;
   const auto attempt = [&](const auto& step) {
     try {
       step();
     } catch (const Error&) {
-      first_failure = first_failure ? first_failure : std::current_exception();
+      if (!first_failure) {
+        first_failure = std::current_exception();
+      }
     }
   };
   attempt([&] { start_waiting_workloads(); });
@@ -140,34 +120,6 @@ bool Scheduler::is_busy() const {
   return std::ranges::any_of(live_, [](const JobRecord& job) { return !job.held_until; });
 }
 
-Totals Scheduler::allocated(const Queue& queue) const {
-  Totals totals = queue.used;
-  for (const JobRecord& job : live_) {
-    if (job.holds_quota() && !job.spec->preemptible && job.spec->queue_id == queue.id) {
-      totals += job.spec->demand();
-    }
-  }
-  for (const WorkloadRecord& workload : workloads_) {
-    if (workload.phase == WorkloadRecord::Phase::Running && workload.queue_id == queue.id) {
-      totals += workload.demand;
-    }
-  }
-  return totals;
-}
-
-double Scheduler::idle_machines(const Queue& queue, const std::string& gpu_type) const {
-  const double free =
-      queue.quota.value_or(Totals()).gpus[gpu_type] - allocated(queue).gpus[gpu_type];
-  double idle =
-      queue.idle_machines.contains(gpu_type) ? queue.idle_machines.at(gpu_type) : HUGE_VAL;
-  for (const JobRecord& job : live_) {
-    idle -= job.holds_quota() && !job.spec->preemptible && job.spec->queue_id == queue.id
-                ? job.spec->whole_machines(gpu_type)
-                : 0;
-  }
-  return std::max(std::min(idle, std::floor(free / gpus_per_machine)), 0.0);
-}
-
 JobRecord Scheduler::new_job(std::shared_ptr<const JobSpec> spec) const {
   constexpr std::chrono::hours beijing_offset{8};
   JobRecord job{.spec = std::move(spec), .executes = execute_, .created = now(), .updated = now()};
@@ -179,46 +131,17 @@ JobRecord Scheduler::new_job(std::shared_ptr<const JobSpec> spec) const {
   return job;
 }
 
+/// Stores `changed` with the new log rows, and only then copies it to `job`.
 void Scheduler::commit(JobRecord& job, JobRecord changed, const std::vector<LogRow>& rows) {
-  if (changed != job) {
-    changed.updated = changed.state == job.state && !job.ended ? job.updated : now();
-    store_.save({changed}, rows);
-    job = std::move(changed);
+  if (changed == job) {
+    return;
   }
-}
-
-/// A job that does not fit holds up those behind it, so that small jobs cannot starve a large one.
-void Scheduler::admit_waiting_jobs() {
-  std::vector<JobRecord*> waiting;
-  for (JobRecord& job : live_) {
-    if (job.state == State::Queueing) {
-      waiting.push_back(&job);
-    }
+  // The progress of a running job's log does not count as an update.
+  if (changed.state != job.state || job.ended) {
+    changed.updated = now();
   }
-  std::ranges::stable_sort(waiting, std::greater(),
-                           [](const JobRecord* job) { return job->spec->priority; });
-  std::set<const Queue*> blocked;
-  for (JobRecord* const job : waiting) {
-    const Queue* const queue = scenario_.find_queue(job->spec->queue_id);
-    if (queue != nullptr && !could_ever_start(*job->spec, *queue)) {
-      continue;
-    }
-    if (queue != nullptr && queue->quota && !job->spec->preemptible &&
-        (blocked.contains(queue) || !has_room(*queue, *job))) {
-      blocked.insert(queue);
-      continue;
-    }
-    admit(*job);
-  }
-}
-
-bool Scheduler::has_room(const Queue& queue, const JobRecord& job) const {
-  Totals needed = allocated(queue);
-  needed += job.spec->demand();
-  return needed.fits_in(*queue.quota) &&
-         std::ranges::all_of(queue.idle_machines, [&](const auto& idle) {
-           return job.spec->whole_machines(idle.first) <= idle_machines(queue, idle.first);
-         });
+  store_.save({changed}, rows);
+  job = std::move(changed);
 }
 
 void Scheduler::admit(JobRecord& job) {
@@ -243,9 +166,13 @@ void Scheduler::advance(JobRecord& job) {
     released.held_until.reset();
     commit(job, std::move(released));
   }
-  if (job.ended || !job.admitted) {
-    return;
+  if (job.admitted && !job.ended) {
+    run_instances(job);
   }
+}
+
+/// Starts the instances if that is due, collects their logs, and ends the job once all have exited.
+void Scheduler::run_instances(JobRecord& job) {
   Runner& runner = runner_of(job);
   JobRecord changed = job;
   if (job.state == State::Deploying) {
@@ -261,23 +188,28 @@ void Scheduler::advance(JobRecord& job) {
     changed.started = starting;
   }
   std::vector<LogRow> rows;
-  bool all_gone = true;
+  bool all_exited = true;
   for (InstanceRecord& instance : changed.instances) {
     if (!instance.exit) {
       runner.poll(changed, instance, rows);
     }
-    all_gone = all_gone && instance.exit;
+    if (!instance.exit) {
+      all_exited = false;
+    }
   }
-  changed.verdict = changed.verdict ? changed.verdict : judge(changed);
-  if (all_gone) {
+  if (!changed.verdict) {
+    changed.verdict = judge(changed);
+  }
+  if (all_exited) {
     end_job(changed);
   }
   commit(job, std::move(changed), rows);
-  if (all_gone) {
+  if (all_exited) {
     runner.finish(job);
   }
 }
 
+/// Creates the next job of the chain, and makes every earlier job point to it.
 void Scheduler::retry(JobRecord& job) {
   JobRecord next = new_job(job.spec);
   next.executes = job.executes;

@@ -25,6 +25,51 @@ constexpr const char* tables = R"(
   CREATE TABLE workloads (id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
 )";
 
+/// A WHERE clause, with the values for its question marks. Its text values point into the query.
+struct JobFilter {
+  std::string sql = "WHERE private_to IN ('', ?)";
+  std::vector<Database::Value> values;
+
+  explicit JobFilter(const JobQuery& query) : values{query.user} {
+    add_text("state = ?", query.state);
+    add_text("instr(name, ?)", query.name_part);
+    add_text("queue = ?", query.queue_id);
+    if (query.priority) {
+      add("priority = ?", *query.priority);
+    }
+    add_time("created >= ?", query.created_after);
+    add_time("created <= ?", query.created_before);
+    add_time("updated >= ?", query.updated_after);
+    add_time("updated <= ?", query.updated_before);
+  }
+
+  void add(const char* condition, Database::Value value) {
+    sql += fmt::format(" AND {}", condition);
+    values.push_back(value);
+  }
+
+  void add_text(const char* condition, std::string_view text) {
+    if (!text.empty()) {
+      add(condition, text);
+    }
+  }
+
+  void add_time(const char* condition, std::optional<Time> time) {
+    if (time) {
+      add(condition, to_unix_ms(*time));
+    }
+  }
+};
+
+LogRow log_row_of(const std::string& job_id, const Database::Row& row) {
+  return {.job_id = job_id,
+          .role = std::string(row.text(0)),
+          .index = row.integer(1),
+          .time = from_unix_ms(row.integer(2)),
+          .text = std::string(row.text(3)),
+          .serial = row.integer(4)};
+}
+
 }  // namespace
 
 Store::Store(const Path& file) : database_(file) {
@@ -91,32 +136,14 @@ std::vector<JobRecord> Store::chain(const std::string& initial_id) {
 }
 
 JobListing Store::list(const JobQuery& query) {
-  std::string filter = "WHERE private_to IN ('', ?)";
-  std::vector<Database::Value> values{query.user};
-  const auto add = [&](bool applies, const char* condition, Database::Value value) {
-    if (applies) {
-      filter += fmt::format(" AND {}", condition);
-      values.push_back(value);
-    }
-  };
-  const auto add_time = [&](const char* condition, std::optional<Time> time) {
-    add(time.has_value(), condition, to_unix_ms(time.value_or(Time())));
-  };
-  add(!query.state.empty(), "state = ?", query.state);
-  add(!query.name_part.empty(), "instr(name, ?)", query.name_part);
-  add(!query.queue_id.empty(), "queue = ?", query.queue_id);
-  add(query.priority.has_value(), "priority = ?", query.priority.value_or(0));
-  add_time("created >= ?", query.created_after);
-  add_time("created <= ?", query.created_before);
-  add_time("updated >= ?", query.updated_after);
-  add_time("updated <= ?", query.updated_before);
-
-  const std::int64_t total = database_.integer("SELECT count(*) FROM jobs " + filter, values);
-  values.insert(values.end(), {query.page.size, query.page.offset()});
-  return {.jobs = select(fmt::format("{0} ORDER BY created {1}, number {1} LIMIT ? OFFSET ?",
-                                     filter, query.oldest_first ? "ASC" : "DESC"),
-                         values),
-          .total = total};
+  JobFilter filter(query);
+  const std::int64_t total =
+      database_.integer("SELECT count(*) FROM jobs " + filter.sql, filter.values);
+  const std::string clauses = fmt::format("{0} ORDER BY created {1}, number {1} LIMIT ? OFFSET ?",
+                                          filter.sql, query.oldest_first ? "ASC" : "DESC");
+  filter.values.emplace_back(query.page.size);
+  filter.values.emplace_back(query.page.offset());
+  return {.jobs = select(clauses, filter.values), .total = total};
 }
 
 std::string Store::job_of_newest_row() {
@@ -130,32 +157,30 @@ std::string Store::job_of_newest_row() {
 }
 
 void Store::read_log(const LogSpan& span, const std::function<bool(LogRow)>& take) {
+  const LogPlace& start = span.newest_first ? span.before : span.after;
+  const LogPlace& end = span.newest_first ? span.after : span.before;
+  const char* const order = span.newest_first ? "DESC" : "ASC";
+  const char past_start = span.newest_first ? '<' : '>';
+  const char before_end = span.newest_first ? '>' : '<';
+
+  bool wants_more = true;
+  const auto take_row = [&](const Database::Row& row) {
+    wants_more = take(log_row_of(span.job_id, row));
+    return wants_more;
+  };
+  const auto read_where = [&](const std::string& condition) {
+    const std::string sql = fmt::format(
+        "SELECT role, replica, time, text, serial FROM logs WHERE job = ?1 AND {0} AND "
+        "time {1}= ?4 AND (time, serial) {1} (?4, ?5) ORDER BY time {2}, serial {2}",
+        condition, before_end, order);
+    database_.run(sql, {span.job_id, start.time_ms, start.serial, end.time_ms, end.serial},
+                  take_row);
+  };
   // SQLite would seek a (time, serial) pair by its time alone, and then walk through every row of
   // that millisecond again for each page. So the first millisecond gets a query of its own.
-  const LogPlace& start = span.newest_first ? span.before : span.after;
-  const char* const order = span.newest_first ? "DESC" : "ASC";
-  const char beyond = span.newest_first ? '<' : '>';
-  const char short_of = span.newest_first ? '>' : '<';
-  const LogPlace& end = span.newest_first ? span.after : span.before;
-  bool wants_more = true;
-  for (const std::string& range :
-       {fmt::format("time = ?2 AND serial {} ?3", beyond), fmt::format("time {} ?2", beyond)}) {
-    if (!wants_more) {
-      return;
-    }
-    database_.run(
-        fmt::format("SELECT role, replica, time, text, serial FROM logs WHERE job = ?1 AND {0} AND "
-                    "time {1}= ?4 AND (time, serial) {1} (?4, ?5) ORDER BY time {2}, serial {2}",
-                    range, short_of, order),
-        {span.job_id, start.time_ms, start.serial, end.time_ms, end.serial},
-        [&](const Database::Row& row) {
-          return wants_more = take({.job_id = span.job_id,
-                                    .role = std::string(row.text(0)),
-                                    .index = row.integer(1),
-                                    .time = from_unix_ms(row.integer(2)),
-                                    .text = std::string(row.text(3)),
-                                    .serial = row.integer(4)});
-        });
+  read_where(fmt::format("time = ?2 AND serial {} ?3", past_start));
+  if (wants_more) {
+    read_where(fmt::format("time {} ?2", past_start));
   }
 }
 

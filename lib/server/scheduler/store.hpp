@@ -9,6 +9,8 @@
 #include "server/scheduler/workloads.hpp"
 #include "util/database.hpp"
 
+// Keeps the server's jobs, workloads and logs in SQLite, and queries them.
+
 namespace ml_task::server {
 
 struct Page {
@@ -19,7 +21,7 @@ struct Page {
 };
 
 struct JobQuery {
-  std::string user;  ///< others' private jobs are left out
+  std::string user;  ///< other users' private jobs are left out
   std::string state;
   std::string name_part;
   std::string queue_id;
@@ -51,7 +53,7 @@ struct LogSpan {
   bool newest_first = false;
 };
 
-/// Every job and every log line. What a call has stored survives the server's being killed.
+/// Whatever a call has stored is kept, even if the server is killed straight after it.
 class Store {
  public:
   explicit Store(const Path& file);
@@ -59,20 +61,20 @@ class Store {
   /// Stores all or nothing.
   void save(const std::vector<JobRecord>& jobs, const std::vector<LogRow>& rows = {});
   void save(const WorkloadRecord& workload);
-  /// A job or a workload.
+  /// Deletes a job with its log, or a workload.
   void remove(const std::string& id);
 
-  /// Whether this server is the first to use it.
+  /// Returns whether this server created the database.
   [[nodiscard]] bool is_new() const { return is_new_; }
   std::vector<WorkloadRecord> workloads();
 
   std::optional<JobRecord> find(const std::string& id);
-  /// In the order of their creation.
+  /// Returns them in the order of their creation.
   std::vector<JobRecord> live_jobs();
-  /// The first job of a retry chain, and its retries.
+  /// Returns the first job of a retry chain, and its retries.
   std::vector<JobRecord> chain(const std::string& initial_id);
   JobListing list(const JobQuery& query);
-  /// Empty if there are no rows at all.
+  /// Returns the id of the job that logged last, or an empty string if none has logged.
   std::string job_of_newest_row();
   /// Hands each row to `take`, until that returns false.
   void read_log(const LogSpan& span, const std::function<bool(LogRow)>& take);

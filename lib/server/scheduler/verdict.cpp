@@ -9,7 +9,7 @@
 namespace ml_task::server {
 namespace {
 
-/// Nothing if the instance did what it should.
+/// Returns nothing if the instance, which must have exited, succeeded.
 std::optional<Verdict> verdict_on(const InstanceRecord& instance) {
   const Exit& exit = *instance.exit;
   switch (exit.cause) {
@@ -34,26 +34,37 @@ std::optional<Verdict> verdict_on(const InstanceRecord& instance) {
                  fmt::format("{} exited with code {}", instance.name(), exit.code)};
 }
 
+const InstanceRecord* first_to_fail(const JobRecord& job) {
+  const InstanceRecord* first = nullptr;
+  for (const InstanceRecord& instance : job.instances) {
+    if (!instance.exit || !verdict_on(instance)) {
+      continue;
+    }
+    if (first == nullptr || instance.exit->time < first->exit->time) {
+      first = &instance;
+    }
+  }
+  return first;
+}
+
 }  // namespace
 
 std::optional<Verdict> judge(const JobRecord& job) {
-  const InstanceRecord* first_failure = nullptr;
-  bool is_awaited = false;
+  if (const InstanceRecord* const failed = first_to_fail(job)) {
+    return verdict_on(*failed);
+  }
+  bool has_any_exited = false;
   for (const InstanceRecord& instance : job.instances) {
-    if (!instance.exit) {
-      is_awaited =
-          is_awaited || decides_success(job.spec->framework, instance.role, instance.index);
-    } else if (verdict_on(instance) &&
-               (first_failure == nullptr || instance.exit->time < first_failure->exit->time)) {
-      first_failure = &instance;
+    if (instance.exit) {
+      has_any_exited = true;
+    } else if (decides_success(job.spec->framework, instance.role, instance.index)) {
+      return std::nullopt;
     }
   }
-  if (first_failure != nullptr) {
-    return verdict_on(*first_failure);
+  if (!has_any_exited) {
+    return std::nullopt;
   }
-  const bool has_any_ended = std::ranges::any_of(
-      job.instances, [](const InstanceRecord& one) { return one.exit.has_value(); });
-  return is_awaited || !has_any_ended ? std::nullopt : std::optional(Verdict{});
+  return Verdict{.state = State::Completed};
 }
 
 void end_job(JobRecord& job) {
@@ -67,8 +78,9 @@ void end_job(JobRecord& job) {
   if (was_cancelled) {
     return;
   }
-  if (job.earlier_tries < spec.max_retries &&
-      std::ranges::count(spec.retry_triggers, job.retry_trigger()) > 0) {
+  const bool has_retries_left = job.earlier_tries < spec.max_retries;
+  const bool triggers_retry = std::ranges::count(spec.retry_triggers, job.retry_trigger()) > 0;
+  if (has_retries_left && triggers_retry) {
     job.retry_at = *job.ended + spec.retry_interval;
   } else if (spec.holding > Duration() && job.state != State::Stopped) {
     job.held_until = *job.ended + spec.holding;

@@ -4,14 +4,15 @@
 
 #include "server/scheduler/job_record.hpp"
 
-// How a job ends, given how its instances have.
+// Decides how a job ends, from how its instances have ended.
 
 namespace ml_task::server {
 
-/// The first instance to fail decides. Success takes all of those that matter.
+/// Returns nothing while the result is open. The first instance to fail decides it. Otherwise the
+/// job succeeds when every instance for which decides_success() is true has exited.
 std::optional<Verdict> judge(const JobRecord& job);
 
-/// For a job with a verdict and no instance left. It sets the time of any retry or holding.
+/// Ends a job that has a verdict and no running instance, and schedules any retry or holding.
 void end_job(JobRecord& job);
 
 }  // namespace ml_task::server

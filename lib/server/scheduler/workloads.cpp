@@ -17,7 +17,7 @@ constexpr auto stored_phases = std::to_array<Named<Phase>>({{Phase::Empty, "Empt
 
 std::string WorkloadRecord::encode() const {
   return to_compact_json({{"Id", id},
-                          {"IsService", is_service},
+                          {"IsService", kind == Kind::Service},
                           {"Name", name},
                           {"Created", to_unix_ms(created)},
                           {"Queue", queue_id},
@@ -33,7 +33,7 @@ WorkloadRecord WorkloadRecord::decode(std::string_view text) {
   const JsonView json(parsed);
   WorkloadRecord record{
       .id = json["Id"].text(),
-      .is_service = json["IsService"].flag(),
+      .kind = json["IsService"].flag() ? Kind::Service : Kind::DevBox,
       .name = json["Name"].text(),
       .created = from_unix_ms(json["Created"].integer().value_or(0)),
       .queue_id = json["Queue"].text(),

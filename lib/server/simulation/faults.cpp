@@ -1,38 +1,51 @@
 #include "server/simulation/faults.hpp"
 
-#include <utility>
-
 namespace ml_task::server {
 
-Faults::Faults(const Scenario& scenario) : random_(scenario.seed) {
+FaultInjector::FaultInjector(const Scenario& scenario) : random_(scenario.seed) {
   for (const Fault& fault : scenario.faults) {
-    tallies_.push_back({&fault});
+    counters_.push_back({&fault});
   }
 }
 
-bool Faults::Tally::is_within_limit() {
+/// Counts a request that the fault matches, and returns whether the fault hits it.
+bool FaultInjector::count_and_decide(Counter& counter) {
+  const Fault& fault = *counter.fault;
+  ++counter.matches;
+  if (counter.matches <= fault.after) {
+    return false;
+  }
   const Time this_second = std::chrono::floor<std::chrono::seconds>(now());
-  matches_in_second = std::exchange(second, this_second) == this_second ? matches_in_second + 1 : 1;
-  return matches_in_second <= fault->spared_per_second;
+  if (counter.second != this_second) {
+    counter.second = this_second;
+    counter.matches_in_second = 0;
+  }
+  ++counter.matches_in_second;
+  if (counter.matches_in_second <= fault.spared_per_second || counter.hits == fault.times) {
+    return false;
+  }
+  return std::bernoulli_distribution(fault.rate)(random_);
 }
 
-Strike Faults::draw(const std::string& action) {
-  Strike strike;
-  for (Tally& tally : tallies_) {
-    const Fault& fault = *tally.fault;
-    if ((!fault.action.empty() && fault.action != action) || ++tally.matches <= fault.after ||
-        tally.is_within_limit() || tally.strikes == fault.times ||
-        !std::bernoulli_distribution(fault.rate)(random_)) {
+InjectedFault FaultInjector::next_request(const std::string& action) {
+  InjectedFault injected;
+  for (Counter& counter : counters_) {
+    const Fault& fault = *counter.fault;
+    const bool matches = fault.action.empty() || fault.action == action;
+    if (!matches || !count_and_decide(counter)) {
       continue;
     }
-    ++tally.strikes;
-    strike.delay += fault.kind == FaultKind::Throttle ? Duration() : fault.delay;
+    ++counter.hits;
+    // A throttle's delay goes into Retry-After instead.
+    if (fault.kind != FaultKind::Throttle) {
+      injected.delay += fault.delay;
+    }
     if (fault.kind != FaultKind::Delay) {
-      strike.fault = &fault;
+      injected.fault = &fault;
       break;
     }
   }
-  return strike;
+  return injected;
 }
 
 }  // namespace ml_task::server

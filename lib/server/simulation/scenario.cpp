@@ -62,16 +62,26 @@ Size bind_size(const Node& node, const std::vector<Size>& flavors) {
             .gpus = node["GPUNum"].integer().value_or(0),
             .gpu_type = node["GpuType"].text,
             .rdma_interfaces = node["Rdma"].integer().value_or(0)};
-  // Illustrative, like the rest.
-  size.price_per_hour = node["Price"].number().value_or(size.cpu / 4 + size.memory_gib / 32 +
-                                                        12.0 * static_cast<double>(size.gpus));
+  const double made_up_price =
+      size.cpu / 4 + size.memory_gib / 32 + 12.0 * static_cast<double>(size.gpus);
+  size.price_per_hour = node["Price"].number().value_or(made_up_price);
   size.id = text_or(node["Id"],
                     fmt::format("{}.{}c{}g{}x", size.family, size.cpu, size.memory_gib, size.gpus));
-  const auto relative = std::ranges::find(flavors, size.family, &Size::family);
-  if (size.gpu_type.empty() && relative != flavors.end()) {
+  const Size* const relative = find_in_family(flavors, size.family);
+  if (size.gpu_type.empty() && relative != nullptr) {
     size.gpu_type = relative->gpu_type;
   }
   return size;
+}
+
+/// Skips an offer that the queue has already.
+void add_offers(const Node& offers, const std::vector<Size>& flavors, Queue& queue) {
+  for (const Node& item : offers.items) {
+    Size offer = bind_size(item, flavors);
+    if (std::ranges::count(queue.offers, offer.id, &Size::id) == 0) {
+      queue.offers.push_back(std::move(offer));
+    }
+  }
 }
 
 Queue bind_queue(const Node& node, const Node& default_queues, const std::vector<Size>& flavors) {
@@ -87,29 +97,34 @@ Queue bind_queue(const Node& node, const Node& default_queues, const std::vector
   if (!node["Quota"].is_empty()) {
     queue.quota = bind_totals(node["Quota"]);
   }
-  const auto add_offers = [&](const Node& from) {
-    for (const Node& item : from["Offers"].items) {
-      Size offer = bind_size(item, flavors);
-      if (std::ranges::count(queue.offers, offer.id, &Size::id) == 0) {
-        queue.offers.push_back(std::move(offer));
-      }
-    }
-  };
   if (node.find("Offers") != nullptr) {
-    add_offers(node);
+    add_offers(node["Offers"], flavors, queue);
   } else {
-    std::ranges::for_each(default_queues.items, add_offers);
+    for (const Node& default_queue : default_queues.items) {
+      add_offers(default_queue["Offers"], flavors, queue);
+    }
   }
   return queue;
 }
 
+EarlierTask bind_task(const Node& node, const std::vector<Queue>& queues) {
+  const std::string& name_or_id = node["Queue"].text;
+  const auto named = std::ranges::find(queues, name_or_id, &Queue::name);
+  return {.name = node["Name"].text,
+          .queue_id = named == queues.end() ? name_or_id : named->id,
+          .flavor = node["Flavor"].text,
+          .user = text_or(node["User"], default_user),
+          .replicas = node["Replicas"].integer().value_or(1),
+          .priority = node["Priority"].integer().value_or(default_priority)};
+}
+
 Outcome bind_outcome(const Node& node) {
-  const Outcome usual;
+  const Outcome defaults;
   Outcome outcome{.name_part = node["Name"].text,
                   .command_part = node["Command"].text,
                   .tries = node["Tries"].integer(),
-                  .start_after = node["StartAfter"].duration().value_or(usual.start_after),
-                  .run_for = node["RunFor"].duration().value_or(usual.run_for),
+                  .start_after = node["StartAfter"].duration().value_or(defaults.start_after),
+                  .run_for = node["RunFor"].duration().value_or(defaults.run_for),
                   .forever = node["Forever"].flag(),
                   .exit_code = node["ExitCode"].integer().value_or(0),
                   .cause = value_named(cause_names, node["Cause"].text).value_or(Cause::None),
@@ -142,6 +157,11 @@ const Item* find_by_id(const std::vector<Item>& items, const std::string& id) {
 
 }  // namespace
 
+const Size* find_in_family(const std::vector<Size>& sizes, const std::string& family) {
+  const auto found = std::ranges::find(sizes, family, &Size::family);
+  return found == sizes.end() ? nullptr : &*found;
+}
+
 Totals& Totals::operator+=(const Totals& more) {
   cpu += more.cpu;
   memory_gib += more.memory_gib;
@@ -151,13 +171,19 @@ Totals& Totals::operator+=(const Totals& more) {
   return *this;
 }
 
+double Totals::gpus_of(const std::string& type) const {
+  const auto found = gpus.find(type);
+  return found == gpus.end() ? 0 : found->second;
+}
+
 bool Totals::fits_in(const Totals& limit) const {
   constexpr double rounding = 1e-6;
-  return cpu <= limit.cpu + rounding && memory_gib <= limit.memory_gib + rounding &&
-         std::ranges::all_of(gpus, [&](const auto& claim) {
-           const auto allowed = limit.gpus.find(claim.first);
-           return claim.second <= (allowed == limit.gpus.end() ? 0 : allowed->second);
-         });
+  for (const auto& [type, count] : gpus) {
+    if (count > limit.gpus_of(type)) {
+      return false;
+    }
+  }
+  return cpu <= limit.cpu + rounding && memory_gib <= limit.memory_gib + rounding;
 }
 
 const Queue* Scenario::find_queue(const std::string& id) const {
@@ -180,8 +206,6 @@ Scenario load_scenario(const std::optional<Path>& file) {
       .enforce_offers = setting("EnforceOffers").flag(),
       .retries_are_certain = setting("RetriesAreCertain").flag(),
       .file_systems = setting("FileSystems").texts(),
-      .buckets =
-          given.find("Buckets") == nullptr ? std::nullopt : std::optional(given["Buckets"].texts()),
       .has_history_logs = setting("HistoryLogs").flag(),
       .seed = setting("Seed").integer().value_or(0),
       .listing_lag = setting("ListingLag").duration().value_or(Duration()),
@@ -189,6 +213,9 @@ Scenario load_scenario(const std::optional<Path>& file) {
       .log_paging_limit = setting("LogPagingLimit").integer(),
       .clock_offset = std::chrono::seconds(setting("ClockOffset").integer().value_or(0)),
       .token_lifetime = setting("TokenLifetime").duration()};
+  if (given.find("Buckets") != nullptr) {
+    scenario.buckets = given["Buckets"].texts();
+  }
   for (const Entry& state : setting("RenamedStates").entries) {
     scenario.renamed_states[state.key] = state.value.text;
   }
@@ -199,18 +226,18 @@ Scenario load_scenario(const std::optional<Path>& file) {
     scenario.queues.push_back(bind_queue(item, defaults["Queues"], scenario.flavors));
   }
   for (const Node& item : setting("Tasks").items) {
-    const auto queue = std::ranges::find(scenario.queues, item["Queue"].text, &Queue::name);
-    scenario.tasks.push_back(
-        {item["Name"].text, queue == scenario.queues.end() ? item["Queue"].text : queue->id,
-         item["Flavor"].text, text_or(item["User"], default_user),
-         item["Replicas"].integer().value_or(1), item["Priority"].integer().value_or(0)});
+    scenario.tasks.push_back(bind_task(item, scenario.queues));
   }
-  // A task that matches none of the file's outcomes goes as it would by default.
-  for (const Node* const document : {&given, &defaults}) {
-    std::ranges::transform((*document)["Outcomes"].items, std::back_inserter(scenario.outcomes),
-                           bind_outcome);
+  for (const Node& item : given["Outcomes"].items) {
+    scenario.outcomes.push_back(bind_outcome(item));
   }
-  std::ranges::transform(setting("Faults").items, std::back_inserter(scenario.faults), bind_fault);
+  // The default outcomes come last, for tasks that match none of the file's.
+  for (const Node& item : defaults["Outcomes"].items) {
+    scenario.outcomes.push_back(bind_outcome(item));
+  }
+  for (const Node& item : setting("Faults").items) {
+    scenario.faults.push_back(bind_fault(item));
+  }
   return scenario;
 }
 

@@ -10,7 +10,7 @@
 #include "document/key.hpp"
 #include "util/time.hpp"
 
-// What the built-in server pretends to be. scenario_keys.cpp says what each setting means.
+// Describes the platform that the server simulates. scenario_keys.cpp explains each setting.
 
 namespace ml_task::server {
 
@@ -26,13 +26,17 @@ struct Size {
   double price_per_hour = 0;
 };
 
-/// Quota, or a claim on it.
+/// Returns the first size of that family, or null if there is none.
+const Size* find_in_family(const std::vector<Size>& sizes, const std::string& family);
+
+/// An amount of resources: a quota, or what jobs use of one.
 struct Totals {
   double cpu = 0;
   double memory_gib = 0;
   std::map<std::string, double> gpus;  ///< by type
 
   Totals& operator+=(const Totals& more);
+  [[nodiscard]] double gpus_of(const std::string& type) const;
   [[nodiscard]] bool fits_in(const Totals& limit) const;
 };
 
@@ -41,12 +45,18 @@ struct Queue {
   std::string name;
   std::string zone;
   std::string state;
-  std::optional<Totals> quota;
-  Totals used;  ///< by workloads that the server knows nothing else of
+  std::optional<Totals> quota;  ///< absent for no limit
+  Totals used;                  ///< by workloads that are not on this server
   std::vector<Size> offers;
   std::map<std::string, double> idle_machines;  ///< by GPU type, before any of our jobs
   bool stalls_flavors = false;
+
+  [[nodiscard]] bool quota_allows(const Totals& totals) const {
+    return !quota || totals.fits_in(*quota);
+  }
 };
+
+inline constexpr std::int64_t default_priority = 4;
 
 /// A job that is there when the server first starts.
 struct EarlierTask {
@@ -55,7 +65,7 @@ struct EarlierTask {
   std::string flavor;
   std::string user;
   std::int64_t replicas = 1;
-  std::int64_t priority = 0;
+  std::int64_t priority = default_priority;
 };
 
 inline constexpr const char* default_user = "1000001";
@@ -64,6 +74,7 @@ inline constexpr std::int64_t gpus_per_machine = 8;
 /// What ended an instance, if not its own command.
 enum class Cause : std::uint8_t { None, Stopped, Deadline, OutOfMemory, Reclaimed, MachineFailure };
 
+/// How a simulated job runs and ends. The first three members say which jobs it applies to.
 struct Outcome {
   std::string name_part;
   std::string command_part;
@@ -80,14 +91,14 @@ struct Outcome {
 
 enum class FaultKind : std::uint8_t {
   Delay,
-  // The work is not done.
+  // With these, the request has no effect.
   Throttle,
   Deny,
   ServerError,
   LoseRequest,
-  Corrupt,  ///< an object's bytes, on their way in
-  // The work is done.
-  PartialResult,  ///< of a log search
+  Corrupt,  ///< damages the bytes of an upload
+  // With these, the request takes effect, and only the reply is wrong.
+  PartialResult,  ///< leaves rows out of a log search
   LateError,
   LoseReply,
   CutReply,
@@ -95,7 +106,7 @@ enum class FaultKind : std::uint8_t {
 };
 
 struct Fault {
-  std::string action;  ///< empty: any
+  std::string action;  ///< empty for any action
   FaultKind kind = FaultKind::Delay;
   std::int64_t after = 0;
   std::optional<std::int64_t> times;
@@ -132,11 +143,11 @@ struct Scenario {
   [[nodiscard]] const Size* find_flavor(const std::string& id) const;
 };
 
-/// The key table of the scenario file.
+/// Returns the key table of the scenario file.
 const Key& scenario_keys();
 
-/// The default scenario, with each top-level key of the file in place of its own. Throws Error if
-/// the file is wrong in any way, since a misspelt fault would quietly test nothing.
+/// Returns the default scenario, in which each top-level key of `file` replaces the default's. Even
+/// a warning about the file throws Error, because a misspelt fault would quietly test nothing.
 Scenario load_scenario(const std::optional<Path>& file);
 
 }  // namespace ml_task::server
