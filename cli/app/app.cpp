@@ -72,22 +72,15 @@ Error unknown_command(const std::string& name) {
                   : "`ml_task --help` lists the commands"};
 }
 
-/// These change one thing after another, and print as they go.
-bool changes_while_printing(const Arguments& arguments) {
-  const std::string& name = arguments.command().name;
-  return (name == "convert" && arguments.flag("write")) ||
-         (name == "validate" && arguments.flag("fix")) ||
-         (name == "queue audit" && arguments.flag("resubmit"));
-}
-
-/// A command that changes several things does all of them, whatever becomes of its output. Its own
-/// failure then says more than the output's.
+/// A command that changes several things does all of them, whatever becomes of its output. If both
+/// fail, the command's own failure is the one that is reported.
 ExitStatus run_to_the_end(const Arguments& arguments, Context& context) {
-  if (!changes_while_printing(arguments)) {
-    return arguments.command().run(arguments, context);
+  const Command& command = arguments.command();
+  if (command.modifying_switch.empty() || !arguments.flag(command.modifying_switch)) {
+    return command.run(arguments, context);
   }
   OutputFailureHeld held;  // not const, since printing changes it
-  const ExitStatus status = arguments.command().run(arguments, context);
+  const ExitStatus status = command.run(arguments, context);
   if (status == ExitStatus::Done) {
     held.rethrow();
   }

@@ -31,6 +31,9 @@ struct Command {
   std::string details;
   Options options;
   Strings more_formats;  ///< for `-o`, besides text and JSON
+  /// With this switch the command changes one thing after another, and prints as it goes. It then
+  /// runs to its end even if its output fails. Empty if it has no such switch.
+  std::string modifying_switch;
   Strings examples;
   ExitStatus (*run)(const Arguments& arguments, Context& context) = nullptr;
 };

@@ -97,6 +97,7 @@ Command convert_command() {
                    "`flavor` goes back, for an account that is not on the allowlist"},
                   {{"queue", "q"}, "QUEUE", "Convert for this queue, in place of each file's own"},
                   saved_queues_option()},
+      .modifying_switch = "write",
       .examples = {"ml_task convert task.yaml", "ml_task convert --write jobs/*.yaml",
                    "ml_task convert --check --queue-facts gpu-queue.json jobs/*.yaml"},
       .run = run_convert};

@@ -72,6 +72,7 @@ Command validate_command() {
               {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
           check_options() + override_options(),
       .more_formats = {"github"},
+      .modifying_switch = "fix",
       .examples = {"ml_task validate task.yaml", "ml_task validate --strict jobs/*.yaml",
                    "ml_task validate --online task.yaml --queue gpu"},
       .run = run_validate};

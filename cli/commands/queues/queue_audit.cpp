@@ -170,6 +170,7 @@ Command queue_audit_command() {
       .options = {{{"resubmit"}, "", "Replace your stuck tasks with flexible copies, after asking"},
                   {{"all-users"}, "", "Replace other users' too"},
                   {{"yes", "y"}, "", "Do not ask"}},
+      .modifying_switch = "resubmit",
       .examples = {"ml_task queue audit mixed jobs/*.yaml", "ml_task queue audit gpu --resubmit"},
       .run = run_queue_audit};
 }
