@@ -3,52 +3,124 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
+#include <cmath>
 
-#include "cli/views/json_values.hpp"
-#include "flows/queues.hpp"
+#include "backend/server_clock.hpp"
+#include "cli/views/job_text.hpp"
+#include "resources/quota.hpp"
 #include "util/json.hpp"
+#include "util/shown_text.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-Json shape_json(const Shape& shape) {
-  return {{"Id", shape.id},
-          {"Family", shape.size.family},
-          {"CPU", json_number(shape.size.cpu)},
-          {"Memory", json_number(shape.size.memory_gib)},
-          {"GPUNum", shape.size.gpus},
-          {"GpuType", shape.gpu_type},
-          {"PricePerHour", number_or_null(shape.price_per_hour)},
-          {"Stock", shape.stock}};
+std::string trouble_of(const QueueFacts& queue) {
+  if (!queue.accepts_tasks) {
+    return "paused or closed";
+  }
+  return queue.is_over_quota ? "over quota" : "";
 }
 
-std::vector<Cell> shape_row(const Shape& shape, bool is_flavor) {
-  std::vector<Cell> cells{
-      {is_flavor ? shape.id : shape.size.family},
-      {std::to_string(shape.size.gpus)},
-      {format_number(shape.size.cpu)},
-      {format_number(shape.size.memory_gib)},
-      {shape.price_per_hour ? fmt::format("{:.2f}", *shape.price_per_hour) : "-"}};
-  if (!is_flavor) {
-    cells.push_back({shape.stock.empty() ? "-" : shape.stock,
-                     shape.stock == "OutOfStock" ? Style::Yellow : Style::Plain});
+std::string fraction(double part, double whole) {
+  return fmt::format("{}/{}", format_number(part), format_number(whole));
+}
+
+/// Each type of GPU takes a row. The trouble, if there is any, goes below the id.
+void add_queue_rows(const QueueFacts& queue, Table& table) {
+  const Quota quota = queue.quota.value_or(Quota());
+  Strings gpus;
+  for (const auto& [type, total] : quota.total.gpus) {
+    gpus.push_back(fmt::format("{} {}", fraction(quota.free().gpus_of(type), total), type));
   }
-  cells.push_back({shape.gpu_type});
-  return cells;
+  const std::string trouble = trouble_of(queue);
+  gpus.resize(std::max<std::size_t>(gpus.size(), trouble.empty() ? 1 : 2));
+  table.add_row({{queue.name},
+                 {queue.id},
+                 {queue.quota ? fraction(quota.free().cpu, quota.total.cpu) : "-"},
+                 {gpus.front()}});
+  for (std::size_t i = 1; i < gpus.size(); ++i) {
+    table.add_row({{}, {i == 1 ? trouble : "", Style::Yellow}, {}, {gpus[i]}});
+  }
+}
+
+void add_bar(const std::string& resource, double used, double total, Table& table) {
+  constexpr int width = 20;
+  const int filled = total > 0 ? static_cast<int>(std::ceil(width * used / total)) : 0;
+  std::string bar;
+  for (int i = 0; i < width; ++i) {
+    bar += i < filled ? "█" : "░";
+  }
+  const bool is_over = used > total;
+  const Cell free = is_over ? Cell{format_number(used - total) + " over", Style::Red}
+                            : Cell{format_number(total - used)};
+  table.add_row(
+      {{resource}, {bar, is_over ? Style::Red : Style::Cyan}, {fraction(used, total)}, free});
+}
+
+/// Returns a line about the machines with that type of GPU, or nothing if nothing is known.
+std::string machines_line(const std::string& gpu_type, const QueueFacts& queue) {
+  Strings parts;
+  for (const IdleMachines& idle : queue.idle_machines) {
+    if (idle.gpu_type == gpu_type) {
+      const std::string machines = count_of(static_cast<double>(idle.count), "whole machine");
+      parts.push_back(fmt::format("{} of {} GPUs idle", machines, idle.gpus_each));
+    }
+  }
+  const Catalog* const catalog = queue.catalog();
+  if (catalog != nullptr && catalog->fragmentation.contains(gpu_type)) {
+    parts.push_back(fmt::format("{:.0f}% fragmented", 100 * catalog->fragmentation.at(gpu_type)));
+  }
+  return parts.empty() ? "" : printable_line(gpu_type + ": " + join(parts, ", ")) + '\n';
+}
+
+std::string quota_text(const QueueFacts& queue, Palette palette) {
+  if (!queue.quota) {
+    return "It has no quota that can be read.\n";
+  }
+  const auto& [total, used] = *queue.quota;
+  Table table({"RESOURCE", "", "USED", "FREE"}, 0);
+  std::string machines;
+  for (const auto& [type, count] : total.gpus) {
+    add_bar(type, used.gpus_of(type), count, table);
+    machines += machines_line(type, queue);
+  }
+  add_bar("cores", used.cpu, total.cpu, table);
+  add_bar("memory in GiB", used.memory_gib, total.memory_gib, table);
+  return table.render(palette, Terminal::output_width()) +
+         (machines.empty() ? "" : '\n' + machines);
+}
+
+std::string occupants_text(const char* title, const std::vector<Job>& jobs, Palette palette) {
+  Table table({"ID", "NAME", "USER", "RESOURCES", "PRIORITY", "AGE", "STATUS"}, 1);
+  for (const Job& job : jobs) {
+    const std::string priority = job.priority ? std::to_string(*job.priority) : "-";
+    const Duration age = server_now() - job.created.value_or(server_now());
+    table.add_row({{job.id},
+                   {job.name},
+                   {job.creator},
+                   {short_roles_text(job.roles)},
+                   {job.preemptible ? "idle" : priority},
+                   {format_duration(std::max(age, Duration()))},
+                   status_cell(job.progress)});
+  }
+  return fmt::format("\n{}\n{}",
+                     palette.paint(Style::Bold, fmt::format("{}: {}", title, jobs.size())),
+                     jobs.empty() ? "" : table.render(palette, Terminal::output_width()));
+}
+
+Json occupants_json(const std::vector<Job>& jobs, const QueueFacts& queue) {
+  Json rows = Json::array();
+  for (const Job& job : jobs) {
+    rows.push_back({{"Id", job.id},
+                    {"Name", job.name},
+                    {"Creator", job.creator},
+                    {"Status", job.progress.status_word()},
+                    {"Total", amounts_json(demand_of(job.roles, queue))}});
+  }
+  return rows;
 }
 
 }  // namespace
-
-QueueFacts read_queue_operand(const Arguments& arguments, Detail detail, Context& context) {
-  QueueReading reading =
-      read_named_queue(arguments.operands().empty() ? "" : arguments.operands().front(),
-                       context.profile().default_queue, detail, context.backend().capacity());
-  for (const Finding& finding : reading.findings) {
-    context.terminal().warning(finding.message);
-  }
-  return std::move(reading.facts);
-}
 
 Json amounts_json(const Amounts& amounts) {
   Json gpus = Json::object();
@@ -78,38 +150,31 @@ Json queue_json(const QueueFacts& queue) {
   return json;
 }
 
-Options shape_filter_options() {
-  return {{{"gpus"}, "N", "Only those with this many GPUs"},
-          {{"family"}, "NAME", "Only those of this family, such as `ml.pni2`"}};
+Json queue_json(const QueueFacts& queue, const Occupants& occupants) {
+  Json json = queue_json(queue);
+  json["Running"] = occupants_json(occupants.running, queue);
+  json["Waiting"] = occupants_json(occupants.waiting, queue);
+  return json;
 }
 
-void print_shapes(Shapes shapes, bool are_flavors, const Arguments& arguments,
-                  const Context& context) {
-  const std::optional<std::size_t> gpus = arguments.count("gpus");
-  const std::string family = arguments.text("family").value_or("");
-  std::erase_if(shapes, [&](const Shape& shape) {
-    return (gpus && shape.size.gpus != static_cast<std::int64_t>(*gpus)) ||
-           (!family.empty() && shape.size.family != family && shape.size.family != "ml." + family);
-  });
-  std::ranges::sort(shapes, {}, [](const Shape& shape) {
-    return std::tie(shape.gpu_type, shape.size.family, shape.size.gpus, shape.size.cpu,
-                    shape.size.memory_gib);
-  });
-  Table table(are_flavors
-                  ? Strings{"FLAVOR", "GPUS", "CPU", "MEMORY", "PER HOUR", "GPU TYPE"}
-                  : Strings{"FAMILY", "GPUS", "CPU", "MEMORY", "PER HOUR", "STOCK", "GPU TYPE"});
-  Json rows = Json::array();
-  for (const Shape& shape : shapes) {
-    table.add_row(shape_row(shape, are_flavors));
-    rows.push_back(shape_json(shape));
+Table queue_table(const std::vector<QueueFacts>& queues) {
+  Table table({"NAME", "ID", "FREE CPU", "FREE GPUS"}, 0);
+  for (const QueueFacts& queue : queues) {
+    add_queue_rows(queue, table);
   }
-  if (context.wants_json()) {
-    print_json(rows);
-  } else if (shapes.empty()) {
-    context.terminal().note("none matches");
-  } else {
-    Terminal::print(table.render(context.terminal().output_palette(), Terminal::output_width()));
+  return table;
+}
+
+std::string queue_text(const QueueFacts& queue, const Occupants& occupants, Palette palette) {
+  std::string title =
+      fmt::format("{} ({})", palette.paint(Style::Bold, printable_line(queue.label())),
+                  printable_line(queue.id));
+  if (const std::string trouble = trouble_of(queue); !trouble.empty()) {
+    title += ": " + palette.paint(Style::Yellow, trouble);
   }
+  return title + "\n\n" + quota_text(queue, palette) +
+         occupants_text("Running", occupants.running, palette) +
+         occupants_text("Waiting", occupants.waiting, palette);
 }
 
 }  // namespace ml_task::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,14 +20,26 @@ struct AuditFinding {
   std::string detail;
 };
 
+struct Audit {
+  std::vector<AuditFinding> findings;
+  std::vector<Job> stuck;  ///< the tasks that have a finding of the kind Stuck
+};
+
+/// Returns what the move would do to one task, whose findings are filed under `subject`.
 std::vector<AuditFinding> audit_task(const std::string& subject, const Task& task,
                                      const QueueFacts& queue);
-/// The queue itself, and the tasks that wait in it.
-std::vector<AuditFinding> audit_queue(const QueueFacts& queue, const std::vector<Job>& waiting);
 
-/// Creates a flexible copy of a waiting task, once however often it is called, and only then stops
-/// the original. Returns the copy's id. Throws Error, having stopped nothing, if the copy would not
-/// be the same task in all but size.
+/// Audits the task files, the queue itself, and the tasks that wait in it. Throws Error if the
+/// queue's sizes are unknown. For an invalid file it calls `show`, and then throws Error.
+Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs, Events& events,
+                  const std::function<void(const Diagnostics&)>& show);
+
+/// Returns the stuck tasks that the caller created.
+std::vector<Job> own_stuck_tasks(const Audit& audit, Account& account);
+
+/// Creates a flexible copy of a waiting task, then stops the original, and returns the copy's id.
+/// Calling it again creates no second copy. If the copy would differ in more than its size, it
+/// throws Error and stops nothing.
 std::string replace_with_flexible(const std::string& id, SendOptions options, Backend& backend,
                                   Events& events);
 

@@ -1,31 +1,46 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "flows/events.hpp"
 #include "flows/submit.hpp"
+
+// Looking at queues: their sizes, the tasks in them, and which of them have room.
 
 namespace ml_task {
 
-/// The queue with that name or id, or for an empty one `default_queue`, or the only one. Throws
-/// Error if there is none.
-QueueReading read_named_queue(const std::string& name_or_id, const std::string& default_queue,
-                              Detail detail, Capacity& capacity);
+/// Reads the queue with that name or id. If it is empty, that is `default_queue`, or else the
+/// account's only queue. Warns of each fact that cannot be read, and throws Error unless exactly
+/// one queue matches.
+QueueFacts read_named_queue(const std::string& name_or_id, const std::string& default_queue,
+                            Detail detail, Capacity& capacity, Events& events);
 
+/// Returns the queue's offers, except those above its whole quota. Throws Error if they cannot be
+/// read, and warns if the account may not use them.
+Shapes usable_offers(const QueueFacts& queue, Events& events);
+
+/// Returns the named flavors whose ids contain `text`. It uses the built-in table if `ask_platform`
+/// is empty or fails. Throws Error if the platform answers and has no such flavor.
+Shapes find_flavors(const std::string& text, const std::function<Shapes()>& ask_platform,
+                    Events& events);
+
+/// Everybody's tasks in one queue.
 struct Occupants {
   std::vector<Job> running;
-  std::vector<Job>
-      waiting;  ///< by priority and then by age, which is how the queue should take them
+  /// These are sorted by priority and then by age, which is how the queue should start them.
+  std::vector<Job> waiting;
 };
 
 Occupants occupants_of(const QueueFacts& queue, Jobs& jobs);
-/// Those of the waiting that are ahead of a task, and in its way. `task` need not exist yet.
+/// Returns the waiting jobs that are ahead of `task` and hold it up. `task` need not exist yet.
 std::vector<Job> jobs_ahead_of(const Job& task, const Occupants& occupants,
                                const QueueFacts& queue);
 
-/// The names of the other queues, of the first few with enough free quota, in which the task would
-/// pass every check and start now. One that cannot be read is left out.
+/// Returns the names of other queues in which the task would pass every check and start now. It
+/// examines only the first few that have enough free quota, and stops at one that cannot be read.
 Strings queues_with_room(const Task& task, const std::string& except_id,
                          const SubmitOptions& options, Backend& backend);
 

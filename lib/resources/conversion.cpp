@@ -14,7 +14,7 @@ bool is_loss(const ResourceSpec& before, const ResourceSpec& after) {
   return (after.cpu - before.cpu) + (after.memory_gib - before.memory_gib) < 0;
 }
 
-/// "loses 1 core and 11 GiB"
+/// Returns text such as "loses 1 core and 11 GiB".
 std::string change_between(const ResourceSpec& before, const ResourceSpec& after) {
   const double cores = after.cpu - before.cpu;
   const double memory = after.memory_gib - before.memory_gib;
@@ -31,77 +31,84 @@ Finding finding_on(std::size_t index, Severity severity, const char* code, std::
           std::move(help)};
 }
 
+/// Converts a role that has a named flavor, if it can. The finding says what was done.
+Finding make_role_flexible(std::size_t index, Role& role, const QueueFacts& queue) {
+  const std::string id = role.flavor()->id;
+  const Shape* const flavor = queue.find_flavor(id);
+  if (flavor == nullptr) {
+    return finding_on(
+        index, Severity::Warning, "unknown-flavor",
+        fmt::format("role `{}` is left as it is: the size of `{}` is not known", role.name, id),
+        "`ml_task flavors` lists the flavors");
+  }
+  const std::optional<ResourceSpec> spec = convert_flavor(*flavor, queue);
+  if (!spec) {
+    return finding_on(
+        index, Severity::Warning, "no-match",
+        fmt::format(
+            "role `{}` is left as it is: queue `{}` offers nothing that keeps half of {} ({})",
+            role.name, queue.label(), id, describe(flavor->size)),
+        fmt::format("choose from `ml_task queue options {}`, or use another queue",
+                    shell_quote(queue.label())));
+  }
+  role.resources = *spec;
+  return finding_on(index, Severity::Note, "converted",
+                    fmt::format("each instance of role `{}` {}: {} becomes {}", role.name,
+                                change_between(flavor->size, *spec), id, describe(*spec)));
+}
+
+/// Converts a role that has a flexible request, if it can. The finding says what was done.
+Finding give_role_a_flavor(std::size_t index, Role& role, const QueueFacts& queue) {
+  const ResourceSpec spec = *role.spec();
+  const Shapes flavors = covering_flavors(spec, queue);
+  if (flavors.empty() || flavors.front().size.gpus != spec.gpus) {
+    return finding_on(
+        index, Severity::Warning, "no-match",
+        fmt::format("role `{}` is left as it is: no flavor covers {} with as many GPUs", role.name,
+                    describe(spec)),
+        "choose from `ml_task flavors`");
+  }
+  const Shape& flavor = flavors.front();
+  role.resources = NamedFlavor{flavor.id};
+  return finding_on(index, Severity::Note, "converted",
+                    fmt::format("each instance of role `{}` {}: {} becomes {}", role.name,
+                                change_between(spec, flavor.size), describe(spec), flavor.id));
+}
+
 }  // namespace
 
 Verdict to_flexible(Task task, const QueueFacts& queue) {
   Findings findings;
   for (std::size_t i = 0; i < task.roles.size(); ++i) {
-    Role& role = task.roles[i];
-    if (role.flavor() == nullptr) {
-      continue;
-    }
-    const std::string id = role.flavor()->id;
-    const Shape* const flavor = queue.find_flavor(id);
-    if (flavor == nullptr) {
-      findings.push_back(finding_on(
-          i, Severity::Warning, "unknown-flavor",
-          fmt::format("role `{}` is left as it is: the size of `{}` is not known", role.name, id),
-          "`ml_task flavors` lists the flavors"));
-    } else if (const std::optional<ResourceSpec> spec = convert_flavor(*flavor, queue)) {
-      findings.push_back(
-          finding_on(i, Severity::Note, "converted",
-                     fmt::format("each instance of role `{}` {}: {} becomes {}", role.name,
-                                 change_between(flavor->size, *spec), id, describe(*spec))));
-      role.resources = *spec;
-    } else {
-      findings.push_back(finding_on(
-          i, Severity::Warning, "no-match",
-          fmt::format(
-              "role `{}` is left as it is: queue `{}` offers nothing that keeps half of {} ({})",
-              role.name, queue.label(), id, describe(flavor->size)),
-          fmt::format("choose from `ml_task queue options {}`, or use another queue",
-                      shell_quote(queue.label()))));
+    if (task.roles[i].flavor() != nullptr) {
+      findings.push_back(make_role_flexible(i, task.roles[i], queue));
     }
   }
   return {.task = std::move(task), .findings = std::move(findings)};
 }
 
 Findings drawbacks_of_flexible(const Task& task, const QueueFacts& queue) {
-  Verdict converted = to_flexible(task, queue);
+  Findings drawbacks;
   for (std::size_t i = 0; i < task.roles.size(); ++i) {
     const NamedFlavor* const before = task.roles[i].flavor();
-    const ResourceSpec* const after = converted.task.roles[i].spec();
-    const bool is_converted = before != nullptr && after != nullptr;
-    if (is_converted && !is_loss(queue.find_flavor(before->id)->size, *after)) {
-      const std::string key = item_key("TaskRoleSpecs", i, "Flavor");
-      std::erase_if(converted.findings, [&](const Finding& finding) { return finding.key == key; });
+    if (before == nullptr) {
+      continue;
+    }
+    Role role = task.roles[i];
+    const Finding finding = make_role_flexible(i, role, queue);
+    const ResourceSpec* const after = role.spec();
+    if (after == nullptr || is_loss(queue.find_flavor(before->id)->size, *after)) {
+      drawbacks.push_back(finding);
     }
   }
-  return converted.findings;
+  return drawbacks;
 }
 
 Verdict to_flavors(Task task, const QueueFacts& queue) {
   Findings findings;
   for (std::size_t i = 0; i < task.roles.size(); ++i) {
-    Role& role = task.roles[i];
-    if (role.spec() == nullptr) {
-      continue;
-    }
-    const ResourceSpec spec = *role.spec();
-    const Shapes flavors = covering_flavors(spec, queue);
-    if (flavors.empty() || flavors.front().size.gpus != spec.gpus) {
-      findings.push_back(finding_on(
-          i, Severity::Warning, "no-match",
-          fmt::format("role `{}` is left as it is: no flavor covers {} with as many GPUs",
-                      role.name, describe(spec)),
-          "choose from `ml_task flavors`"));
-    } else {
-      findings.push_back(
-          finding_on(i, Severity::Note, "converted",
-                     fmt::format("each instance of role `{}` {}: {} becomes {}", role.name,
-                                 change_between(spec, flavors.front().size), describe(spec),
-                                 flavors.front().id)));
-      role.resources = NamedFlavor{flavors.front().id};
+    if (task.roles[i].spec() != nullptr) {
+      findings.push_back(give_role_a_flavor(i, task.roles[i], queue));
     }
   }
   return {.task = std::move(task), .findings = std::move(findings)};

@@ -2,19 +2,19 @@
 
 #include "resources/rules.hpp"
 
-// Changing a task between named flavors and flexible requests, for good.
+// Converts a task between named flavors and flexible requests, for `convert` and `queue audit`.
 
 namespace ml_task {
 
-/// Each named flavor becomes what a submit would convert it to. The findings say what each role
-/// loses, under the code `converted`, or why it stays, under `no-match` and `unknown-flavor`.
+/// Converts each named flavor as a submit would. A role that is converted gets a finding with the
+/// code `converted`. One that is not gets `no-match` or `unknown-flavor`.
 Verdict to_flexible(Task task, const QueueFacts& queue);
 
 /// Returns the findings of to_flexible() for the roles that would lose resources or stay as they
 /// are.
 Findings drawbacks_of_flexible(const Task& task, const QueueFacts& queue);
 
-/// Each flexible request becomes the smallest flavor that covers it with the same GPUs.
+/// Converts each flexible request to the smallest flavor that covers it with the same GPUs.
 Verdict to_flavors(Task task, const QueueFacts& queue);
 
 }  // namespace ml_task

@@ -34,10 +34,11 @@ const Key& facts_keys() {
 }
 // clang-format on
 
-/// One on each line, so that a change makes a small diff.
-std::string shapes_text(const char* key, const std::optional<Shapes>& shapes) {
+/// Returns the file's entry for a list of shapes. Each shape has its own line, so that a change
+/// makes a small diff.
+std::string shapes_entry(const char* key, const Shapes& shapes) {
   Strings lines;
-  for (const Shape& shape : shapes.value_or(Shapes())) {
+  for (const Shape& shape : shapes) {
     lines.push_back("    " + to_compact_json({{"Id", shape.id},
                                               {"Family", shape.size.family},
                                               {"CPU", json_number(shape.size.cpu)},
@@ -45,18 +46,23 @@ std::string shapes_text(const char* key, const std::optional<Shapes>& shapes) {
                                               {"GPUNum", shape.size.gpus},
                                               {"GpuType", shape.gpu_type}}));
   }
-  return shapes ? fmt::format(",\n  \"{}\": [\n{}\n  ]", key, join(lines, ",\n")) : "";
+  return fmt::format("  \"{}\": [\n{}\n  ]", key, join(lines, ",\n"));
 }
 
 std::optional<Shapes> shapes_in(const Node& document, const char* key) {
+  if (document.find(key) == nullptr) {
+    return std::nullopt;
+  }
   Shapes shapes;
   for (const Node& item : document[key].items) {
-    shapes.push_back({item["Id"].text,
-                      {item["Family"].text, item["CPU"].number().value_or(0),
-                       item["Memory"].number().value_or(0), item["GPUNum"].integer().value_or(0)},
-                      item["GpuType"].text});
+    shapes.push_back({.id = item["Id"].text,
+                      .size = {.family = item["Family"].text,
+                               .cpu = item["CPU"].number().value_or(0),
+                               .memory_gib = item["Memory"].number().value_or(0),
+                               .gpus = item["GPUNum"].integer().value_or(0)},
+                      .gpu_type = item["GpuType"].text});
   }
-  return document.find(key) == nullptr ? std::nullopt : std::optional(shapes);
+  return shapes;
 }
 
 void add_nodes(const Nodes& nodes, Json& head) {
@@ -72,20 +78,41 @@ void add_nodes(const Nodes& nodes, Json& head) {
        {"LongestSeconds", nodes.longest_time ? Json(nodes.longest_time->count()) : Json()}});
 }
 
-std::optional<Nodes> nodes_in(const Node& document) {
+Nodes nodes_in(const Node& document) {
   Nodes nodes{.default_card = document["Card"].text,
               .cores_per_card = document["CoresPerCard"].number(),
               .longest_time = std::optional<Seconds>(document["LongestSeconds"].integer())};
   for (const Node& item : document["Nodes"].items) {
-    NodeKind& kind =
-        nodes.kinds.emplace_back(NodeKind{.cpu = item["CPU"].number().value_or(0),
-                                          .memory_gib = item["Memory"].number().value_or(0),
-                                          .count = item["Count"].integer().value_or(0)});
+    NodeKind kind{.cpu = item["CPU"].number().value_or(0),
+                  .memory_gib = item["Memory"].number().value_or(0),
+                  .count = item["Count"].integer().value_or(0)};
     for (const Entry& card : item["Cards"].entries) {
       kind.cards[card.key] = card.value.integer().value_or(0);
     }
+    nodes.kinds.push_back(std::move(kind));
   }
-  return nodes.kinds.empty() ? std::nullopt : std::optional(nodes);
+  return nodes;
+}
+
+Allowlist allowlist_in(const Node& document) {
+  const Node& listed = document["Allowlisted"];
+  if (listed.is_empty()) {
+    return Allowlist::Unknown;
+  }
+  return listed.flag() ? Allowlist::Listed : Allowlist::NotListed;
+}
+
+std::optional<Quota> quota_in(const Node& document) {
+  const Node& quota = document["Quota"];
+  if (quota.is_empty()) {
+    return std::nullopt;
+  }
+  Amounts total{.cpu = quota["CPU"].number().value_or(0),
+                .memory_gib = quota["Memory"].number().value_or(0)};
+  for (const Entry& gpus : quota["GPUs"].entries) {
+    total.gpus[gpus.key] = gpus.value.number().value_or(0);
+  }
+  return Quota{.total = total};
 }
 
 }  // namespace
@@ -106,12 +133,17 @@ std::string to_facts_file(const QueueFacts& queue) {
   if (queue.nodes() != nullptr) {
     add_nodes(*queue.nodes(), head);
   }
-  Strings lines;
+  Strings entries;
   for (const auto& [key, value] : head.items()) {
-    lines.push_back(fmt::format("  \"{}\": {}", key, to_compact_json(value)));
+    entries.push_back(fmt::format("  \"{}\": {}", key, to_compact_json(value)));
   }
-  return fmt::format("{{\n{}{}{}\n}}\n", join(lines, ",\n"), shapes_text("Offers", queue.offers),
-                     shapes_text("Flavors", queue.flavors));
+  if (queue.offers) {
+    entries.push_back(shapes_entry("Offers", *queue.offers));
+  }
+  if (queue.flavors) {
+    entries.push_back(shapes_entry("Flavors", *queue.flavors));
+  }
+  return "{\n" + join(entries, ",\n") + "\n}\n";
 }
 
 QueueFacts from_facts_file(const SourcePtr& source) {
@@ -126,20 +158,14 @@ QueueFacts from_facts_file(const SourcePtr& source) {
   throw_if_errors(diagnostics, ErrorKind::Invalid, *source);
   QueueFacts queue{.id = document["Id"].text,
                    .name = document["Name"].text,
+                   .quota = quota_in(document),
                    .offers = shapes_in(document, "Offers"),
                    .flavors = shapes_in(document, "Flavors"),
                    .read_at = parse_rfc3339(document["SavedAt"].text).value_or(Time())};
-  if (const std::optional<Nodes> nodes = nodes_in(document)) {
-    queue.kind = *nodes;
-  } else if (const Node& listed = document["Allowlisted"]; !listed.is_empty()) {
-    queue.kind = Catalog{.allowlist = listed.flag() ? Allowlist::Listed : Allowlist::NotListed};
-  }
-  if (const Node& quota = document["Quota"]; !quota.is_empty()) {
-    queue.quota = {
-        .total = {quota["CPU"].number().value_or(0), quota["Memory"].number().value_or(0)}};
-    for (const Entry& gpus : quota["GPUs"].entries) {
-      queue.quota->total.gpus[gpus.key] = gpus.value.number().value_or(0);
-    }
+  if (document["Nodes"].items.empty()) {
+    queue.kind = Catalog{.allowlist = allowlist_in(document)};
+  } else {
+    queue.kind = nodes_in(document);
   }
   return queue;
 }

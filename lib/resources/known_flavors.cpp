@@ -7,13 +7,18 @@
 namespace ml_task {
 namespace {
 
-/// CPU families come in sizes of any multiple, far more than the table has.
+/// Returns whether the id has the form of a CPU flavor, such as `ml.g3i.2xlarge`. CPU families come
+/// in far more sizes than the table has.
 bool is_plausible_cpu_flavor(const std::string& id) {
   const Strings parts = split(id, '.');
-  const std::string size = replace_all(replace_all(parts.back(), "xlarge", ""), "large", "");
-  return parts.size() == 3 && parts[0] == "ml" && parts[1].size() <= 4 &&
-         parts[1].find_first_of("cgr") == 0 && parts.back().ends_with("large") &&
-         (size.empty() || parse_integer(size));
+  if (parts.size() != 3 || parts[0] != "ml") {
+    return false;
+  }
+  const std::string& family = parts[1];
+  const std::string& size = parts[2];
+  const bool is_cpu_family = family.size() <= 4 && family.find_first_of("cgr") == 0;
+  const std::string multiple = replace_all(replace_all(size, "xlarge", ""), "large", "");
+  return is_cpu_family && size.ends_with("large") && (multiple.empty() || parse_integer(multiple));
 }
 
 }  // namespace
@@ -61,14 +66,17 @@ const Shapes& known_flavors() {
 }
 
 Strings similar_flavors(const std::string& id, const Shapes& flavors) {
-  constexpr std::size_t most = 3;
-  Strings left;
-  std::ranges::transform(flavors, std::back_inserter(left), &Shape::id);
+  constexpr std::size_t max_similar = 3;
+  Strings candidates;
+  std::ranges::transform(flavors, std::back_inserter(candidates), &Shape::id);
   Strings similar;
-  for (std::optional<std::string> next;
-       similar.size() < most && (next = closest_match(id, left));) {
-    std::erase(left, *next);
-    similar.push_back(*next);
+  while (similar.size() < max_similar) {
+    const std::optional<std::string> closest = closest_match(id, candidates);
+    if (!closest) {
+      break;
+    }
+    std::erase(candidates, *closest);
+    similar.push_back(*closest);
   }
   return similar;
 }

@@ -3,16 +3,18 @@
 #include "resources/queue_facts.hpp"
 #include "task/finding.hpp"
 
+// A built-in table of named flavors, for use without a network.
+
 namespace ml_task {
 
-/// For use offline: the flavors whose sizes the vendor's pages or several users state. The platform
-/// has many more, so one that is missing here proves nothing.
+/// Returns the flavors whose sizes the vendor's pages or several users state. The platform has many
+/// more, so a flavor that is missing here may still exist.
 const Shapes& known_flavors();
 
-/// The few flavors that `id` is most like, closest first.
+/// Returns up to three flavors whose ids are spelt like `id`, the closest first.
 Strings similar_flavors(const std::string& id, const Shapes& flavors);
 
-/// A note for each flavor that looks like a slip for a known one.
+/// Returns a note for each flavor that looks like a typo of a known one.
 Findings check_flavor_spelling(const Task& task);
 
 }  // namespace ml_task

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "resources/known_flavors.hpp"
 #include "resources/offers.hpp"
@@ -12,6 +11,7 @@
 namespace ml_task {
 namespace {
 
+/// Returns `gpus` of a node's cards, with the same share of its cores and memory.
 ResourceSpec share_of(const NodeKind& kind, const std::string& card, std::int64_t gpus,
                       const Nodes& nodes) {
   const double share = static_cast<double>(gpus) / static_cast<double>(kind.cards_of(card));
@@ -22,6 +22,99 @@ ResourceSpec share_of(const NodeKind& kind, const std::string& card, std::int64_
           .gpus = gpus};
 }
 
+/// Returns the role's size, or a small one if its flavor is unknown.
+ResourceSpec size_or_default(const Role& role, const QueueFacts& queue) {
+  const std::optional<Shape> shape = shape_of(role, queue);
+  return shape ? shape->size : ResourceSpec{.cpu = 1, .memory_gib = 2};
+}
+
+/// Returns `spec` with that many cards. If some node has so many, it also gets its share of the
+/// first such node's cores and memory.
+ResourceSpec with_card_count(ResourceSpec spec, std::int64_t gpus, const Nodes& nodes) {
+  spec.gpus = gpus;
+  if (gpus == 0) {
+    spec.family.clear();
+    return spec;
+  }
+  spec.family = nodes.card_for(spec.family);
+  for (const NodeKind& kind : nodes.kinds) {
+    if (kind.cards_of(spec.family) >= gpus) {
+      return share_of(kind, spec.family, gpus, nodes);
+    }
+  }
+  return spec;
+}
+
+std::int64_t count_nodes_that_fit(const ResourceSpec& spec, const Nodes& nodes) {
+  const std::string card = nodes.card_for(spec.family);
+  std::int64_t count = 0;
+  for (const NodeKind& kind : nodes.kinds) {
+    const bool fits = kind.cpu >= spec.cpu && kind.memory_gib >= spec.memory_gib &&
+                      kind.cards_of(card) >= spec.gpus;
+    if (fits) {
+      count += kind.count;
+    }
+  }
+  return count;
+}
+
+/// Returns the end of a hint that names other partitions, or nothing if there are none.
+std::string or_use_partitions(Strings names) {
+  std::ranges::sort(names);  // Slurm's own order varies
+  return names.empty() ? "" : ", or use the partition " + list_choices(names);
+}
+
+Strings partitions_that_allow(Seconds deadline, const Nodes& nodes) {
+  Strings names;
+  for (const OtherQueue& other : nodes.others) {
+    if (!other.longest_time || *other.longest_time >= deadline) {
+      names.push_back(other.name);
+    }
+  }
+  return names;
+}
+
+Strings partitions_with_card(const std::string& card, const Nodes& nodes) {
+  const auto is_wanted = [&](const std::string& name) { return is_card_of_kind(name, card); };
+  Strings names;
+  for (const OtherQueue& other : nodes.others) {
+    if (std::ranges::any_of(other.cards, is_wanted)) {
+      names.push_back(other.name);
+    }
+  }
+  return names;
+}
+
+std::string missing_card_help(const std::string& card, const Nodes& nodes) {
+  const Strings here = nodes.card_names();
+  const std::string fix =
+      here.empty() ? "it has no cards: ask for none"
+                   : "set `Gres` in the profile, or the role's `Family`, to " + list_choices(here);
+  return fix + or_use_partitions(partitions_with_card(card, nodes));
+}
+
+/// Returns one line for each kind of node, with `spec` cut down to fit that node.
+std::string nearest_sizes_text(const ResourceSpec& spec, const Nodes& nodes) {
+  const std::string card = nodes.card_for(spec.family);
+  std::string text;
+  for (const NodeKind& kind : nodes.kinds) {
+    const std::int64_t gpus = std::min(spec.gpus, kind.cards_of(card));
+    if (gpus == 0 && spec.gpus > 0) {
+      continue;
+    }
+    const ResourceSpec nearest{.family = gpus > 0 ? spec.family : "",
+                               .cpu = std::min(spec.cpu, kind.cpu),
+                               .memory_gib = std::min(spec.memory_gib, std::floor(kind.memory_gib)),
+                               .gpus = gpus};
+    const std::string line = '\n' + spec_to_paste(nearest);
+    if (!contains(text, line)) {
+      text += line;
+    }
+  }
+  return text;
+}
+
+/// The steps of fit_to_nodes(). Those that take an index work on that role of the task.
 class Fitter {
  public:
   Fitter(Task& task, const QueueFacts& queue, Findings& findings)
@@ -33,47 +126,48 @@ class Fitter {
       return;
     }
     Role& role = task_.roles[*index];
-    const Shape* const flavor =
-        role.flavor() == nullptr ? nullptr : queue_.find_flavor(role.flavor()->id);
-    ResourceSpec spec = flavor == nullptr ? ResourceSpec{.cpu = 1, .memory_gib = 2} : flavor->size;
-    spec = role.spec() == nullptr ? spec : *role.spec();
-    if (wish.gpus && wish.gpus != spec.gpus) {
-      const std::string card = nodes_.card_for(spec.family);
-      const auto kind = std::ranges::find_if(
-          nodes_.kinds, [&](const NodeKind& one) { return one.cards_of(card) >= *wish.gpus; });
-      spec = kind == nodes_.kinds.end() || wish.gpus == 0
-                 ? ResourceSpec{wish.gpus == 0 ? "" : card, spec.cpu, spec.memory_gib, *wish.gpus}
-                 : share_of(*kind, card, *wish.gpus, nodes_);
+    ResourceSpec spec = size_or_default(role, queue_);
+    if (wish.gpus && *wish.gpus != spec.gpus) {
+      spec = with_card_count(spec, *wish.gpus, nodes_);
     }
-    spec.cpu = wish.cpu.value_or(spec.cpu);
-    spec.memory_gib = wish.memory_gib.value_or(spec.memory_gib);
+    if (wish.cpu) {
+      spec.cpu = *wish.cpu;
+      keeps_cores_ = index;
+    }
+    if (wish.memory_gib) {
+      spec.memory_gib = *wish.memory_gib;
+    }
     role.resources = spec;
-    keeps_cores_ = wish.cpu ? index : std::nullopt;
     add(Severity::Note, "sized", *index,
         fmt::format("role `{}` gets {}", role.name, describe(spec)));
   }
 
-  void make_flexible(std::size_t index) {
+  void replace_flavor_by_its_size(std::size_t index) {
     Role& role = task_.roles[index];
-    if (const NamedFlavor* const named = role.flavor()) {
-      const Shape* const flavor = queue_.find_flavor(named->id);
-      if (flavor == nullptr) {
-        const Strings similar = similar_flavors(named->id, queue_.flavors.value_or(Shapes()));
-        add(Severity::Error, "no-size", index,
-            fmt::format("the size of the flavor `{}` is not known", named->id),
-            "give it under `Flavors` in the profile, or use a `ResourceSpec`" +
-                (similar.empty() ? "" : "; it is like " + list_choices(similar)));
-        return;
-      }
-      add(Severity::Note, "converted", index,
-          fmt::format("role `{}`: `{}` is taken as {}", role.name, flavor->id,
-                      describe(flavor->size)),
-          "`Flavors` in the profile can give it another size");
-      role.resources = flavor->size;
+    const std::string id = role.flavor()->id;
+    const Shape* const flavor = queue_.find_flavor(id);
+    if (flavor == nullptr) {
+      const Strings similar = similar_flavors(id, queue_.flavors.value_or(Shapes()));
+      add(Severity::Error, "no-size", index,
+          fmt::format("the size of the flavor `{}` is not known", id),
+          "give it under `Flavors` in the profile, or use a `ResourceSpec`" +
+              (similar.empty() ? "" : "; it is like " + list_choices(similar)));
+      return;
     }
+    add(Severity::Note, "converted", index,
+        fmt::format("role `{}`: `{}` is taken as {}", role.name, id, describe(flavor->size)),
+        "`Flavors` in the profile can give it another size");
+    role.resources = flavor->size;
+  }
+
+  void apply_cores_per_card(std::size_t index) {
+    if (keeps_cores_ == index || is_batch_script(task_)) {
+      return;
+    }
+    Role& role = task_.roles[index];
     auto& spec = std::get<ResourceSpec>(role.resources);
     const double cores = nodes_.cores_per_card.value_or(0) * static_cast<double>(spec.gpus);
-    if (cores > 0 && cores != spec.cpu && keeps_cores_ != index && !is_batch_script(task_)) {
+    if (cores > 0 && cores != spec.cpu) {
       add(Severity::Note, "cores-per-card", index,
           fmt::format("role `{}` gets {} in place of {}, by the profile's `CoresPerCard`",
                       role.name, count_of(cores, "core"), format_number(spec.cpu)));
@@ -85,24 +179,18 @@ class Fitter {
     const Role& role = task_.roles[index];
     const ResourceSpec& spec = *role.spec();
     const std::string card = nodes_.card_for(spec.family);
-    std::int64_t fitting = 0;
-    std::int64_t max_cards = 0;
-    for (const NodeKind& kind : nodes_.kinds) {
-      fitting += kind.cpu >= spec.cpu && kind.memory_gib >= spec.memory_gib &&
-                         kind.cards_of(card) >= spec.gpus
-                     ? kind.count
-                     : 0;
-      max_cards = std::max(max_cards, kind.cards_of(card));
-    }
-    if (spec.gpus > 0 && max_cards == 0) {
+    const bool has_card = std::ranges::any_of(
+        nodes_.kinds, [&](const NodeKind& kind) { return kind.cards_of(card) > 0; });
+    const std::int64_t fitting = count_nodes_that_fit(spec, nodes_);
+    if (spec.gpus > 0 && !has_card) {
       add(Severity::Error, "no-such-card", index,
           fmt::format("no node of partition `{}` has a card of the kind `{}`", queue_.label(),
                       card),
-          card_help(card));
+          missing_card_help(card, nodes_));
     } else if (fitting == 0) {
       add(Severity::Error, "no-node-fits", index,
           fmt::format("no node of partition `{}` has {}", queue_.label(), describe(spec)),
-          "the nearest that fits:" + nearest_text(spec, card));
+          "the nearest that fits:" + nearest_sizes_text(spec, nodes_));
     } else if (fitting < role.replicas) {
       findings_.push_back(
           {Severity::Error, "too-few-nodes", item_key("TaskRoleSpecs", index, "RoleReplicas"),
@@ -123,16 +211,14 @@ class Fitter {
                          queue_.label(), format_duration(*nodes_.default_time))});
       }
     } else if (nodes_.longest_time && *task_.deadline > *nodes_.longest_time) {
-      findings_.push_back({Severity::Error, "over-time-limit", key,
-                           fmt::format("the deadline is {}, and partition `{}` allows {}; Slurm "
-                                       "would accept the task and never start it",
-                                       format_duration(*task_.deadline), queue_.label(),
-                                       format_duration(*nodes_.longest_time)),
-                           fmt::format("set `{}: {}`{}", key, nodes_.longest_time->count(),
-                                       elsewhere([&](const OtherQueue& other) {
-                                         return !other.longest_time ||
-                                                other.longest_time >= task_.deadline;
-                                       }))});
+      findings_.push_back(
+          {Severity::Error, "over-time-limit", key,
+           fmt::format("the deadline is {}, and partition `{}` allows {}; Slurm "
+                       "would accept the task and never start it",
+                       format_duration(*task_.deadline), queue_.label(),
+                       format_duration(*nodes_.longest_time)),
+           fmt::format("set `{}: {}`{}", key, nodes_.longest_time->count(),
+                       or_use_partitions(partitions_that_allow(*task_.deadline, nodes_)))});
     }
   }
 
@@ -141,41 +227,6 @@ class Fitter {
            std::string help = {}) {
     findings_.push_back({severity, code, item_key("TaskRoleSpecs", index, "ResourceSpec"),
                          std::move(message), std::move(help)});
-  }
-
-  template <typename Test>
-  [[nodiscard]] std::string elsewhere(const Test& suits) const {
-    Strings names;
-    for (const OtherQueue& other : nodes_.others) {
-      if (suits(other)) {
-        names.push_back(other.name);
-      }
-    }
-    std::ranges::sort(names);  // Slurm's own order varies
-    return names.empty() ? "" : ", or use the partition " + list_choices(names);
-  }
-
-  [[nodiscard]] std::string card_help(const std::string& card) const {
-    const Strings here = nodes_.card_names();
-    return (here.empty()
-                ? "it has no cards: ask for none"
-                : "set `Gres` in the profile, or the role's `Family`, to " + list_choices(here)) +
-           elsewhere([&](const OtherQueue& other) {
-             return std::ranges::any_of(
-                 other.cards, [&](const std::string& name) { return is_card_of_kind(name, card); });
-           });
-  }
-
-  [[nodiscard]] std::string nearest_text(const ResourceSpec& spec, const std::string& card) const {
-    std::string text;
-    for (const NodeKind& kind : nodes_.kinds) {
-      const std::int64_t gpus = std::min(spec.gpus, kind.cards_of(card));
-      const std::string line =
-          '\n' + spec_to_paste({gpus > 0 ? spec.family : "", std::min(spec.cpu, kind.cpu),
-                                std::min(spec.memory_gib, std::floor(kind.memory_gib)), gpus});
-      text += (gpus > 0 || spec.gpus == 0) && !contains(text, line) ? line : "";
-    }
-    return text;
   }
 
   Task& task_;
@@ -194,8 +245,14 @@ Verdict fit_to_nodes(Task task, const SizeWish& wish, bool checks, const QueueFa
     fitter.apply_wish(wish);
   }
   for (std::size_t i = 0; i < task.roles.size(); ++i) {
-    fitter.make_flexible(i);
-    if (checks && task.roles[i].spec() != nullptr) {
+    if (task.roles[i].flavor() != nullptr) {
+      fitter.replace_flavor_by_its_size(i);
+    }
+    if (task.roles[i].spec() == nullptr) {
+      continue;  // its flavor is unknown, which has been reported
+    }
+    fitter.apply_cores_per_card(i);
+    if (checks) {
       fitter.check_role(i);
     }
   }

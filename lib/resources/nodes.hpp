@@ -8,11 +8,12 @@
 
 namespace ml_task {
 
-/// Gives every role a flexible request: from its flavor, the wish and the site's cores for each
-/// card. With `checks`, it refuses what no set of machines could ever run.
+/// Gives every role a flexible request, made from its flavor, `wish` and the profile's
+/// `CoresPerCard`. If `checks` is true, it also refuses a task that the nodes could never run.
 Verdict fit_to_nodes(Task task, const SizeWish& wish, bool checks, const QueueFacts& queue);
 
-/// For each kind of machine and each number of its cards, a fair share of its cores and memory.
+/// Returns example sizes. For each kind of node there is the whole node without cards, and each
+/// number of its cards with a proportional share of its cores and memory.
 Shapes shares_of(const Nodes& nodes);
 
 }  // namespace ml_task

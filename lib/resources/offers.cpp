@@ -23,7 +23,8 @@ bool is_of_family(const Shape& shape, const std::string& family, const QueueFact
   return family.empty() ? is_cpu_server(shape, queue) : shape.size.family == family;
 }
 
-/// Ratios, so that a core out of 4 counts for more than a GiB out of 1,000.
+/// Returns how unlike two sizes are. It compares ratios, so that one core out of 4 counts for more
+/// than one GiB out of 1,000.
 double distance(const ResourceSpec& from, const ResourceSpec& to) {
   const auto ratio = [](double one, double other) {
     return std::abs(std::log(std::max(one, tolerance) / std::max(other, tolerance)));
@@ -71,21 +72,22 @@ std::vector<ResourceSpec> nearest_offers(const ResourceSpec& spec, const QueueFa
     if (spec.family.empty() && is_cpu_server(offer, queue)) {
       size.family.clear();
     }
-    const bool is_possible = !queue.quota || is_within(offer, queue.quota->total);
-    if (is_possible && (size.gpus > 0) == (spec.gpus > 0) &&
-        std::ranges::find(specs, size) == specs.end()) {
+    const bool is_same_kind = (size.gpus > 0) == (spec.gpus > 0);
+    const bool is_new = std::ranges::find(specs, size) == specs.end();
+    if (is_same_kind && is_new && fits_quota(offer, queue)) {
       specs.push_back(std::move(size));
     }
   }
-  const auto kinship = [&](const ResourceSpec& size) {
+  // Family counts first, and then the number of GPUs. Only the best such group is suggested.
+  const auto group_of = [&](const ResourceSpec& size) {
     return std::tuple(size.family != spec.family, std::abs(size.gpus - spec.gpus));
   };
   std::ranges::stable_sort(specs, {}, [&](const ResourceSpec& size) {
-    return std::tuple(kinship(size), distance(spec, size));
+    return std::tuple(group_of(size), distance(spec, size));
   });
   if (!specs.empty()) {
-    const auto closest = kinship(specs.front());
-    std::erase_if(specs, [&](const ResourceSpec& size) { return kinship(size) != closest; });
+    const auto best_group = group_of(specs.front());
+    std::erase_if(specs, [&](const ResourceSpec& size) { return group_of(size) != best_group; });
   }
   specs.resize(std::min(specs.size(), max_suggestions));
   return specs;
@@ -95,15 +97,19 @@ std::optional<ResourceSpec> convert_flavor(const Shape& flavor, const QueueFacts
   const ResourceSpec& whole = flavor.size;
   const ResourceSpec half{
       .cpu = whole.cpu / 2, .memory_gib = whole.memory_gib / 2, .gpus = whole.gpus};
+  // The flavor's own family is preferred, and then the nearest size.
   const auto rank = [&](const ResourceSpec& size) {
     return std::tuple(size.family != whole.family, distance(whole, size));
   };
   std::optional<ResourceSpec> best;
   for (const Shape& offer : or_none(queue.offers)) {
-    const bool is_kin = offer.size.family == whole.family ||
-                        (is_cpu_server(flavor, queue) && is_cpu_server(offer, queue));
-    if (is_kin && covers(whole, offer.size) && covers(offer.size, half) &&
-        (!best || rank(offer.size) < rank(*best))) {
+    const bool is_same_kind = offer.size.family == whole.family ||
+                              (is_cpu_server(flavor, queue) && is_cpu_server(offer, queue));
+    const bool is_in_range = covers(whole, offer.size) && covers(offer.size, half);
+    if (!is_same_kind || !is_in_range) {
+      continue;
+    }
+    if (!best || rank(offer.size) < rank(*best)) {
       best = offer.size;
     }
   }
@@ -112,10 +118,10 @@ std::optional<ResourceSpec> convert_flavor(const Shape& flavor, const QueueFacts
 
 Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue) {
   Shapes flavors = or_none(queue.flavors);
+  const std::string family = spec.gpus > 0 ? spec.family : "";
   std::erase_if(flavors, [&](const Shape& flavor) {
-    const bool over_quota = queue.quota && !is_within(flavor, queue.quota->total);
-    return over_quota || !covers(flavor.size, spec) ||
-           !is_of_family(flavor, spec.gpus > 0 ? spec.family : "", queue);
+    return !fits_quota(flavor, queue) || !covers(flavor.size, spec) ||
+           !is_of_family(flavor, family, queue);
   });
   std::ranges::stable_sort(flavors, {}, [&](const Shape& flavor) {
     return std::tuple(flavor.size.gpus, distance(spec, flavor.size));
@@ -130,6 +136,22 @@ std::string spec_to_paste(const ResourceSpec& spec) {
                      has_family ? fmt::format("Family: \"{}\", ", spec.family) : "",
                      format_number(spec.cpu), format_number(spec.memory_gib),
                      has_family || spec.gpus > 0 ? fmt::format(", GPUNum: {}", spec.gpus) : "");
+}
+
+Shapes filter_shapes(Shapes shapes, const ShapeFilter& filter) {
+  if (filter.gpus) {
+    std::erase_if(shapes, [&](const Shape& shape) { return shape.size.gpus != *filter.gpus; });
+  }
+  if (!filter.family.empty()) {
+    std::erase_if(shapes, [&](const Shape& shape) {
+      return shape.size.family != filter.family && shape.size.family != "ml." + filter.family;
+    });
+  }
+  std::ranges::sort(shapes, {}, [](const Shape& shape) {
+    return std::tie(shape.gpu_type, shape.size.family, shape.size.gpus, shape.size.cpu,
+                    shape.size.memory_gib);
+  });
+  return shapes;
 }
 
 }  // namespace ml_task

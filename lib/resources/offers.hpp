@@ -5,32 +5,41 @@
 
 #include "resources/queue_facts.hpp"
 
-// Searches among the combinations that a queue offers. They are data: nothing here computes one.
+// Searches among a queue's offers and flavors. An offer is a combination of cores, memory and GPUs
+// that the platform lists; nothing here invents one.
 
 namespace ml_task {
 
-/// Whether `large` has at least the cores, memory and GPUs of `small`.
+/// Returns whether `large` has at least the cores, memory and GPUs of `small`.
 bool covers(const ResourceSpec& large, const ResourceSpec& small);
 
-/// One instance of the role; nothing for a flavor that the queue's facts lack.
+/// Returns the size of one instance of the role, or nothing if its flavor is unknown.
 std::optional<Shape> shape_of(const Role& role, const QueueFacts& queue);
 
-/// The offer that is exactly `spec`. Without a family, any CPU family's will do.
+/// Returns the offer that is exactly `spec`, or null. If `spec` has no family, any CPU family does.
 const Shape* find_offer(const ResourceSpec& spec, const QueueFacts& queue);
 
-/// The few offers most like `spec`, best first, as specs that would pass. GPUs are never traded
-/// for none, nor the other way round.
+/// Returns up to three offers that are most like `spec` and fit the quota, the best first. They
+/// have GPUs if and only if `spec` has.
 std::vector<ResourceSpec> nearest_offers(const ResourceSpec& spec, const QueueFacts& queue);
 
-/// What a named flavor becomes: the largest offer of its family and GPU count that does not exceed
-/// it, and that keeps at least half its CPU and memory. A CPU flavor may change family if its own
-/// has no such offer.
+/// Returns the largest offer of the flavor's family and GPU count that does not exceed the flavor,
+/// and that keeps at least half its CPU and memory. A CPU flavor may change family if its own has
+/// no such offer.
 std::optional<ResourceSpec> convert_flavor(const Shape& flavor, const QueueFacts& queue);
 
-/// The few smallest named flavors that give at least `spec`, and that fit the queue's quota.
+/// Returns up to three of the smallest named flavors that cover `spec` and fit the quota.
 Shapes covering_flavors(const ResourceSpec& spec, const QueueFacts& queue);
 
-/// As one line of a task file.
+/// Returns the spec as one line of a task file.
 std::string spec_to_paste(const ResourceSpec& spec);
+
+struct ShapeFilter {
+  std::optional<std::int64_t> gpus;
+  std::string family;  ///< with or without its `ml.`; empty for any
+};
+
+/// Returns the shapes that pass the filter, sorted by GPU type, family and then size.
+Shapes filter_shapes(Shapes shapes, const ShapeFilter& filter);
 
 }  // namespace ml_task

@@ -18,9 +18,9 @@ void check_whole_machines(const std::vector<Role>& roles, const QueueFacts& queu
     std::int64_t needed = 0;
     for (const Role& role : roles) {
       const std::optional<Shape> shape = shape_of(role, queue);
-      needed += shape && shape->gpu_type == idle.gpu_type && shape->size.gpus >= idle.gpus_each
-                    ? role.replicas
-                    : 0;
+      if (shape && shape->gpu_type == idle.gpu_type && shape->size.gpus >= idle.gpus_each) {
+        needed += role.replicas;
+      }
     }
     if (needed > idle.count) {
       obstacles.push_back(obstacle(
@@ -35,29 +35,31 @@ void check_whole_machines(const std::vector<Role>& roles, const QueueFacts& queu
 }  // namespace
 
 Findings obstacles_to(const std::vector<Role>& roles, bool preemptible, const QueueFacts& queue) {
-  const bool has_quota = queue.quota && !preemptible;
-  const Amounts demand = demand_of(roles, queue);
-  const Strings never =
-      has_quota ? shortfalls(demand, queue.quota->total, {}, "in the quota") : Strings();
-  const Strings busy =
-      has_quota ? shortfalls(demand, queue.quota->total, queue.quota->used, "free") : Strings();
-  if (!never.empty()) {
-    return {obstacle(
-        "never-fits",
-        "it can never start, since it is above the queue's whole quota\n  " + join(never, "\n  "))};
+  const bool quota_applies = queue.quota && !preemptible;
+  Strings above_total;
+  Strings above_free;
+  if (quota_applies) {
+    const Amounts demand = demand_of(roles, queue);
+    above_total = shortfalls_in_total(demand, *queue.quota);
+    above_free = shortfalls_in_free(demand, *queue.quota);
+  }
+  if (!above_total.empty()) {
+    return {
+        obstacle("never-fits", "it can never start, since it is above the queue's whole quota\n  " +
+                                   join(above_total, "\n  "))};
   }
   Findings obstacles;
   if (!queue.accepts_tasks) {
     obstacles.push_back(obstacle("queue-paused", "the queue is paused or closed"));
   }
-  if (has_quota && queue.is_over_quota) {
+  if (quota_applies && queue.is_over_quota) {
     obstacles.push_back(
         obstacle("queue-over-quota",
                  "the queue is over its quota, so work has to end before more can start"));
   }
-  if (!busy.empty()) {
+  if (!above_free.empty()) {
     obstacles.push_back(
-        obstacle("short-of-quota", "it is short of free quota\n  " + join(busy, "\n  ")));
+        obstacle("short-of-quota", "it is short of free quota\n  " + join(above_free, "\n  ")));
   } else if (!preemptible) {
     check_whole_machines(roles, queue, obstacles);
   }

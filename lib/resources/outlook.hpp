@@ -9,11 +9,11 @@
 
 namespace ml_task {
 
-/// What keeps the roles from starting now, the gravest first; none if they should start. The codes
-/// are `never-fits`, `queue-paused`, `queue-over-quota`, `short-of-quota` and `no-whole-machine`.
+/// Returns what keeps the roles from starting now, the most serious first. The codes are
+/// `never-fits`, `queue-paused`, `queue-over-quota`, `short-of-quota` and `no-whole-machine`.
 Findings obstacles_to(const std::vector<Role>& roles, bool preemptible, const QueueFacts& queue);
 
-/// Nothing unless every role has a price.
+/// Returns the price of all instances together, or nothing if some role has no price.
 std::optional<double> price_per_hour(const std::vector<Role>& roles, const QueueFacts& queue);
 
 }  // namespace ml_task

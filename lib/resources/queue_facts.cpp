@@ -5,6 +5,21 @@
 #include <algorithm>
 
 namespace ml_task {
+namespace {
+
+std::string gpu_type_among(const std::optional<Shapes>& shapes, const std::string& family) {
+  if (!shapes) {
+    return {};
+  }
+  for (const Shape& shape : *shapes) {
+    if (shape.size.family == family && !shape.gpu_type.empty()) {
+      return shape.gpu_type;
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 double Amounts::gpus_of(const std::string& type) const {
   const auto found = gpus.find(type);
@@ -44,17 +59,8 @@ std::string QueueFacts::gpu_type_of(const std::string& family) const {
   if (nodes() != nullptr) {
     return family.empty() ? "" : split(nodes()->card_for(family), ':').front();
   }
-  for (const std::optional<Shapes>* shapes : {&offers, &flavors}) {
-    if (!*shapes) {
-      continue;
-    }
-    for (const Shape& shape : **shapes) {
-      if (shape.size.family == family && !shape.gpu_type.empty()) {
-        return shape.gpu_type;
-      }
-    }
-  }
-  return {};
+  const std::string offered = gpu_type_among(offers, family);
+  return offered.empty() ? gpu_type_among(flavors, family) : offered;
 }
 
 std::string describe(const ResourceSpec& size) {
@@ -70,7 +76,9 @@ bool is_card_of_kind(const std::string& card, const std::string& kind) {
 std::int64_t NodeKind::cards_of(const std::string& kind) const {
   std::int64_t sum = 0;
   for (const auto& [card, number] : cards) {
-    sum += is_card_of_kind(card, kind) ? number : 0;
+    if (is_card_of_kind(card, kind)) {
+      sum += number;
+    }
   }
   return sum;
 }

@@ -10,6 +10,8 @@
 #include "task/task.hpp"
 #include "util/time.hpp"
 
+// What is known of a queue: its quota, and the sizes of instance that it has.
+
 namespace ml_task {
 
 /// A size of instance that the platform has: a named flavor, or a combination that a queue offers.
@@ -24,7 +26,7 @@ struct Shape {
 };
 using Shapes = std::vector<Shape>;
 
-/// Quota, or a demand on it.
+/// Cores, memory and GPUs: a quota, or what a task needs of it.
 struct Amounts {
   double cpu = 0;
   double memory_gib = 0;
@@ -38,7 +40,7 @@ struct Quota {
   Amounts total;
   Amounts used;
 
-  /// Never below zero.
+  /// Returns what is not in use. No amount is below zero.
   [[nodiscard]] Amounts free() const;
 };
 
@@ -49,7 +51,7 @@ struct IdleMachines {
   std::int64_t count = 0;
 };
 
-/// Whether a card such as `gpu:a100` is one of a kind such as `gpu`, or `gpu:a100` itself.
+/// Returns whether a card is of that kind. `gpu:a100` is of the kinds `gpu` and `gpu:a100`.
 bool is_card_of_kind(const std::string& card, const std::string& kind);
 
 /// Machines of one shape.
@@ -62,7 +64,7 @@ struct NodeKind {
   [[nodiscard]] std::int64_t cards_of(const std::string& kind) const;
 };
 
-/// As much of another queue as it takes to recommend it.
+/// What is needed to recommend another queue in place of the task's own.
 struct OtherQueue {
   std::string name;
   Strings cards;
@@ -78,7 +80,8 @@ struct Nodes {
   std::optional<Seconds> default_time;  ///< for a task with no deadline
   std::vector<OtherQueue> others;
 
-  /// A family that is not one of Volcengine's is itself the name of a card.
+  /// Returns the card that a role's `Family` asks for. That is the default card if the family is
+  /// empty or one of Volcengine's. Any other family is itself the name of a card.
   [[nodiscard]] std::string card_for(const std::string& family) const;
   [[nodiscard]] Strings card_names() const;
 };
@@ -115,14 +118,14 @@ struct QueueFacts {
   /// Only a Catalog has an allowlist. Elsewhere everybody may use flexible resources.
   [[nodiscard]] Allowlist allowlist() const;
 
-  /// The name if it has one, else the id.
+  /// Returns the name, or the id if it has no name.
   [[nodiscard]] const std::string& label() const { return name.empty() ? id : name; }
   [[nodiscard]] const Shape* find_flavor(const std::string& flavor_id) const;
-  /// The family's card, going by offers and flavors; empty for a CPU family or an unknown one.
+  /// Returns the type of the family's GPUs. It is empty for a CPU family or an unknown one.
   [[nodiscard]] std::string gpu_type_of(const std::string& family) const;
 };
 
-/// "4 GPUs, 52 cores, 935 GiB"
+/// Returns text such as "4 GPUs, 52 cores, 935 GiB".
 std::string describe(const ResourceSpec& size);
 
 }  // namespace ml_task

@@ -5,6 +5,28 @@
 #include "resources/offers.hpp"
 
 namespace ml_task {
+namespace {
+
+/// `label` says what the available amount is, as in "6 free".
+Strings shortfalls(const Amounts& demand, const Amounts& available, std::string_view label) {
+  constexpr double rounding = 1e-6;
+  Strings phrases;
+  const auto compare = [&](std::string_view resource, double needed, double there) {
+    if (needed > there + rounding) {
+      phrases.push_back(fmt::format("{}: needs {}, {} {}, short by {}", resource,
+                                    format_number(needed), format_number(there), label,
+                                    format_number(needed - there)));
+    }
+  };
+  for (const auto& [type, count] : demand.gpus) {
+    compare(type + " GPUs", count, available.gpus_of(type));
+  }
+  compare("cores", demand.cpu, available.cpu);
+  compare("memory in GiB", demand.memory_gib, available.memory_gib);
+  return phrases;
+}
+
+}  // namespace
 
 Amounts demand_of(const std::vector<Role>& roles, const QueueFacts& queue) {
   Amounts demand;
@@ -20,49 +42,43 @@ Amounts demand_of(const std::vector<Role>& roles, const QueueFacts& queue) {
   return demand;
 }
 
-Strings shortfalls(const Amounts& demand, const Amounts& total, const Amounts& used,
-                   std::string_view held) {
-  constexpr double rounding = 1e-6;
-  Strings phrases;
-  const auto compare = [&](std::string_view what, double needed, double available) {
-    available = std::max(available, 0.0);
-    if (needed > available + rounding) {
-      phrases.push_back(fmt::format("{}: needs {}, {} {}, short by {}", what, format_number(needed),
-                                    format_number(available), held,
-                                    format_number(needed - available)));
-    }
-  };
-  for (const auto& [type, count] : demand.gpus) {
-    compare(type + " GPUs", count, total.gpus_of(type) - used.gpus_of(type));
-  }
-  compare("cores", demand.cpu, total.cpu - used.cpu);
-  compare("memory in GiB", demand.memory_gib, total.memory_gib - used.memory_gib);
-  return phrases;
+Strings shortfalls_in_total(const Amounts& demand, const Quota& quota) {
+  return shortfalls(demand, quota.total, "in the quota");
 }
 
-bool is_within(const Shape& shape, const Amounts& quota) {
+Strings shortfalls_in_free(const Amounts& demand, const Quota& quota) {
+  return shortfalls(demand, quota.free(), "free");
+}
+
+bool fits_quota(const Shape& shape, const QueueFacts& queue) {
+  if (!queue.quota) {
+    return true;
+  }
   // A queue with no GPU quota offers nothing on a GPU machine.
-  return (shape.gpu_type.empty() || quota.all_gpus() > 0) &&
-         shortfalls({shape.size.cpu,
-                     shape.size.memory_gib,
-                     {{shape.gpu_type, static_cast<double>(shape.size.gpus)}}},
-                    quota, {}, "")
-             .empty();
+  if (!shape.gpu_type.empty() && queue.quota->total.all_gpus() <= 0) {
+    return false;
+  }
+  const Amounts demand{.cpu = shape.size.cpu,
+                       .memory_gib = shape.size.memory_gib,
+                       .gpus = {{shape.gpu_type, static_cast<double>(shape.size.gpus)}}};
+  return shortfalls_in_total(demand, *queue.quota).empty();
 }
 
 Findings check_quota(const Task& task, const QueueFacts& queue, const Quota& quota) {
   const Amounts demand = demand_of(task.roles, queue);
-  if (const Strings never = shortfalls(demand, quota.total, {}, "in the quota"); !never.empty()) {
+  const Strings above_total = shortfalls_in_total(demand, quota);
+  if (!above_total.empty()) {
     return {
         {Severity::Error, "over-quota", "TaskRoleSpecs",
          fmt::format("the task could never start: it is above the whole quota of queue `{}`\n  {}",
-                     queue.label(), join(never, "\n  ")),
+                     queue.label(), join(above_total, "\n  ")),
          "ask for less, use a larger queue, or set `Preemptible: true` to run on idle resources"}};
   }
-  if (const Strings busy = shortfalls(demand, quota.total, quota.used, "free"); !busy.empty()) {
+  const Strings above_free = shortfalls_in_free(demand, quota);
+  if (!above_free.empty()) {
     return {{Severity::Note, "will-wait", "TaskRoleSpecs",
              fmt::format("the task will wait until queue `{}` has enough free quota\n  {}",
-                         queue.label(), join(busy, "\n  "))}};
+                         queue.label(), join(above_free, "\n  "))}};
   }
   return {};
 }

@@ -17,7 +17,7 @@ std::string role_key(std::size_t index, const char* member) {
   return item_key("TaskRoleSpecs", index, member);
 }
 
-/// The GPU families seen so far. One that is missing is recognised once the queue has been read.
+/// This knows only the GPU families seen so far. Others are recognised once the queue is read.
 bool is_well_known_gpu_family(std::string_view family) {
   return std::ranges::any_of(
       std::to_array({"ml.pni", "ml.gni", "ml.xni", "ml.g1v", "ml.hpcpni", "ml.hpcg1v"}),
@@ -39,6 +39,7 @@ std::string before_and_after(const Shape& flavor, const ResourceSpec& spec) {
                      spec.family, describe(spec));
 }
 
+/// Applies the rules about a single role. Each method takes the role's index in the task.
 class RoleChecker {
  public:
   RoleChecker(const QueueFacts& queue, bool preemptible, Findings& findings)
@@ -51,8 +52,10 @@ class RoleChecker {
     }
     if (queue_.allowlist() == Allowlist::NotListed) {
       refuse_unlisted(index, spec);
-    } else if (has_gpu_quota(index, spec, gpu_type) && queue_.offers &&
-               find_offer(spec, queue_) == nullptr) {
+      return;
+    }
+    const bool has_quota = check_gpu_quota(index, spec, gpu_type);
+    if (has_quota && queue_.offers && find_offer(spec, queue_) == nullptr) {
       refuse_combination(index, spec);
     }
   }
@@ -67,42 +70,59 @@ class RoleChecker {
     if (conversion == Conversion::None || queue_.allowlist() == Allowlist::NotListed) {
       return;
     }
-    const bool can_convert = queue_.allowlist() == Allowlist::Listed && queue_.offers;
-    const std::optional<ResourceSpec> spec =
-        can_convert ? convert_flavor(*flavor, queue_) : std::nullopt;
+    std::optional<ResourceSpec> spec;
+    if (can_convert()) {
+      spec = convert_flavor(*flavor, queue_);
+    }
     if (conversion == Conversion::Expect) {
       if (spec && *spec != flavor->size) {
-        add(Severity::Note, "will-be-converted", role_key(index, "Flavor"),
-            fmt::format("role `{}`: the flavor is sent as it is, and the platform is expected to "
-                        "shrink it\n{}",
-                        role.name, before_and_after(*flavor, *spec)),
-            "");
+        note_expected_shrink(index, role, *flavor, *spec);
       }
-      return;
+    } else if (spec) {
+      note_conversion(index, role, *flavor, *spec);
+      role.resources = *spec;
+    } else {
+      warn_not_converted(index, id);
     }
-    if (!spec) {
-      add(Severity::Warning, "not-converted", role_key(index, "Flavor"),
-          fmt::format("`{}` is sent unconverted, because {}", id,
-                      can_convert
-                          ? fmt::format("queue `{}` offers no combination that keeps half its "
-                                        "cores and memory",
-                                        queue_.label())
-                          : "it is not known which flexible resources this account may use"),
-          "the platform may shrink or refuse it; `--no-convert` sends it without this warning");
-      return;
-    }
-    add(Severity::Note, "converted", role_key(index, "Flavor"),
-        fmt::format("role `{}`: the flavor is converted to a flexible request{}\n{}", role.name,
-                    *spec == flavor->size ? "" : ", which is smaller",
-                    before_and_after(*flavor, *spec)),
-        "`--no-convert` sends the named flavor");
-    role.resources = *spec;
   }
 
  private:
+  [[nodiscard]] bool can_convert() const {
+    return queue_.allowlist() == Allowlist::Listed && queue_.offers;
+  }
+
   void add(Severity severity, const char* code, std::string key, std::string message,
            std::string help) {
     findings_.push_back({severity, code, std::move(key), std::move(message), std::move(help)});
+  }
+
+  void note_expected_shrink(std::size_t index, const Role& role, const Shape& flavor,
+                            const ResourceSpec& spec) {
+    add(Severity::Note, "will-be-converted", role_key(index, "Flavor"),
+        fmt::format("role `{}`: the flavor is sent as it is, and the platform is expected to "
+                    "shrink it\n{}",
+                    role.name, before_and_after(flavor, spec)),
+        "");
+  }
+
+  void note_conversion(std::size_t index, const Role& role, const Shape& flavor,
+                       const ResourceSpec& spec) {
+    add(Severity::Note, "converted", role_key(index, "Flavor"),
+        fmt::format("role `{}`: the flavor is converted to a flexible request{}\n{}", role.name,
+                    spec == flavor.size ? "" : ", which is smaller",
+                    before_and_after(flavor, spec)),
+        "`--no-convert` sends the named flavor");
+  }
+
+  void warn_not_converted(std::size_t index, const std::string& id) {
+    std::string reason = "it is not known which flexible resources this account may use";
+    if (can_convert()) {
+      reason = fmt::format("queue `{}` offers no combination that keeps half its cores and memory",
+                           queue_.label());
+    }
+    add(Severity::Warning, "not-converted", role_key(index, "Flavor"),
+        fmt::format("`{}` is sent unconverted, because {}", id, reason),
+        "the platform may shrink or refuse it; `--no-convert` sends it without this warning");
   }
 
   void refuse_unlisted(std::size_t index, const ResourceSpec& spec) {
@@ -119,8 +139,8 @@ class RoleChecker {
                             join(lines, "\n"));
   }
 
-  /// Reports it if not.
-  bool has_gpu_quota(std::size_t index, const ResourceSpec& spec, const std::string& gpu_type) {
+  /// Adds an error and returns false if the queue has too few GPUs for one instance.
+  bool check_gpu_quota(std::size_t index, const ResourceSpec& spec, const std::string& gpu_type) {
     if (preemptible_ || !queue_.quota || (gpu_type.empty() && spec.gpus == 0)) {
       return true;
     }

@@ -21,29 +21,46 @@ ResourceSpec min_size(const SizeWish& wish, const Role& role, const QueueFacts& 
 }
 
 /// Leaves out what was not asked for.
-std::string describe_min_size(const ResourceSpec& least) {
-  Strings parts{count_of(static_cast<double>(least.gpus), "GPU"), count_of(least.cpu, "core"),
-                format_number(least.memory_gib) + " GiB"};
-  std::erase_if(parts, [](const std::string& part) { return part.starts_with("0 "); });
+std::string describe_min_size(const ResourceSpec& minimum) {
+  Strings parts;
+  if (minimum.gpus > 0) {
+    parts.push_back(count_of(static_cast<double>(minimum.gpus), "GPU"));
+  }
+  if (minimum.cpu > 0) {
+    parts.push_back(count_of(minimum.cpu, "core"));
+  }
+  if (minimum.memory_gib > 0) {
+    parts.push_back(format_number(minimum.memory_gib) + " GiB");
+  }
   return parts.empty() ? "one core" : join(parts, ", ");
+}
+
+/// Orders the sizes that cover `minimum`. The lowest rank is the best, and the members of the tuple
+/// count in their order.
+auto rank_of_cover(const Shape& shape, const ResourceSpec& minimum) {
+  const bool wastes_gpu_machine = minimum.gpus == 0 && !shape.gpu_type.empty();
+  const bool changes_family = shape.size.family != minimum.family;
+  const bool changes_gpu_family = minimum.gpus > 0 && changes_family;
+  return std::tuple(wastes_gpu_machine, shape.size.gpus, changes_gpu_family, shape.size.cpu,
+                    shape.size.memory_gib, changes_family);
+}
+
+const std::optional<Shapes>& sizes_of(const QueueFacts& queue, bool is_flexible) {
+  return is_flexible ? queue.offers : queue.flavors;
 }
 
 }  // namespace
 
 std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool is_flexible,
                                     const QueueFacts& queue) {
-  const ResourceSpec least = min_size(wish, role, queue);
-  const auto rank = [&](const Shape& shape) {
-    // A CPU request takes a GPU machine only if the queue has no other.
-    return std::tuple(least.gpus == 0 && !shape.gpu_type.empty(), shape.size.gpus,
-                      least.gpus > 0 && shape.size.family != least.family, shape.size.cpu,
-                      shape.size.memory_gib, shape.size.family != least.family);
-  };
+  const ResourceSpec minimum = min_size(wish, role, queue);
   std::optional<Shape> best;
-  for (const Shape& shape : (is_flexible ? queue.offers : queue.flavors).value_or(Shapes())) {
-    const bool fits = !queue.quota || is_within(shape, queue.quota->total);
-    if (fits && covers(shape.size, least) && (least.gpus > 0 || shape.size.gpus == 0) &&
-        (!best || rank(shape) < rank(*best))) {
+  for (const Shape& shape : sizes_of(queue, is_flexible).value_or(Shapes())) {
+    const bool has_unwanted_gpus = minimum.gpus == 0 && shape.size.gpus > 0;
+    if (has_unwanted_gpus || !covers(shape.size, minimum) || !fits_quota(shape, queue)) {
+      continue;
+    }
+    if (!best || rank_of_cover(shape, minimum) < rank_of_cover(*best, minimum)) {
       best = shape;
     }
   }
@@ -51,8 +68,10 @@ std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool
 }
 
 std::optional<std::size_t> role_to_size(const Task& task, Findings& findings) {
-  const auto role = task.roles.size() == 1 ? task.roles.begin()
-                                           : std::ranges::find(task.roles, "worker", &Role::name);
+  if (task.roles.size() == 1) {
+    return 0;
+  }
+  const auto role = std::ranges::find(task.roles, "worker", &Role::name);
   if (role == task.roles.end()) {
     findings.push_back(
         {Severity::Error, "no-size", "TaskRoleSpecs",
@@ -69,24 +88,30 @@ Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueF
   if (!index) {
     return findings;
   }
-  Role* const role = &task.roles[*index];
+  Role& role = task.roles[*index];
   const std::string key = item_key("TaskRoleSpecs", *index, "Flavor");
-  const std::optional<Shape> shape = smallest_cover(wish, *role, is_flexible, queue);
-  if (!shape) {
-    const bool is_known = (is_flexible ? queue.offers : queue.flavors).has_value();
+  if (!sizes_of(queue, is_flexible)) {
     return {{Severity::Error, "no-size", key,
-             is_known ? fmt::format("queue `{}` has no size with at least {}", queue.label(),
-                                    describe_min_size(min_size(wish, *role, queue)))
-                      : "a size cannot be picked without a queue whose sizes can be read",
-             is_known ? fmt::format("`ml_task queue options {}` shows what it has; for more GPUs, "
-                                    "raise `RoleReplicas`",
-                                    shell_quote(queue.label()))
-                      : "name a queue with `--queue`"}};
+             "a size cannot be picked without a queue whose sizes can be read",
+             "name a queue with `--queue`"}};
   }
-  role->resources = is_flexible ? decltype(role->resources)(shape->size) : NamedFlavor{shape->id};
+  const std::optional<Shape> shape = smallest_cover(wish, role, is_flexible, queue);
+  if (!shape) {
+    return {{Severity::Error, "no-size", key,
+             fmt::format("queue `{}` has no size with at least {}", queue.label(),
+                         describe_min_size(min_size(wish, role, queue))),
+             fmt::format("`ml_task queue options {}` shows what it has; for more GPUs, raise "
+                         "`RoleReplicas`",
+                         shell_quote(queue.label()))}};
+  }
+  if (is_flexible) {
+    role.resources = shape->size;
+  } else {
+    role.resources = NamedFlavor{shape->id};
+  }
   return {
       {Severity::Note, "sized", key,
-       fmt::format("role `{}` gets the smallest size that covers the request: {} ({})", role->name,
+       fmt::format("role `{}` gets the smallest size that covers the request: {} ({})", role.name,
                    is_flexible ? shape->size.family : shape->id, describe(shape->size))}};
 }
 

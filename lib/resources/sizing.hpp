@@ -5,9 +5,11 @@
 #include "resources/queue_facts.hpp"
 #include "task/finding.hpp"
 
+// Picks a size for a role from `--gpus`, `--cpu` and `--memory`.
+
 namespace ml_task {
 
-/// The least that each instance should have.
+/// The minimum that each instance should have.
 struct SizeWish {
   std::optional<std::int64_t> gpus;
   std::optional<double> cpu;
@@ -16,15 +18,17 @@ struct SizeWish {
   [[nodiscard]] bool is_set() const { return gpus || cpu || memory_gib; }
 };
 
-/// The smallest offer, or else named flavor, that covers the wish and fits the queue's quota. It
-/// keeps the role's GPU count unless the wish has one, and its family if that has such a size.
+/// Returns the smallest size that covers `wish` and fits the queue's quota. It is an offer if
+/// `is_flexible`, and otherwise a named flavor. It keeps the role's GPU count unless `wish` has
+/// one, and keeps the role's family if that family has such a size.
 std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool is_flexible,
                                     const QueueFacts& queue);
 
-/// The task's only role, or else its workers. If it has neither, that is added to the findings.
+/// Returns the index of the task's only role, or else of the role `worker`. If there is neither, it
+/// adds an error to `findings`.
 std::optional<std::size_t> role_to_size(const Task& task, Findings& findings);
 
-/// Gives that size to that role, and says so.
+/// Gives the role of role_to_size() the size of smallest_cover(). Returns a note or an error.
 Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueFacts& queue);
 
 }  // namespace ml_task
