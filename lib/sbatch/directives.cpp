@@ -5,76 +5,83 @@
 #include <algorithm>
 #include <map>
 
+#include "sbatch/known_options.hpp"
 #include "shell/quoting.hpp"
 #include "util/text.hpp"
 
 namespace ml_task::sbatch {
 namespace {
 
-/// Each is its name, then `/` and its letter if it has one, then `=` if it needs a value.
-constexpr std::string_view option_table =
-    "account/A= acctg-freq= array/a= batch= bb= bbf= begin/b= chdir/D= cluster-constraint= "
-    "clusters/M= comment= constraint/C= container= container-id= contiguous core-spec/S= "
-    "cores-per-socket= "
-    "cpu-freq= cpus-per-gpu= cpus-per-task/c= deadline= delay-boot= dependency/d= distribution/m= "
-    "error/e= exclude/x= exclusive export= export-file= extra= extra-node-info/B= get-user-env "
-    "gid= "
-    "gpu-bind= gpu-freq= gpus/G= gpus-per-node= gpus-per-socket= gpus-per-task= gres= gres-flags= "
-    "hint= hold/H ignore-pbs input/i= job-name/J= kill-on-invalid-dep= licenses/L= mail-type= "
-    "mail-user= "
-    "mcs-label= mem= mem-bind= mem-per-cpu= mem-per-gpu= mincpus= network= nice no-kill/k "
-    "no-requeue nodefile/F= nodelist/w= nodes/N= ntasks/n= ntasks-per-core= ntasks-per-gpu= "
-    "ntasks-per-node= "
-    "ntasks-per-socket= open-mode= output/o= overcommit/O oversubscribe/s parsable partition/p= "
-    "prefer= priority= profile= propagate qos/q= quiet/Q reboot requeue reservation= segment= "
-    "signal= "
-    "sockets-per-node= spread-job switches= tasks-per-node= test-only thread-spec= "
-    "threads-per-core= time/t= time-min= tmp= tres-bind= tres-per-task= uid= use-min-nodes "
-    "verbose/v wait/W "
-    "wait-all-nodes= wckey= wrap= container-image= container-mounts= container-workdir= "
-    "container-name= container-env= container-writable";
-
-struct KnownOption {
-  std::string name;
-  char letter = 0;
-  bool needs_value = false;
-};
-
-const std::vector<KnownOption>& known_options() {
-  static const std::vector<KnownOption> options = [] {
-    std::vector<KnownOption> all;
-    for (const std::string& entry : split(option_table, ' ')) {
-      const std::size_t slash = entry.find('/');
-      all.push_back({entry.substr(0, entry.find_first_of("/=")),
-                     slash == std::string::npos ? '\0' : entry[slash + 1], entry.ends_with('=')});
-    }
-    return all;
-  }();
-  return options;
-}
-
-/// Quotes group, a backslash escapes, and a bare `#` starts a comment. Nothing if a quote is open.
+/// Splits a directive into words as sbatch does. Quotes group, a backslash escapes, and a bare `#`
+/// starts a comment. Returns nothing if a quote is never closed.
 std::optional<Strings> words_of(std::string_view text) {
   Strings words;
   bool is_in_word = false;
-  char open_quote = 0;
-  for (std::size_t i = 0; i < text.size() && (open_quote != 0 || text[i] != '#'); ++i) {
-    if (open_quote == 0 && (text[i] == ' ' || text[i] == '\t')) {
+  std::optional<char> open_quote;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (!open_quote && letter == '#') {
+      break;
+    }
+    if (!open_quote && (letter == ' ' || letter == '\t')) {
       is_in_word = false;
       continue;
     }
-    if (!std::exchange(is_in_word, true)) {
+    if (!is_in_word) {
       words.emplace_back();
+      is_in_word = true;
     }
-    if (text[i] == '\\' && i + 1 < text.size()) {
-      words.back() += text[++i];
-    } else if (text[i] == open_quote || (open_quote == 0 && (text[i] == '"' || text[i] == '\''))) {
-      open_quote = open_quote == 0 ? text[i] : '\0';
-    } else {
+    if (letter == '\\' && i + 1 < text.size()) {
+      ++i;
       words.back() += text[i];
+    } else if (letter == open_quote) {
+      open_quote.reset();
+    } else if (!open_quote && (letter == '"' || letter == '\'')) {
+      open_quote = letter;
+    } else {
+      words.back() += letter;
     }
   }
-  return open_quote == 0 ? std::optional(words) : std::nullopt;
+  if (open_quote) {
+    return std::nullopt;
+  }
+  return words;
+}
+
+Strings names_of(const std::vector<KnownOption>& options) {
+  Strings names;
+  std::ranges::transform(options, std::back_inserter(names), &KnownOption::name);
+  return names;
+}
+
+/// One word of a directive, such as `--mem=4G` or `-N2`.
+struct OptionWord {
+  KnownOption option;
+  std::optional<std::string> value;  ///< only if it is part of the same word
+};
+
+/// An option of a `#PBS` line, such as `-N`, or a resource of its `-l`, such as `walltime`.
+struct PbsSetting {
+  std::string name;
+  std::string value;
+};
+
+std::vector<PbsSetting> pbs_settings_in(const Strings& words) {
+  std::vector<PbsSetting> settings;
+  for (std::size_t i = 0; i < words.size(); i += 2) {
+    const std::string value = i + 1 < words.size() ? words[i + 1] : "";
+    if (words[i] != "-l") {
+      settings.push_back({words[i], value});
+      continue;
+    }
+    // In `nodes=2:ppn=8`, a colon separates resources. In `walltime=1:00:00`, it does not.
+    const std::string list = replace_all(replace_all(value, ":ppn", ",ppn"), ":gpus", ",gpus");
+    for (const std::string& item : split(list, ',')) {
+      const std::size_t equals = item.find('=');
+      settings.push_back({item.substr(0, equals), item.substr(equals + 1)});
+    }
+  }
+  return settings;
 }
 
 class DirectiveReader {
@@ -103,17 +110,15 @@ class DirectiveReader {
                       .help = std::move(help)});
   }
 
-  void read_line(std::string_view line, bool is_in_time) {
+  void read_line(std::string_view line, bool is_above_commands) {
     constexpr std::string_view marker = "#SBATCH";
-    if (line.starts_with(marker) && is_in_time) {
-      const std::optional<Strings> words = words_of(line.substr(marker.size()));
-      words ? read_options(*words)
-            : report(Severity::Error, "bad-directive", "a quote is never closed", "close it");
+    if (line.starts_with(marker) && is_above_commands) {
+      read_options(line.substr(marker.size()));
     } else if (line.starts_with(marker)) {
       report(Severity::Warning, "late-directive",
              "Slurm ignores this directive, because it comes after the first command",
              "move it above every command, `set -e` included");
-    } else if (is_in_time && to_upper(trim(line)).starts_with("#SBATCH ")) {
+    } else if (is_above_commands && to_upper(trim(line)).starts_with("#SBATCH ")) {
       report(Severity::Warning, "not-a-directive", "Slurm takes this line for a comment",
              "write `#SBATCH` in capitals, at the very start of the line");
     } else if (line.starts_with("#PBS ")) {
@@ -125,61 +130,81 @@ class DirectiveReader {
     }
   }
 
-  /// A site's plugins add options, so one that is not known is kept.
+  /// Reports a name that is unknown or ambiguous, but still returns an option of that name.
   KnownOption long_option(const std::string& name) {
-    std::vector<KnownOption> matches;
-    for (const KnownOption& option : known_options()) {
-      if (option.name == name) {
-        return option;
-      }
-      if (option.name.starts_with(name)) {
-        matches.push_back(option);
-      }
-    }
+    const std::vector<KnownOption> matches = options_matching(name);
     if (matches.size() == 1) {
       return matches.front();
     }
-    Strings names;
-    std::ranges::transform(matches.empty() ? known_options() : matches, std::back_inserter(names),
-                           &KnownOption::name);
-    const std::optional<std::string> closest = closest_match(name, names);
-    report(matches.empty() && !closest ? Severity::Warning : Severity::Error, "unknown-directive",
-           fmt::format("`--{}` is not an option of sbatch itself", name),
-           matches.empty() ? (closest ? fmt::format("the closest is `--{}`", *closest) : "")
-                           : "it could be " + list_choices(names));
+    // A site's plugins add options, so a name that is like none of sbatch's is only a warning.
+    Severity severity = Severity::Error;
+    std::string help;
+    if (!matches.empty()) {
+      help = "it could be " + list_choices(names_of(matches));
+    } else if (const auto closest = closest_match(name, names_of(known_options()))) {
+      help = fmt::format("the closest is `--{}`", *closest);
+    } else {
+      severity = Severity::Warning;
+    }
+    report(severity, "unknown-directive",
+           fmt::format("`--{}` is not an option of sbatch itself", name), help);
     return {.name = name};
   }
 
-  void read_options(const Strings& words) {
-    for (auto word = words.begin(); word != words.end(); ++word) {
+  /// Returns nothing if the word is not an option.
+  std::optional<OptionWord> read_option_word(const std::string& word) {
+    if (word.size() > 2 && word.starts_with("--")) {
+      const std::size_t equals = word.find('=');
+      if (equals == std::string::npos) {
+        return OptionWord{long_option(word.substr(2))};
+      }
+      return OptionWord{long_option(word.substr(2, equals - 2)), word.substr(equals + 1)};
+    }
+    if (word.size() < 2 || !word.starts_with('-')) {
+      return std::nullopt;
+    }
+    const auto option = std::ranges::find(known_options(), word[1], &KnownOption::letter);
+    if (option == known_options().end()) {
+      return std::nullopt;
+    }
+    return word.size() == 2 ? OptionWord{*option} : OptionWord{*option, word.substr(2)};
+  }
+
+  void read_options(std::string_view text) {
+    const std::optional<Strings> words = words_of(text);
+    if (!words) {
+      report(Severity::Error, "bad-directive", "a quote is never closed", "close it");
+      return;
+    }
+    for (auto word = words->begin(); word != words->end(); ++word) {
       if (equal_ignoring_case(*word, "hetjob") || equal_ignoring_case(*word, "packjob")) {
         directives_.push_back({"hetjob", std::nullopt, span_});
         continue;
       }
-      const auto by_letter = std::ranges::find(known_options(), word->size() > 1 ? (*word)[1] : '-',
-                                               &KnownOption::letter);
-      const bool is_long = word->size() > 2 && word->starts_with("--");
-      if (!is_long && (!word->starts_with('-') || by_letter == known_options().end())) {
+      std::optional<OptionWord> given = read_option_word(*word);
+      if (!given) {
         report(Severity::Error, "bad-directive", fmt::format("`{}` is not an option", *word),
                "write `--name=value` with no spaces around `=`, and quote a value that has spaces");
         return;
       }
-      const std::size_t value_at = is_long ? word->find('=') : 1;
-      const KnownOption option = is_long ? long_option(word->substr(2, value_at - 2)) : *by_letter;
-      Directive directive{option.name == "tasks-per-node" ? "ntasks-per-node" : option.name,
-                          std::nullopt, span_};
-      if (is_long ? value_at != std::string::npos : word->size() > 2) {
-        directive.value = word->substr(value_at + 1);
-      } else if (option.needs_value && word + 1 != words.end()) {
-        directive.value = *++word;
-      } else if (option.needs_value) {
-        report(Severity::Error, "bad-directive", fmt::format("`{}` has no value", *word),
-               "give one");
-        return;
+      if (given->option.needs_value && !given->value) {
+        if (word + 1 == words->end()) {
+          report(Severity::Error, "bad-directive", fmt::format("`{}` has no value", *word),
+                 "give one");
+          return;
+        }
+        ++word;
+        given->value = *word;
       }
-      warn_of_traps(directive.value.value_or(""), directive.name);
-      directives_.push_back(std::move(directive));
+      add_directive(*given);
     }
+  }
+
+  void add_directive(const OptionWord& given) {
+    const bool is_old_name = given.option.name == "tasks-per-node";
+    const std::string name = is_old_name ? "ntasks-per-node" : given.option.name;
+    warn_of_traps(given.value.value_or(""), name);
+    directives_.push_back({name, given.value, span_});
   }
 
   void warn_of_traps(const std::string& value, const std::string& name) {
@@ -205,19 +230,7 @@ class DirectiveReader {
         {"-o", "output"},           {"-e", "error"},      {"nodes", "nodes"},
         {"ppn", "ntasks-per-node"}, {"walltime", "time"}, {"mem", "mem"},
         {"gpus", "gpus-per-node"}};
-    std::vector<std::pair<std::string, std::string>> settings;
-    for (std::size_t i = 0; i < words.size(); i += 2) {
-      const std::string value = i + 1 < words.size() ? words[i + 1] : "";
-      if (words[i] != "-l") {
-        settings.emplace_back(words[i], value);
-        continue;
-      }
-      for (const std::string& item :
-           split(replace_all(replace_all(value, ":ppn", ",ppn"), ":gpus", ",gpus"), ',')) {
-        settings.emplace_back(item.substr(0, item.find('=')), item.substr(item.find('=') + 1));
-      }
-    }
-    for (const auto& [name, value] : settings) {
+    for (const auto& [name, value] : pbs_settings_in(words)) {
       if (equivalents.contains(name)) {
         from_pbs_.push_back({equivalents.at(name), value, span_});
       } else {
@@ -229,7 +242,7 @@ class DirectiveReader {
   }
 
   Diagnostics& diagnostics_;
-  Span span_;
+  Span span_;  ///< the line that is being read
   Directives directives_;
   Directives from_pbs_;
 };
@@ -269,8 +282,11 @@ std::string quote_for_directive(std::string_view text) {
   }
   std::string quoted = "\"";
   for (const char letter : text) {
-    quoted += letter == '"' || letter == '\\' ? "\\" : "";
-    quoted += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    if (letter == '"' || letter == '\\') {
+      quoted += '\\';
+    }
+    const bool is_control = static_cast<unsigned char>(letter) < ' ';
+    quoted += is_control ? ' ' : letter;
   }
   return quoted + '"';
 }

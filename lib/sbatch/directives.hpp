@@ -6,6 +6,8 @@
 
 #include "document/diagnostic.hpp"
 
+// Reads the `#SBATCH` lines of a batch script.
+
 namespace ml_task::sbatch {
 
 /// One option of an `#SBATCH` line. `hetjob` is an option too, and starts the next component.
@@ -14,7 +16,7 @@ struct Directive {
   std::optional<std::string> value;
   Span span;
 
-  /// As an `#SBATCH` line that Slurm reads the same way, with its line feed.
+  /// Returns an `#SBATCH` line that Slurm reads the same way, with its line feed.
   [[nodiscard]] std::string line() const;
 };
 
@@ -24,13 +26,13 @@ using Directives = std::vector<Directive>;
 /// an error, and what it would silently take for something else is a warning.
 Directives read_directives(const SourcePtr& script, Diagnostics& diagnostics);
 
-/// One value of an `#SBATCH` line. Control characters become spaces.
+/// Quotes one value for an `#SBATCH` line. Control characters become spaces.
 std::string quote_for_directive(std::string_view text);
 
-/// The one that counts; null if there is none.
+/// Returns the last directive of that name, which is the one that Slurm obeys, or null.
 const Directive* last_named(const Directives& directives, std::string_view name);
 
-/// Where the comments at the top end, and with them the directives.
+/// Returns the offset of the first command. Slurm reads no directive after it.
 std::size_t end_of_directives(std::string_view script);
 
 }  // namespace ml_task::sbatch

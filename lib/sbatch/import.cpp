@@ -31,7 +31,7 @@ std::string value_of(const Directives& directives, std::string_view name) {
   return directive == nullptr ? "" : directive->value.value_or("");
 }
 
-/// What both kinds of task share.
+/// Returns what a portable task and a native one have in common.
 Task bare_task(const SourcePtr& script, const Directives& directives,
                const std::vector<Request>& requests, Diagnostics& diagnostics) {
   const std::string partitions = value_of(directives, "partition");
@@ -39,7 +39,9 @@ Task bare_task(const SourcePtr& script, const Directives& directives,
             .description = value_of(directives, "comment"),
             .queue_name = partitions.substr(0, partitions.find(',')),
             .deadline = read_deadline(directives, diagnostics)};
-  task.name = task.name.empty() ? Path(script->name).stem().string() : task.name;
+  if (task.name.empty()) {
+    task.name = Path(script->name).stem().string();
+  }
   while (const std::optional<std::string> odd = odd_name_character(task.name)) {
     task.name = replace_all(task.name, *odd, "_");
   }
@@ -70,23 +72,46 @@ std::string slurm_variables(const Request& request) {
       request.tasks, request.tasks_per_node(), request.cpus_per_task);
 }
 
-std::string entrypoint_for(const std::string& script, const Request& request, bool is_on_many_nodes,
+void warn_of_several_nodes(bool uses_srun, Diagnostics& diagnostics) {
+  if (uses_srun) {
+    warn("several-nodes", {},
+         "every node runs the script, and `srun` starts that node's tasks; commands outside `srun` "
+         "run once on each node",
+         "guard any that must run once with `[ $SLURM_NODEID = 0 ]`", diagnostics);
+  } else {
+    warn("several-nodes", {}, "the script has no `srun`, so only the first node runs it",
+         "for `mpirun`, set `Framework: MPI`", diagnostics);
+  }
+}
+
+/// Returns shell text that saves the script in `$ml_task_bin` and runs it from there, so that its
+/// `#!` line is obeyed.
+std::string run_as_file(const std::string& first_line, const std::string& body) {
+  std::string end = "END_OF_SCRIPT";
+  while (contains(body, end)) {
+    end += '_';
+  }
+  return fmt::format(
+      "cat >\"$ml_task_bin/script\" <<'{0}'\n{1}\n{2}\n{0}\n"
+      "chmod +x \"$ml_task_bin/script\" && \"$ml_task_bin/script\"\n",
+      end, first_line, trim(body));
+}
+
+std::string entrypoint_for(const std::string& script, const std::vector<Request>& requests,
                            Diagnostics& diagnostics) {
   const std::string first_line = script.substr(0, script.find('\n'));
   const std::string body = script.substr(end_of_directives(script));
   const bool uses_srun = contains(body, "srun");
   const bool needs_stand_ins = uses_srun || contains(body, "scontrol");
   const bool is_plain_shell = first_line.ends_with("bash") || first_line.ends_with("/sh");
-  std::string command = slurm_variables(request);
-  if (is_on_many_nodes) {
-    warn("several-nodes", {},
-         uses_srun ? "every node runs the script, and `srun` starts that node's tasks; commands "
-                     "outside `srun` run once on each node"
-                   : "the script has no `srun`, so only the first node runs it",
-         uses_srun ? "guard any that must run once with `[ $SLURM_NODEID = 0 ]`"
-                   : "for `mpirun`, set `Framework: MPI`",
-         diagnostics);
-    command += uses_srun ? "" : "[ \"$MLP_ROLE$MLP_ROLE_INDEX\" = WORKER0 ] || exit 0\n";
+  const bool is_on_several_nodes = requests.size() > 1 || requests.front().nodes > 1;
+  if (is_on_several_nodes) {
+    warn_of_several_nodes(uses_srun, diagnostics);
+  }
+
+  std::string command = slurm_variables(requests.front());
+  if (is_on_several_nodes && !uses_srun) {
+    command += "[ \"$MLP_ROLE$MLP_ROLE_INDEX\" = WORKER0 ] || exit 0\n";
   }
   if (needs_stand_ins || !is_plain_shell) {
     command += "ml_task_bin=$(mktemp -d)\n";
@@ -97,14 +122,7 @@ std::string entrypoint_for(const std::string& script, const Request& request, bo
   if (is_plain_shell) {
     return command + '\n' + body;
   }
-  std::string end = "END_OF_SCRIPT";
-  while (contains(body, end)) {
-    end += '_';
-  }
-  return fmt::format(
-      "{0}cat >\"$ml_task_bin/script\" <<'{1}'\n{2}\n{3}\n{1}\nchmod +x \"$ml_task_bin/script\" && "
-      "\"$ml_task_bin/script\"\n",
-      command, end, first_line, trim(body));
+  return command + run_as_file(first_line, body);
 }
 
 void read_exports(const Directive& directive, Task& task, Diagnostics& diagnostics) {
@@ -130,6 +148,63 @@ std::string advice_on(const Directive& directive) {
   return "for Slurm, put it in the profile: `Account`, `Qos` or `SbatchOptions`";
 }
 
+/// Returns whether portable_task() has dealt with the directive before it calls import_directive().
+bool is_already_imported(const Directive& directive) {
+  const Strings names{"job-name", "comment", "container-image", "chdir", "no-requeue", "parsable"};
+  return is_about_resources(directive) || std::ranges::count(names, directive.name) > 0;
+}
+
+/// Adds the directive's setting to the task, or warns that it is left out.
+void import_directive(const Directive& directive, Task& task, Diagnostics& diagnostics) {
+  if (directive.name == "export") {
+    read_exports(directive, task, diagnostics);
+  } else if (directive.name == "requeue") {
+    task.retry = {.enabled = true,
+                  .max_retries = 3,
+                  .interval = Seconds(120),
+                  .policies = {"InstanceReclaimed", "MachineFailure"}};
+  } else if (directive.name == "partition") {
+    const std::string& queue = task.queue_name.empty() ? task.queue_id : task.queue_name;
+    if (directive.value != queue) {
+      warn("not-imported", directive.span,
+           fmt::format("a task has one queue, which is `{}`", queue), "", diagnostics);
+    }
+  } else if (!is_already_imported(directive)) {
+    warn("not-imported", directive.span,
+         fmt::format("a task has no place for `--{}`, so it is left out", directive.name),
+         advice_on(directive), diagnostics);
+  }
+}
+
+/// Moves a `#!` line from among the first comments to the top. If there is none, it adds bash's.
+std::string with_interpreter_first(const std::string& text) {
+  const std::size_t before = text.find("\n#!");
+  if (before < end_of_directives(text)) {
+    const std::size_t after = text.find('\n', before + 1);
+    if (after != std::string::npos) {
+      const std::string line = text.substr(before + 1, after - before);
+      return line + text.substr(0, before) + text.substr(after);
+    }
+  }
+  return "#!/bin/bash\n" + text;
+}
+
+/// Returns whether the variable describes this machine or a tool on it, and so would be wrong on
+/// another.
+bool is_about_this_machine(const std::string& name) {
+  static const std::set<std::string> names{
+      "HOME",    "USER",  "LOGNAME",   "PWD",         "OLDPWD",
+      "SHELL",   "SHLVL", "HOSTNAME",  "TMPDIR",      "TERM",
+      "DISPLAY", "_",     "CUDA_HOME", "VIRTUAL_ENV", "CUDA_VISIBLE_DEVICES",
+      "SCRATCH"};
+  const bool is_search_path =
+      name.ends_with("LIBRARY_PATH") || (name.ends_with("PATH") && !contains(name, "_"));
+  const bool belongs_to_tool =
+      std::ranges::any_of(std::to_array({"SLURM", "MLP_", "ML_TASK_", "CONDA_", "XDG_", "SSH_"}),
+                          [&](const char* prefix) { return name.starts_with(prefix); });
+  return names.contains(name) || is_search_path || belongs_to_tool;
+}
+
 }  // namespace
 
 SourcePtr mend_script(const SourcePtr& source, Diagnostics& diagnostics) {
@@ -143,15 +218,10 @@ SourcePtr mend_script(const SourcePtr& source, Diagnostics& diagnostics) {
          "save the script with LF line ends", diagnostics);
   }
   if (!text.starts_with("#!")) {
-    const std::size_t found = text.find("\n#!");
-    const std::size_t end =
-        found < end_of_directives(text) ? text.find('\n', found + 1) : std::string::npos;
     warn("no-interpreter", {source},
          "Slurm refuses a script whose first line is not `#!`, so that line is put first",
          "start the script with `#!/bin/bash`", diagnostics);
-    text = end == std::string::npos
-               ? "#!/bin/bash\n" + text
-               : text.substr(found + 1, end - found) + text.substr(0, found) + text.substr(end);
+    text = with_interpreter_first(text);
   }
   return make_source(source->name, std::move(text));
 }
@@ -162,8 +232,7 @@ Task portable_task(const SourcePtr& script, const Directives& directives,
   Task task = bare_task(script, directives, requests, diagnostics);
   const std::string image = value_of(directives, "container-image");
   task.image_url = replace_all(image, "#", "/");
-  task.entrypoint = entrypoint_for(script->text, requests.front(),
-                                   requests.size() > 1 || requests.front().nodes > 1, diagnostics);
+  task.entrypoint = entrypoint_for(script->text, requests, diagnostics);
   if (const std::string folder = value_of(directives, "chdir"); !folder.empty()) {
     task.entrypoint.insert(0, fmt::format("cd {} || exit\n", shell_quote(folder)));
   }
@@ -172,27 +241,8 @@ Task portable_task(const SourcePtr& script, const Directives& directives,
          "the script gives no amount of memory, so the task gets 1 GiB for each core",
          "add `#SBATCH --mem`", diagnostics);
   }
-  const Strings carried{"job-name", "comment",    "container-image",
-                        "chdir",    "no-requeue", "parsable"};
   for (const Directive& directive : directives) {
-    if (directive.name == "export") {
-      read_exports(directive, task, diagnostics);
-    } else if (directive.name == "requeue") {
-      task.retry = {.enabled = true,
-                    .max_retries = 3,
-                    .interval = Seconds(120),
-                    .policies = {"InstanceReclaimed", "MachineFailure"}};
-    } else if (directive.name == "partition") {
-      if (directive.value != task.queue_name + task.queue_id) {
-        warn("not-imported", directive.span,
-             fmt::format("a task has one queue, which is `{}`", task.queue_name + task.queue_id),
-             "", diagnostics);
-      }
-    } else if (!is_about_resources(directive) && std::ranges::count(carried, directive.name) == 0) {
-      warn("not-imported", directive.span,
-           fmt::format("a task has no place for `--{}`, so it is left out", directive.name),
-           advice_on(directive), diagnostics);
-    }
+    import_directive(directive, task, diagnostics);
   }
   return task;
 }
@@ -201,7 +251,9 @@ Task native_task(const SourcePtr& script, const Directives& directives, Diagnost
   std::vector<Request> requests = read_requests(directives, diagnostics);
   const bool has_choices = requests.size() > 1 || contains(value_of(directives, "partition"), ",");
   requests.resize(1);
-  if (Request& request = requests.front(); has_choices || !request.has_node_count) {
+  Request& request = requests.front();
+  if (has_choices || !request.has_node_count) {
+    // Slurm decides how to place it, so all that is certain is one small node.
     request.nodes = 1;
     request.node = {.cpu = 1, .memory_gib = 1};
   }
@@ -213,20 +265,9 @@ Task native_task(const SourcePtr& script, const Directives& directives, Diagnost
 }
 
 std::vector<EnvVar> variables_read_by(std::string_view script, const Variables& environment) {
-  const std::set<std::string> about_the_machine{
-      "HOME",    "USER",  "LOGNAME",   "PWD",         "OLDPWD",
-      "SHELL",   "SHLVL", "HOSTNAME",  "TMPDIR",      "TERM",
-      "DISPLAY", "_",     "CUDA_HOME", "VIRTUAL_ENV", "CUDA_VISIBLE_DEVICES",
-      "SCRATCH"};
   std::vector<EnvVar> variables;
   for (const auto& [name, value] : environment) {
-    const bool is_search_path =
-        name.ends_with("LIBRARY_PATH") || (name.ends_with("PATH") && !contains(name, "_"));
-    const bool is_tools =
-        std::ranges::any_of(std::to_array({"SLURM", "MLP_", "ML_TASK_", "CONDA_", "XDG_", "SSH_"}),
-                            [&](const char* start) { return name.starts_with(start); });
-    if (!is_search_path && !is_tools && !about_the_machine.contains(name) && is_identifier(name) &&
-        mentions_variable(script, name)) {
+    if (is_identifier(name) && !is_about_this_machine(name) && mentions_variable(script, name)) {
       variables.push_back({name, value, looks_secret({name, value})});
     }
   }

@@ -10,19 +10,20 @@
 
 namespace ml_task::sbatch {
 
-/// The script as Slurm would take it: a `#!` line first, and Unix line ends. What had to be mended
-/// draws a warning.
+/// Returns the script as Slurm would accept it, with a `#!` line first and Unix line ends. It warns
+/// of each change that it makes.
 SourcePtr mend_script(const SourcePtr& source, Diagnostics& diagnostics);
 
-/// A task that runs the script on any back end, with stand-ins for `srun` and Slurm's variables.
-/// A directive that it cannot carry draws a warning. It has no image unless the script names one.
+/// Returns a task that runs the script on any back end, with stand-ins for `srun` and Slurm's
+/// variables. It warns of each directive that is left out. The task has no image unless the script
+/// names one.
 Task portable_task(const SourcePtr& script, const Directives& directives, Diagnostics& diagnostics);
 
-/// A task whose command is the script, for Slurm itself: see is_batch_script(). Its roles are only
-/// what the directives are sure to need.
+/// Returns a task for Slurm itself, whose command is the whole script: see is_batch_script(). Its
+/// role asks only for what the directives are sure to need.
 Task native_task(const SourcePtr& script, const Directives& directives, Diagnostics& diagnostics);
 
-/// Those of the caller's variables that the script reads, and that are not about this machine.
+/// Returns the caller's variables that the script reads, except those that describe this machine.
 std::vector<EnvVar> variables_read_by(std::string_view script, const Variables& environment);
 
 }  // namespace ml_task::sbatch

@@ -9,20 +9,51 @@ namespace {
 
 constexpr double binary_step = 1024;
 
+/// Reads `[DAYS-]A[:B[:C]]`. A is hours if there are days or three fields, and otherwise minutes.
 std::optional<double> seconds_in(std::string_view text) {
-  constexpr double longest = 1e11;
+  constexpr double max_seconds = 1e11;
+  constexpr double seconds_per_day = 86'400;
+  double total = 0;
   const std::size_t dash = text.find('-');
   const bool has_days = dash != std::string::npos;
-  const Strings fields = split(text.substr(has_days ? dash + 1 : 0), ':');
-  std::optional<double> total = has_days ? parse_number(text.substr(0, dash)) : 0;
-  total = total ? std::optional(*total * 86'400) : total;
+  if (has_days) {
+    const std::optional<double> days = parse_number(text.substr(0, dash));
+    if (!days) {
+      return std::nullopt;
+    }
+    total = *days * seconds_per_day;
+    text.remove_prefix(dash + 1);
+  }
+  const Strings fields = split(text, ':');
+  if (fields.size() > 3) {
+    return std::nullopt;
+  }
   double unit = has_days || fields.size() == 3 ? 3600 : 60;
   for (const std::string& field : fields) {
     const std::optional<double> amount = parse_number(field);
-    total = total && amount >= 0 ? std::optional(*total + *amount * unit) : std::nullopt;
+    if (!amount || *amount < 0) {
+      return std::nullopt;
+    }
+    total += *amount * unit;
     unit /= 60;
   }
-  return fields.size() <= 3 && total < longest ? total : std::nullopt;
+  return total < max_seconds ? std::optional(total) : std::nullopt;
+}
+
+/// Removes each `(...)`, in which Slurm says which sockets or devices a resource has.
+std::string without_parentheses(std::string_view text) {
+  std::string plain;
+  int depth = 0;
+  for (const char letter : text) {
+    if (letter == '(') {
+      ++depth;
+    } else if (depth == 0) {
+      plain += letter;
+    } else if (letter == ')') {
+      --depth;
+    }
+  }
+  return plain;
 }
 
 }  // namespace
@@ -32,11 +63,14 @@ std::optional<Seconds> parse_time_limit(std::string_view text) {
       equal_ignoring_case(text, "unlimited")) {
     return Seconds();
   }
-  const std::optional<double> seconds =
-      text.find_first_not_of("0123456789:-") == std::string::npos ? seconds_in(text) : std::nullopt;
-  return seconds ? std::optional<Seconds>(
-                       std::chrono::ceil<std::chrono::minutes>(Seconds(std::llround(*seconds))))
-                 : std::nullopt;
+  if (text.find_first_not_of("0123456789:-") != std::string::npos) {
+    return std::nullopt;
+  }
+  const std::optional<double> seconds = seconds_in(text);
+  if (!seconds) {
+    return std::nullopt;
+  }
+  return std::chrono::ceil<std::chrono::minutes>(Seconds(std::llround(*seconds)));
 }
 
 std::string format_time_limit(Seconds limit) {
@@ -55,7 +89,9 @@ std::optional<double> parse_memory(std::string_view text) {
   const std::optional<double> amount = parse_number(text.substr(0, digits));
   const std::string unit = digits == text.size() ? "M" : to_upper(text.substr(digits));
   const std::size_t power = std::string_view("KMGT").find(unit.front());
-  if (!amount || power == std::string::npos || (unit.size() > 1 && unit.substr(1) != "B")) {
+  const std::string suffix = unit.substr(1);
+  const bool is_unit = power != std::string::npos && (suffix.empty() || suffix == "B");
+  if (!amount || !is_unit) {
     return std::nullopt;
   }
   return *amount * std::pow(binary_step, static_cast<double>(power) - 2);
@@ -68,22 +104,19 @@ std::string format_memory(double gibibytes) {
 }
 
 std::map<std::string, std::int64_t> parse_gres(std::string_view text) {
-  std::string plain;
-  int depth = 0;
-  for (const char letter : text) {
-    depth += letter == '(' ? 1 : 0;
-    plain.append(depth == 0 ? 1 : 0, letter);
-    depth -= letter == ')' && depth > 0 ? 1 : 0;
-  }
+  constexpr std::int64_t max_count = 1'000'000;
   std::map<std::string, std::int64_t> counts;
-  for (const std::string& item : split(plain, ',')) {
+  for (const std::string& item : split(without_parentheses(text), ',')) {
     Strings parts = split(trim(item), ':');
-    const std::optional<std::int64_t> count =
-        parts.size() > 1 ? parse_integer(parts.back()) : std::nullopt;
-    parts.resize(parts.size() - (count ? 1 : 0));
+    std::int64_t count = 1;
+    const std::optional<std::int64_t> last_number = parse_integer(parts.back());
+    if (parts.size() > 1 && last_number) {
+      count = *last_number;
+      parts.pop_back();
+    }
     std::erase(parts, "");
-    if (!parts.empty() && count.value_or(1) > 0 && parts.front() != "N/A") {
-      counts[join(parts, ":")] += std::min<std::int64_t>(count.value_or(1), 1'000'000);
+    if (!parts.empty() && count > 0 && parts.front() != "N/A") {
+      counts[join(parts, ":")] += std::min(count, max_count);
     }
   }
   return counts;

@@ -1,0 +1,57 @@
+#include "sbatch/known_options.hpp"
+
+#include "util/text.hpp"
+
+namespace ml_task::sbatch {
+namespace {
+
+/// Each entry is a name, then `/` and a letter if the option has one, then `=` if it needs a value.
+constexpr std::string_view option_table =
+    "account/A= acctg-freq= array/a= batch= bb= bbf= begin/b= chdir/D= cluster-constraint= "
+    "clusters/M= comment= constraint/C= container= container-id= contiguous core-spec/S= "
+    "cores-per-socket= cpu-freq= cpus-per-gpu= cpus-per-task/c= deadline= delay-boot= "
+    "dependency/d= distribution/m= error/e= exclude/x= exclusive export= export-file= extra= "
+    "extra-node-info/B= get-user-env gid= gpu-bind= gpu-freq= gpus/G= gpus-per-node= "
+    "gpus-per-socket= gpus-per-task= gres= gres-flags= hint= hold/H ignore-pbs input/i= "
+    "job-name/J= kill-on-invalid-dep= licenses/L= mail-type= mail-user= mcs-label= mem= mem-bind= "
+    "mem-per-cpu= mem-per-gpu= mincpus= network= nice no-kill/k no-requeue nodefile/F= "
+    "nodelist/w= nodes/N= ntasks/n= ntasks-per-core= ntasks-per-gpu= ntasks-per-node= "
+    "ntasks-per-socket= open-mode= output/o= overcommit/O oversubscribe/s parsable partition/p= "
+    "prefer= priority= profile= propagate qos/q= quiet/Q reboot requeue reservation= segment= "
+    "signal= sockets-per-node= spread-job switches= tasks-per-node= test-only thread-spec= "
+    "threads-per-core= time/t= time-min= tmp= tres-bind= tres-per-task= uid= use-min-nodes "
+    "verbose/v wait/W wait-all-nodes= wckey= wrap= container-image= container-mounts= "
+    "container-workdir= container-name= container-env= container-writable";
+
+std::vector<KnownOption> read_option_table() {
+  std::vector<KnownOption> options;
+  for (const std::string& entry : split(option_table, ' ')) {
+    const std::size_t slash = entry.find('/');
+    options.push_back({.name = entry.substr(0, entry.find_first_of("/=")),
+                       .letter = slash == std::string::npos ? '\0' : entry[slash + 1],
+                       .needs_value = entry.ends_with('=')});
+  }
+  return options;
+}
+
+}  // namespace
+
+const std::vector<KnownOption>& known_options() {
+  static const std::vector<KnownOption> options = read_option_table();
+  return options;
+}
+
+std::vector<KnownOption> options_matching(std::string_view name) {
+  std::vector<KnownOption> matches;
+  for (const KnownOption& option : known_options()) {
+    if (option.name == name) {
+      return {option};
+    }
+    if (option.name.starts_with(name)) {
+      matches.push_back(option);
+    }
+  }
+  return matches;
+}
+
+}  // namespace ml_task::sbatch
