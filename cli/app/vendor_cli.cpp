@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "config/vendor_program.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
 
@@ -15,24 +16,6 @@ namespace {
 
 /// Keeps two copies of ml_task from passing a command back and forth.
 constexpr const char* passed_variable = "ML_TASK_PASSED_ON";
-
-std::optional<Path> find_vendor_cli(const Variables& environment) {
-  if (const std::optional<std::string> named = find_variable(environment, "ML_TASK_VENDOR_CLI")) {
-    return *named;
-  }
-  Strings folders = split(find_variable(environment, "PATH").value_or(""), ':');
-  folders.push_back(find_variable(environment, "HOME").value_or("") + "/.volc/bin");
-  for (const char* const name : {"volc.vendor", "volc"}) {
-    for (const std::string& folder : folders) {
-      std::error_code ignored;
-      std::optional<Path> program = find_program(name, {{"PATH", folder}});
-      if (program && !std::filesystem::equivalent(*program, own_executable, ignored)) {
-        return program;
-      }
-    }
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -47,10 +30,9 @@ void pass_to_vendor(const Strings& words, const std::string& command,
                 "this `volc` is ml_task, and the vendor's `upgrade` would replace it",
                 "to upgrade ml_task, replace its binary");
   }
-  const std::optional<Path> program = find_variable(environment, passed_variable) == command
-                                          ? std::nullopt
-                                          : find_vendor_cli(environment);
-  if (!program) {
+  const bool was_passed_to_us = find_variable(environment, passed_variable) == command;
+  const std::optional<Path> program = find_vendor_cli(environment);
+  if (was_passed_to_us || !program) {
     throw Error(
         ErrorKind::Invalid,
         fmt::format("this `volc` is ml_task, which has no `{}`, and the vendor's CLI was not found",

@@ -3,13 +3,15 @@
 #include "util/environment.hpp"
 #include "util/text.hpp"
 
+// Standing in for the vendor's `volc` command.
+
 namespace ml_task::cli {
 
-/// Whether the program was started through a link named `volc`.
+/// Returns whether the program was started through a link named `volc`.
 bool is_called_volc();
 
-/// Becomes the vendor's own CLI, run with `words`, for a command that we lack. Throws Error if it
-/// is not installed.
+/// Replaces this process with the vendor's own CLI, run with `words`. It is for a command that we
+/// lack. Throws Error if that CLI is not installed.
 [[noreturn]] void pass_to_vendor(const Strings& words, const std::string& command,
                                  const Variables& environment);
 

@@ -19,20 +19,25 @@ std::string time_text(const std::optional<Time>& time) {
   return time ? format_local(*time, "%Y-%m-%d %H:%M:%S") : "-";
 }
 
+std::string short_time_text(const std::optional<Time>& time) {
+  return time ? format_local(*time, "%m-%d %H:%M") : "-";
+}
+
 std::string run_time_text(const Progress& progress) {
-  return progress.launched
-             ? format_duration(std::max(
-                   progress.finished.value_or(server_now()) - *progress.launched, Duration()))
-             : "-";
+  if (!progress.launched) {
+    return "-";
+  }
+  const Time end = progress.finished.value_or(server_now());
+  return format_duration(std::max(end - *progress.launched, Duration()));
 }
 
 std::string role_text(const Role& role) {
   const ResourceSpec* const spec = role.spec();
-  return fmt::format(
-      "{} × {}", role.replicas,
-      spec == nullptr ? role.flavor()->id
-                      : fmt::format("{} ({})", spec->family.empty() ? "CPU server" : spec->family,
-                                    describe(*spec)));
+  if (spec == nullptr) {
+    return fmt::format("{} × {}", role.replicas, role.flavor()->id);
+  }
+  const std::string family = spec->family.empty() ? "CPU server" : spec->family;
+  return fmt::format("{} × {} ({})", role.replicas, family, describe(*spec));
 }
 
 Table job_table(const std::vector<Job>& jobs) {
@@ -42,7 +47,7 @@ Table job_table(const std::vector<Job>& jobs) {
                    {job.name},
                    status_cell(job.progress),
                    {short_roles_text(job.roles)},
-                   {job.created ? format_local(*job.created, "%m-%d %H:%M") : "-"},
+                   {short_time_text(job.created)},
                    {run_time_text(job.progress)}});
   }
   return table;

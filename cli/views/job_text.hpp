@@ -10,13 +10,15 @@
 namespace ml_task::cli {
 
 Cell status_cell(const Progress& progress);
-/// In this machine's time zone; `-` for none.
+/// Both use this machine's time zone, and return `-` for no time. The short one omits the year and
+/// the seconds.
 std::string time_text(const std::optional<Time>& time);
-/// From its launch to its end, or to now; `-` before its launch.
+std::string short_time_text(const std::optional<Time>& time);
+/// Returns the time from the launch to the end, or to now. Returns `-` before the launch.
 std::string run_time_text(const Progress& progress);
-/// "2 × ml.pni2 (1 GPU, 13 cores, 234 GiB)"
+/// Returns text such as "2 × ml.pni2 (1 GPU, 13 cores, 234 GiB)".
 std::string role_text(const Role& role);
-/// "2×1 GPU + 4 CPU"
+/// Returns text such as "2×1 GPU + 4 CPU".
 std::string short_roles_text(const std::vector<Role>& roles);
 Table job_table(const std::vector<Job>& jobs);
 

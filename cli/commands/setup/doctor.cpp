@@ -1,6 +1,6 @@
-#include <fmt/core.h>
+#include "flows/doctor.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
 #include "cli/app/commands.hpp"
 #include "util/json.hpp"
@@ -9,42 +9,50 @@
 namespace ml_task::cli {
 namespace {
 
-using enum Checkup::Result;
+struct ResultText {
+  const char* word;
+  Style style;
+};
 
-constexpr auto result_names = std::to_array<Named<Checkup::Result>>(
-    {{Good, "ok"}, {Warning, "warning"}, {Bad, "failed"}, {Skipped, "skipped"}});
+/// These are in the order of Checkup::Result.
+constexpr auto result_texts = std::to_array<ResultText>({{"ok", Style::Green},
+                                                         {"warning", Style::Yellow},
+                                                         {"failed", Style::Red},
+                                                         {"skipped", Style::Dim}});
 
-std::string describe(const Checkup& checkup, Palette palette) {
-  constexpr auto styles = std::to_array({Style::Green, Style::Yellow, Style::Red, Style::Dim});
-  const std::string indent(22, ' ');
-  return fmt::format("{} {:<12} {}\n{}",
-                     palette.paint(styles.at(static_cast<std::size_t>(checkup.result)),
-                                   fmt::format("{:<8}", name_of(result_names, checkup.result))),
-                     checkup.name, replace_all(printable(checkup.detail), "\n", '\n' + indent),
-                     checkup.fix.empty()
-                         ? ""
-                         : fmt::format("{}{} {}\n", indent, palette.paint(Style::Cyan, "fix:"),
-                                       replace_all(printable(checkup.fix), "\n", '\n' + indent)));
+ResultText result_text(const Checkup& checkup) {
+  return result_texts.at(static_cast<std::size_t>(checkup.result));
+}
+
+std::string checkup_text(const Checkup& checkup, Palette palette) {
+  const std::string next_line = '\n' + std::string(22, ' ');
+  const auto [word, style] = result_text(checkup);
+  std::string text = fmt::format("{} {:<12} {}", palette.paint(style, fmt::format("{:<8}", word)),
+                                 checkup.name, printable(checkup.detail));
+  if (!checkup.fix.empty()) {
+    text += fmt::format("\n{} {}", palette.paint(Style::Cyan, "fix:"), printable(checkup.fix));
+  }
+  return replace_all(text, "\n", next_line) + '\n';
 }
 
 ExitStatus run_doctor(const Arguments& /*arguments*/, Context& context) {
-  const std::vector<Checkup> checkups =
-      context.backend({.disable_retries = true}).account().examine(context.profile().default_queue);
+  Account& account = context.backend({.disable_retries = true}).account();
+  const SetupReport report = examine_setup(account, context.profile().default_queue);
   Json rows = Json::array();
   std::string text;
-  for (const Checkup& checkup : checkups) {
+  for (const Checkup& checkup : report.checkups) {
     rows.push_back({{"Check", checkup.name},
-                    {"Result", name_of(result_names, checkup.result)},
+                    {"Result", result_text(checkup).word},
                     {"Detail", checkup.detail},
                     {"Fix", checkup.fix}});
-    text += describe(checkup, context.terminal().output_palette());
+    text += checkup_text(checkup, context.terminal().output_palette());
   }
-  context.wants_json() ? print_json(rows) : Terminal::print(text);
-  const auto first_failure = std::ranges::find(checkups, Bad, &Checkup::result);
-  if (first_failure == checkups.end()) {
-    return ExitStatus::Done;
+  if (context.wants_json()) {
+    print_json(rows);
+  } else {
+    Terminal::print(text);
   }
-  return first_failure->name == "endpoint" ? ExitStatus::Unavailable : ExitStatus::Configuration;
+  return report.failure ? exit_status_of(*report.failure) : ExitStatus::Done;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "cli/views/table.hpp"
 #include "config/locations.hpp"
 #include "data/files.hpp"
+#include "server/env_file.hpp"
 #include "server/runner/supervisor.hpp"
 #include "server/server.hpp"
 #include "shell/quoting.hpp"
@@ -16,19 +17,18 @@ Option state_option(const char* help) {
   return {{"state"}, "DIR", help};
 }
 
-server::StateDirectory default_state(const Variables& environment) {
-  return server::StateDirectory::of_this_host(state_directory(environment) / "mock");
-}
-
-std::vector<server::StateDirectory> directories_meant(const Arguments& arguments,
-                                                      const Context& context) {
+/// Returns the state directory that the options choose. If they choose none, it returns the default
+/// one of `mock serve`, and then the local profile's.
+std::vector<server::StateDirectory> chosen_states(const Arguments& arguments,
+                                                  const Context& context) {
   if (const std::optional<std::string> state = arguments.text("state")) {
     return {server::StateDirectory(*state)};
   }
   if (arguments.text("profile") == local_profile) {
     return {local_state(context.environment())};
   }
-  return {default_state(context.environment()), local_state(context.environment())};
+  const Path default_state = state_directory(context.environment()) / "mock";
+  return {server::StateDirectory::of_this_host(default_state), local_state(context.environment())};
 }
 
 Json server_json(const server::ServerInfo& server, const server::StateDirectory& directory) {
@@ -39,50 +39,47 @@ Json server_json(const server::ServerInfo& server, const server::StateDirectory&
           {"Version", server.version}};
 }
 
-void write_env_file(const Path& path, const Variables& variables) {
-  std::string lines;
-  for (const auto& [name, value] : variables) {
-    lines += fmt::format("export {}={}\n", name, shell_quote(value));
+void announce_server(const server::ServerInfo& server, const server::StateDirectory& directory,
+                     const Path& env_file, const Context& context) {
+  if (context.wants_json()) {
+    print_json(server_json(server, directory));
   }
-  replace_file(path, lines);
+  context.terminal().progress(
+      fmt::format("Serving at {}. Tasks are {}. Ctrl-C stops the server.\n"
+                  "To use it from another shell: source {}",
+                  server.endpoint(), server.executes ? "run on this machine" : "simulated",
+                  shell_quote(env_file.native())));
 }
 
-ExitStatus serve(const Arguments& arguments, Context& context) {
+ExitStatus run_mock_serve(const Arguments& arguments, Context& context) {
   if (arguments.flag("print-scenario")) {
     Terminal::print(data::server::default_scenario);
     return ExitStatus::Done;
   }
   const std::optional<int> port = arguments.port("port");
-  const server::StateDirectory directory = directories_meant(arguments, context).front();
+  const server::StateDirectory directory = chosen_states(arguments, context).front();
   const Path env_file = arguments.text("env-file").value_or(directory.path() / "env");
-  const Terminal& terminal = context.terminal();
   const server::Scenario scenario = server::load_scenario(arguments.text("scenario"));
+  const auto on_ready = [&](const server::ServerInfo& server) {
+    server::write_env_file(env_file, server.variables(scenario.log_lag));
+    announce_server(server, directory, env_file, context);
+  };
+  const auto on_trouble = [&](const std::string& message) { context.terminal().warning(message); };
   server::serve({.directory = directory,
                  .scenario = scenario,
                  .port = port,
                  .execute = arguments.flag("execute"),
                  .trace_file = arguments.text("trace"),
                  .on_demand_idle = arguments.duration("on-demand"),
-                 .on_ready =
-                     [&](const server::ServerInfo& server) {
-                       write_env_file(env_file, server.variables(scenario.log_lag));
-                       if (context.wants_json()) {
-                         print_json(server_json(server, directory));
-                       }
-                       terminal.progress(fmt::format(
-                           "Serving at {}. Tasks are {}. Ctrl-C stops the server.\nTo use it from "
-                           "another shell: source {}",
-                           server.endpoint(), server.executes ? "run on this machine" : "simulated",
-                           shell_quote(env_file.native())));
-                     },
-                 .on_trouble = [&](const std::string& message) { terminal.warning(message); }});
+                 .on_ready = on_ready,
+                 .on_trouble = on_trouble});
   return ExitStatus::Done;
 }
 
-ExitStatus show_status(const Arguments& arguments, Context& context) {
+ExitStatus run_mock_status(const Arguments& arguments, Context& context) {
   Table table({"PID", "ENDPOINT", "TASKS", "STATE"});
   Json servers = Json::array();
-  for (const server::StateDirectory& directory : directories_meant(arguments, context)) {
+  for (const server::StateDirectory& directory : chosen_states(arguments, context)) {
     if (const std::optional<server::ServerInfo> server = directory.running_server()) {
       table.add_row({{std::to_string(server->pid)},
                      {server->endpoint()},
@@ -100,9 +97,9 @@ ExitStatus show_status(const Arguments& arguments, Context& context) {
   return servers.empty() ? ExitStatus::Unavailable : ExitStatus::Done;
 }
 
-ExitStatus stop(const Arguments& arguments, Context& context) {
+ExitStatus run_mock_stop(const Arguments& arguments, Context& context) {
   Json stopped = Json::array();
-  for (const server::StateDirectory& directory : directories_meant(arguments, context)) {
+  for (const server::StateDirectory& directory : chosen_states(arguments, context)) {
     if (directory.stop_server()) {
       stopped.push_back({{"State", directory.path().string()}});
       context.terminal().progress(
@@ -118,7 +115,7 @@ ExitStatus stop(const Arguments& arguments, Context& context) {
   return ExitStatus::Done;
 }
 
-ExitStatus supervise(const Arguments& arguments, Context& /*context*/) {
+ExitStatus run_supervise(const Arguments& arguments, Context& /*context*/) {
   server::supervise(join(arguments.operands(), ""));
   return ExitStatus::Done;
 }
@@ -142,7 +139,7 @@ Command mock_serve_command() {
                   {{"on-demand"}, "IDLE", ""}},
       .examples = {"ml_task mock serve --env-file mock.env &",
                    "ml_task mock serve --scenario flaky.yaml --state /tmp/flaky --port 8765"},
-      .run = serve};
+      .run = run_mock_serve};
 }
 
 Command mock_status_command() {
@@ -151,7 +148,7 @@ Command mock_status_command() {
           .details = "The exit status is 5 if there are none.",
           .options = {state_option("Only the server with this state")},
           .examples = {"ml_task mock status"},
-          .run = show_status};
+          .run = run_mock_status};
 }
 
 Command mock_stop_command() {
@@ -159,12 +156,14 @@ Command mock_stop_command() {
           .summary = "Stop the built-in servers, but not their tasks",
           .options = {state_option("Only the server with this state")},
           .examples = {"ml_task mock stop", "ml_task mock stop --profile local"},
-          .run = stop};
+          .run = run_mock_stop};
 }
 
 Command supervise_command() {
-  return {
-      .name = server::supervise_command, .operands = "DIR", .max_operands = 1, .run = supervise};
+  return {.name = server::supervise_command,
+          .operands = "DIR",
+          .max_operands = 1,
+          .run = run_supervise};
 }
 
 }  // namespace ml_task::cli

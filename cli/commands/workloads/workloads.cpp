@@ -1,3 +1,5 @@
+#include "flows/workloads.hpp"
+
 #include <fmt/core.h>
 
 #include "cli/app/commands.hpp"
@@ -5,7 +7,6 @@
 #include "cli/views/each_task.hpp"
 #include "cli/views/job_text.hpp"
 #include "cli/views/listing.hpp"
-#include "resources/rules.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -24,42 +25,33 @@ const Strings& ids_in(const Arguments& arguments) {
   return arguments.operands();
 }
 
-WorkloadRequest checked_request(const Arguments& arguments, Context& context) {
+ExitStatus run_workload_create(const Arguments& arguments, Context& context) {
   const std::string path = arguments.text("conf").value_or(join(arguments.operands(), ""));
   if (path.empty()) {
     throw arguments.usage_error("it needs a file, as in `-c FILE`");
   }
-  auto [file, extras] = read_workload_file(read_source(path), kind_of(arguments));
+  WorkloadFile file = read_workload_file(read_source(path), kind_of(arguments));
   const SubmitOptions options = read_resource_options(arguments, context.profile());
-  const bool is_valid = !file.diagnostics().has_errors();
-  file.report(options.check ? check_resources(file.task()) : Findings());
-  context.terminal().show(file.diagnostics());
-  if (file.diagnostics().has_errors()) {
-    throw Error(is_valid ? ErrorKind::Refused : ErrorKind::Invalid, "nothing was created");
-  }
-  CheckedTask checked = check_against_queue(file.task(), context.backend(), options);
-  context.terminal().show(file.locate(checked.findings));
-  if (has_errors(checked.findings) || checked.queue.id.empty()) {
-    throw Error(ErrorKind::Refused, "nothing was created",
-                checked.queue.id.empty() ? "set `ResourceQueueName`"
-                                         : "`--no-check` lets the platform decide");
-  }
-  return {kind_of(arguments), std::move(checked.task), extras, std::move(checked.queue)};
-}
+  const auto show = [&](const Diagnostics& found) { context.terminal().show(found); };
+  check_workload_offline(file, options, show);
+  const WorkloadRequest request =
+      prepare_workload(kind_of(arguments), file, options, context.backend(), show);
 
-ExitStatus create(const Arguments& arguments, Context& context) {
-  const WorkloadRequest request = checked_request(arguments, context);
   Workloads& workloads = context.backend().workloads();
   if (arguments.flag("dry-run")) {
     Terminal::print(workloads.preview(request) + '\n');
     return ExitStatus::Done;
   }
   const std::string id = workloads.create(request);
-  context.wants_json() ? print_json({{"Id", id}}) : Terminal::print(printable(id) + '\n');
+  if (context.wants_json()) {
+    print_json({{"Id", id}});
+  } else {
+    Terminal::print(printable(id) + '\n');
+  }
   return ExitStatus::Done;
 }
 
-ExitStatus print(const std::vector<Workload>& all, const Context& context) {
+ExitStatus print_workloads(const std::vector<Workload>& all, const Context& context) {
   Table table({"ID", "NAME", "STATUS", "RESOURCES", "CREATED", "NOTE"}, 1);
   Json rows = Json::array();
   for (const Workload& one : all) {
@@ -68,7 +60,7 @@ ExitStatus print(const std::vector<Workload>& all, const Context& context) {
                    {one.name},
                    {one.status},
                    {resources},
-                   {one.created ? format_local(*one.created, "%m-%d %H:%M") : "-"},
+                   {short_time_text(one.created)},
                    {one.message.empty() ? join(one.addresses, ", ") : one.message}});
     rows.push_back({{"Id", one.id},
                     {"Name", one.name},
@@ -81,15 +73,15 @@ ExitStatus print(const std::vector<Workload>& all, const Context& context) {
   return ExitStatus::Done;
 }
 
-ExitStatus list_workloads(const Arguments& arguments, Context& context) {
-  return print(context.backend().workloads().list(kind_of(arguments)), context);
+ExitStatus run_workload_list(const Arguments& arguments, Context& context) {
+  return print_workloads(context.backend().workloads().list(kind_of(arguments)), context);
 }
 
-ExitStatus get(const Arguments& arguments, Context& context) {
+ExitStatus run_workload_get(const Arguments& arguments, Context& context) {
   const std::string& id = ids_in(arguments).front();
   const Workload one = context.backend().workloads().get(kind_of(arguments), id);
   if (context.wants_json()) {
-    return print({one}, context);
+    return print_workloads({one}, context);
   }
   Table table({});
   table.add_field("Name:", one.name);
@@ -103,50 +95,78 @@ ExitStatus get(const Arguments& arguments, Context& context) {
   return ExitStatus::Done;
 }
 
-ExitStatus change(const Arguments& arguments, Context& context) {
+using WorkloadAction = void (Workloads::*)(WorkloadKind, const std::string&);
+
+ExitStatus for_each_workload(WorkloadAction action, const char* verb, const Arguments& arguments,
+                             Context& context) {
   const Strings& ids = ids_in(arguments);
-  const std::string verb = split(arguments.command().name, ' ').back();
-  if (verb == "delete" && Terminal::is_interactive() && !arguments.flag("yes") &&
-      !Terminal::confirm(fmt::format("Delete {} for good?", printable(join(ids, ", "))))) {
-    throw Error(ErrorKind::Other, "nothing was deleted");
-  }
   Workloads& workloads = context.backend().workloads();
-  const auto act = verb == "start" ? &Workloads::start
-                                   : (verb == "stop" ? &Workloads::stop : &Workloads::remove);
-  return for_each_task(
-      ids, verb, [&](const std::string& id) { (workloads.*act)(kind_of(arguments), id); }, context);
+  const auto act = [&](const std::string& id) { (workloads.*action)(kind_of(arguments), id); };
+  return for_each_task(ids, verb, act, context);
 }
 
-void add_commands(const std::string& word, const std::string& noun, const std::string& plural,
-                  const std::string& id, std::vector<Command>& commands) {
-  const auto add = [&](const char* verb, std::string summary, const char* operands,
-                       std::size_t most, const std::string& example,
-                       decltype(Command::run) run) -> Command& {
-    return commands.emplace_back(Command{
-        .name = fmt::format("{} {}", word, verb),
-        .summary = std::move(summary),
-        .operands = operands,
-        .max_operands = most,
-        .examples = {std::string(trim(fmt::format("ml_task {} {} {}", word, verb, example)))},
-        .run = run});
-  };
-  Command& creation = add("create", "Create " + noun + ", under the resource rules", "-c FILE", 1,
-                          "-c " + word + ".yaml", create);
-  creation.details = fmt::format(
-      "`ml_task schema {} --markdown` lists the file's keys. It prints the new id.", word);
-  creation.options =
-      Options{{{"conf", "c"}, "FILE", "The file"},
-              {{"dry-run"}, "", "Check it and show the request, but create nothing"}} +
-      resource_options();
-  add("list", "List " + plural, "", 0, "", list_workloads);
-  add("get", "Show " + noun, "WORKLOAD_ID", 1, id, get);
-  if (word == "devbox") {
-    add("start", "Start " + plural + " again", "WORKLOAD_ID…", any_number, id, change);
+ExitStatus run_workload_start(const Arguments& arguments, Context& context) {
+  return for_each_workload(&Workloads::start, "start", arguments, context);
+}
+
+ExitStatus run_workload_stop(const Arguments& arguments, Context& context) {
+  return for_each_workload(&Workloads::stop, "stop", arguments, context);
+}
+
+ExitStatus run_workload_delete(const Arguments& arguments, Context& context) {
+  const std::string ids = printable(join(ids_in(arguments), ", "));
+  const bool should_ask = Terminal::is_interactive() && !arguments.flag("yes");
+  if (should_ask && !Terminal::confirm(fmt::format("Delete {} for good?", ids))) {
+    throw Error(ErrorKind::Other, "nothing was deleted");
   }
-  add("stop", "Stop " + plural + ", and free their quota", "WORKLOAD_ID…", any_number, id, change);
-  add("delete", "Delete " + plural + (word == "devbox" ? ", with their disks" : ""), "WORKLOAD_ID…",
-      any_number, id, change)
-      .options = {{{"yes", "y"}, "", "Do not ask"}};
+  return for_each_workload(&Workloads::remove, "delete", arguments, context);
+}
+
+/// Adds the commands of one kind of workload, whose names start with `word`.
+void add_commands(const std::string& word, const std::string& noun, const std::string& plural,
+                  const std::string& example_id, std::vector<Command>& commands) {
+  const bool is_dev_box = word == "devbox";
+  const auto taking_ids = [&](Command command) {
+    command.operands = command.max_operands == 1 ? "WORKLOAD_ID" : "WORKLOAD_ID…";
+    command.examples = {fmt::format("ml_task {} {}", command.name, example_id)};
+    return command;
+  };
+  commands.push_back(
+      {.name = word + " create",
+       .summary = "Create " + noun + ", under the resource rules",
+       .operands = "-c FILE",
+       .max_operands = 1,
+       .details = fmt::format(
+           "`ml_task schema {} --markdown` lists the file's keys. It prints the new id.", word),
+       .options = Options{{{"conf", "c"}, "FILE", "The file"},
+                          {{"dry-run"}, "", "Check it and show the request, but create nothing"}} +
+                  resource_options(),
+       .examples = {fmt::format("ml_task {0} create -c {0}.yaml", word)},
+       .run = run_workload_create});
+  commands.push_back({.name = word + " list",
+                      .summary = "List " + plural,
+                      .examples = {"ml_task " + word + " list"},
+                      .run = run_workload_list});
+  commands.push_back(taking_ids({.name = word + " get",
+                                 .summary = "Show " + noun,
+                                 .max_operands = 1,
+                                 .run = run_workload_get}));
+  if (is_dev_box) {
+    commands.push_back(taking_ids({.name = word + " start",
+                                   .summary = "Start " + plural + " again",
+                                   .max_operands = any_number,
+                                   .run = run_workload_start}));
+  }
+  commands.push_back(taking_ids({.name = word + " stop",
+                                 .summary = "Stop " + plural + ", and free their quota",
+                                 .max_operands = any_number,
+                                 .run = run_workload_stop}));
+  commands.push_back(
+      taking_ids({.name = word + " delete",
+                  .summary = "Delete " + plural + (is_dev_box ? ", with their disks" : ""),
+                  .max_operands = any_number,
+                  .options = {{{"yes", "y"}, "", "Do not ask"}},
+                  .run = run_workload_delete}));
 }
 
 }  // namespace
