@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
       open("/dev/null", O_RDONLY);
     }
   }
-  // Both then show as failed writes, which can be reported.
+  // A closed pipe or a file size limit then shows as a failed write, which can be reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   return ml_task::cli::run({argv, argv + argc});

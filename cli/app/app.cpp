@@ -15,7 +15,8 @@
 namespace ml_task::cli {
 namespace {
 
-constexpr int after_signal = 128;
+/// After signal N, the exit status is this plus N.
+constexpr int signal_exit_base = 128;
 
 Strings command_names() {
   Strings names;
@@ -23,11 +24,10 @@ Strings command_names() {
   return names;
 }
 
-bool starts_a_command(const std::string& name) {
-  return find_command(name) == nullptr &&
-         std::ranges::any_of(command_names(), [&](const std::string& known) {
-           return known.starts_with(name + ' ');
-         });
+/// Returns whether the name is only the start of longer names, as `queue` is.
+bool is_command_prefix(const std::string& name) {
+  const auto continues = [&](const std::string& known) { return known.starts_with(name + ' '); };
+  return find_command(name) == nullptr && std::ranges::any_of(command_names(), continues);
 }
 
 /// A command line, with the command's name taken out.
@@ -36,26 +36,36 @@ struct Invocation {
   Strings words;
 };
 
-/// The options for every command may come before the name, and between its words.
+/// Adds a word that is not a global option to the command's name.
+void add_name_word(const std::string& word, Invocation& invocation) {
+  if (word == "help") {
+    invocation.words.emplace_back("--help");
+  } else if (!invocation.name.empty()) {
+    invocation.name += ' ' + word;
+  } else if (word == "--version" || word == "-v" || word == "v") {
+    invocation.name = "version";
+  } else if (word != "ml_task") {  // it is skipped, as in `volc ml_task submit`
+    invocation.name = word;
+  }
+}
+
+/// The global options may come before the name, and between its words.
 Invocation take_name(const Strings& words) {
   Invocation invocation;
-  auto word = words.begin();
-  for (; word != words.end() && (invocation.name.empty() || starts_a_command(invocation.name));
-       ++word) {
-    if (const Option* const option = find_option(global_options(), *word)) {
-      invocation.words.push_back(*word);
-      if (!option->value.empty() && !contains(*word, "=") && word + 1 != words.end()) {
-        invocation.words.push_back(*++word);
-      }
-    } else if (*word == "help") {
-      invocation.words.emplace_back("--help");
-    } else if (invocation.name.empty() && (*word == "--version" || *word == "-v" || *word == "v")) {
-      invocation.name = "version";
-    } else if (!invocation.name.empty() || *word != "ml_task") {  // as in `volc ml_task submit`
-      invocation.name += (invocation.name.empty() ? "" : " ") + *word;
+  auto next = words.begin();
+  while (next != words.end() && (invocation.name.empty() || is_command_prefix(invocation.name))) {
+    const std::string& word = *next++;
+    const Option* const option = find_option(global_options(), word);
+    if (option == nullptr) {
+      add_name_word(word, invocation);
+      continue;
+    }
+    invocation.words.push_back(word);
+    if (takes_next_word(*option, word) && next != words.end()) {
+      invocation.words.push_back(*next++);
     }
   }
-  invocation.words.insert(invocation.words.end(), word, words.end());
+  invocation.words.insert(invocation.words.end(), next, words.end());
   return invocation;
 }
 
@@ -70,6 +80,16 @@ Error unknown_command(const std::string& name) {
   return {ErrorKind::Invalid, fmt::format("unknown command `{}`", name),
           closest ? fmt::format("the closest is `ml_task {}`", *closest)
                   : "`ml_task --help` lists the commands"};
+}
+
+/// Lists the commands that start with the name so far. That is a failure unless help was asked for.
+ExitStatus show_overview(const Invocation& invocation, const Terminal& terminal) {
+  if (Arguments(Command(), invocation.words).flag("help")) {
+    Terminal::print(overview_help(invocation.name, terminal.output_palette()));
+    return ExitStatus::Done;
+  }
+  Terminal::print_aside(overview_help(invocation.name, terminal.message_palette()));
+  return ExitStatus::Invalid;
 }
 
 /// A command that changes several things does all of them, whatever becomes of its output. If both
@@ -87,24 +107,20 @@ ExitStatus run_to_the_end(const Arguments& arguments, Context& context) {
   return status;
 }
 
-ExitStatus dispatch(const Strings& words, const Variables& environment, Terminal& terminal) {
-  const auto [name, rest] = take_name(words);
-  const Command* const command = find_command(name);
-  if (command == nullptr) {
-    if (!name.empty() && !starts_a_command(name)) {
-      if (is_called_volc() && !name.starts_with('-')) {
-        pass_to_vendor(words, name, environment);
-      }
-      throw unknown_command(name);
-    }
-    if (Arguments(Command(), rest).flag("help")) {
-      Terminal::print(overview_help(name, terminal.output_palette()));
-      return ExitStatus::Done;
-    }
-    Terminal::print_aside(overview_help(name, terminal.message_palette()));
-    return ExitStatus::Invalid;
+ExitStatus run_command_line(const Strings& words, const Variables& environment,
+                            Terminal& terminal) {
+  const Invocation invocation = take_name(words);
+  if (invocation.name.empty() || is_command_prefix(invocation.name)) {
+    return show_overview(invocation, terminal);
   }
-  const Arguments arguments(*command, rest);
+  const Command* const command = find_command(invocation.name);
+  if (command == nullptr) {
+    if (is_called_volc() && !invocation.name.starts_with('-')) {
+      pass_to_vendor(words, invocation.name, environment);
+    }
+    throw unknown_command(invocation.name);
+  }
+  const Arguments arguments(*command, invocation.words);
   if (arguments.flag("help")) {
     Terminal::print(command_help(*command, terminal.output_palette()));
     return ExitStatus::Done;
@@ -122,15 +138,17 @@ int run(Strings words) noexcept {
   const Variables environment = process_environment();
   Terminal terminal(environment);
   try {
-    words.erase(words.begin(), words.begin() + (words.empty() ? 0 : 1));
-    return static_cast<int>(dispatch(words, environment, terminal));
+    if (!words.empty()) {
+      words.erase(words.begin());
+    }
+    return static_cast<int>(run_command_line(words, environment, terminal));
   } catch (const Error& error) {
     terminal.error(error);
     return static_cast<int>(exit_status_of(error.kind()));
   } catch (const Interrupted& interrupt) {
-    return after_signal + interrupt.signal;
+    return signal_exit_base + interrupt.signal;
   } catch (const OutputClosed&) {
-    return after_signal + SIGPIPE;
+    return signal_exit_base + SIGPIPE;
   } catch (const std::exception& error) {
     terminal.error(Error(ErrorKind::Other, error.what()));
     return static_cast<int>(ExitStatus::Failure);

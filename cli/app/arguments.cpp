@@ -13,13 +13,19 @@ std::string with_dashes(const std::string& option_name) {
 }
 
 Arguments::Arguments(const Command& command, const Strings& words) : command_(command) {
+  parse(words);
+  check_switches();
+  check_operand_count();
+}
+
+void Arguments::parse(const Strings& words) {
   try {
-    ParsedWords parsed = parse_options(command.options + global_options(), words);
+    ParsedWords parsed = parse_options(command_.options + global_options(), words);
     values_ = std::move(parsed.values);
     operands_ = std::move(parsed.operands);
     operands_before_dashes_ = parsed.operands_before_dashes;
   } catch (const UnknownOption& error) {
-    if (contains(command.operands, "-- ARGS")) {
+    if (contains(command_.operands, "-- ARGS")) {
       throw Error(ErrorKind::Invalid, error.what(),
                   std::string(trim("the script's own arguments go after `--`\n" + error.hint())));
     }
@@ -30,15 +36,21 @@ Arguments::Arguments(const Command& command, const Strings& words) : command_(co
   } catch (const Error& error) {
     throw usage_error(error.what());
   }
-  for (const Option& option : command.options) {
-    const std::optional<std::string> value = text(option.names.front());
-    if (option.value.empty() && value && !parse_boolean(*value)) {
+}
+
+void Arguments::check_switches() const {
+  for (const Option& option : command_.options) {
+    const std::optional<std::string> value = text(option.name());
+    if (option.is_switch() && value && !parse_boolean(*value)) {
       throw usage_error(
-          fmt::format("`--{}` takes `true` or `false`, not `{}`", option.names.front(), *value));
+          fmt::format("`--{}` takes `true` or `false`, not `{}`", option.name(), *value));
     }
   }
-  if (operands_.size() > command.max_operands && !flag("help")) {
-    const std::string& extra = operands_[command.max_operands];
+}
+
+void Arguments::check_operand_count() const {
+  if (operands_.size() > command_.max_operands && !flag("help")) {
+    const std::string& extra = operands_[command_.max_operands];
     throw usage_error(
         fmt::format("unexpected argument `{}`{}", extra,
                     parse_boolean(extra) ? "; a switch takes its value as `--name=false`" : ""));
@@ -51,17 +63,20 @@ std::optional<std::string> Arguments::text(const std::string& option) const {
 
 std::optional<bool> Arguments::setting(const std::string& option) const {
   const std::optional<std::string> value = text(option);
-
   return value ? parse_boolean(*value) : std::nullopt;
 }
 
 std::optional<std::size_t> Arguments::count(const std::string& option) const {
   const std::optional<std::string> value = text(option);
-  if (value && parse_integer(*value).value_or(-1) < 0) {
+  if (!value) {
+    return std::nullopt;
+  }
+  const std::int64_t number = parse_integer(*value).value_or(-1);
+  if (number < 0) {
     throw usage_error(
         fmt::format("`{}` takes a whole number from 0 up, not `{}`", with_dashes(option), *value));
   }
-  return value ? std::optional(static_cast<std::size_t>(*parse_integer(*value))) : std::nullopt;
+  return static_cast<std::size_t>(number);
 }
 
 std::optional<Duration> Arguments::duration(const std::string& option) const {

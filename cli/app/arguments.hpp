@@ -10,8 +10,8 @@
 
 namespace ml_task::cli {
 
-/// One command's arguments. Options are looked up by their first name. Everything here throws
-/// Error, of the kind Invalid, for what the user got wrong.
+/// One command's arguments. Options are looked up by their first name, and if one is repeated its
+/// last value counts. Every method throws Error, of the kind Invalid, for what the user got wrong.
 class Arguments {
  public:
   /// `words` come after the command's name. As with the vendor's CLI, a long option may have one
@@ -21,13 +21,12 @@ class Arguments {
   [[nodiscard]] const Command& command() const { return command_; }
   [[nodiscard]] const Strings& operands() const { return operands_; }
 
-  /// How many of them come before `--`.
+  /// Returns how many operands come before `--`.
   [[nodiscard]] std::size_t operands_before_dashes() const { return operands_before_dashes_; }
-  /// Every value, in order.
+  /// Returns every value that the option was given, in order.
   [[nodiscard]] const Strings& all(const std::string& option) const { return values_.at(option); }
-  /// The last value, as for the rest.
   [[nodiscard]] std::optional<std::string> text(const std::string& option) const;
-  /// Nothing if the switch is not given, and false for `--switch=false`.
+  /// Returns nothing if the switch is not given, and false for `--switch=false`.
   [[nodiscard]] std::optional<bool> setting(const std::string& option) const;
   [[nodiscard]] bool flag(const std::string& option) const {
     return setting(option).value_or(false);
@@ -36,21 +35,25 @@ class Arguments {
   [[nodiscard]] std::optional<Duration> duration(const std::string& option) const;
   [[nodiscard]] std::optional<int> port(const std::string& option) const;
   [[nodiscard]] int as_port(const std::string& word) const;
-  /// The value in the spelling of `choices`.
+  /// Ignores letter case, and returns the value as `choices` spells it.
   [[nodiscard]] std::optional<std::string> choice(const std::string& option,
                                                   const Strings& choices) const;
 
-  /// An error whose hint points to the command's help.
+  /// Returns an error whose hint points to the command's help.
   [[nodiscard]] Error usage_error(const std::string& message) const;
 
  private:
+  void parse(const Strings& words);
+  void check_switches() const;
+  void check_operand_count() const;
+
   const Command& command_;
   std::map<std::string, Strings> values_;
   Strings operands_;
   std::size_t operands_before_dashes_ = 0;
 };
 
-/// `-x` or `--name`
+/// Returns `-x` or `--name`.
 std::string with_dashes(const std::string& option_name);
 
 }  // namespace ml_task::cli

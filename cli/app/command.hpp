@@ -8,6 +8,8 @@
 #include "cli/app/exit_status.hpp"
 #include "util/text.hpp"
 
+// How a command is described, and how one is looked up.
+
 namespace ml_task::cli {
 
 class Arguments;
@@ -16,7 +18,11 @@ class Context;
 struct Option {
   Strings names;      ///< without dashes; the first is the one to look it up by
   std::string value;  ///< what the help calls its value; empty for a switch
-  std::string help;   ///< empty hides it
+  std::string help;   ///< if empty, the option is hidden
+
+  [[nodiscard]] const std::string& name() const { return names.front(); }
+  [[nodiscard]] bool is_switch() const { return value.empty(); }
+  [[nodiscard]] bool is_hidden() const { return help.empty(); }
 };
 using Options = std::vector<Option>;
 
@@ -24,9 +30,9 @@ inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max(
 
 /// A command as data. The parser, the help and the completions all work from this.
 struct Command {
-  std::string name;     ///< such as `instance list`
-  std::string summary;  ///< empty hides it
-  std::string operands;
+  std::string name;      ///< such as `instance list`
+  std::string summary;   ///< if empty, the command is hidden
+  std::string operands;  ///< as the usage line shows them
   std::size_t max_operands = 0;
   std::string details;
   Options options;
@@ -36,6 +42,8 @@ struct Command {
   std::string modifying_switch;
   Strings examples;
   ExitStatus (*run)(const Arguments& arguments, Context& context) = nullptr;
+
+  [[nodiscard]] bool is_hidden() const { return summary.empty(); }
 };
 
 struct CommandGroup {
@@ -43,12 +51,12 @@ struct CommandGroup {
   std::vector<Command> commands;
 };
 
-/// Every command, in the order of the help.
+/// Returns every command, in the order of the help.
 const std::vector<CommandGroup>& command_groups();
 std::vector<const Command*> visible_commands();
-/// Null if there is none.
+/// Returns null if there is no such command.
 const Command* find_command(const std::string& name);
-/// The options that every command takes.
+/// Returns the options that every command takes.
 const Options& global_options();
 
 inline Options operator+(Options left, const Options& right) {

@@ -140,7 +140,7 @@ std::vector<const Command*> visible_commands() {
   std::vector<const Command*> commands;
   for (const CommandGroup& group : command_groups()) {
     for (const Command& command : group.commands) {
-      if (!command.summary.empty()) {
+      if (!command.is_hidden()) {
         commands.push_back(&command);
       }
     }

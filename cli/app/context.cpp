@@ -7,7 +7,7 @@
 namespace ml_task::cli {
 namespace {
 
-/// The vendor's six words.
+/// The vendor's CLI has six levels, and we have four.
 constexpr auto log_level_names = std::to_array<Named<LogLevel>>({
     {LogLevel::Error, "fatal"},
     {LogLevel::Error, "error"},
@@ -30,8 +30,8 @@ Context::Context(const Arguments& arguments, const Variables& environment, Termi
   Strings formats = arguments.command().more_formats;
   formats.insert(formats.begin(), {"text", "json"});
   format_ = arguments.choice("output", formats).value_or(default_format);
-  terminal.set_level(*value_named(
-      log_level_names, arguments.choice("log-level", all_names(log_level_names)).value_or("info")));
+  const auto level = arguments.choice("log-level", all_names(log_level_names));
+  terminal.set_level(*value_named(log_level_names, level.value_or("info")));
 }
 
 const Profile& Context::profile() {

@@ -28,7 +28,7 @@ class Context {
   /// Only the first call's options count.
   Backend& backend(BackendOptions options = {});
 
-  /// A command line that the user could run next, with this command's profile.
+  /// Returns a command line that the user could run next, with this command's `--profile`.
   [[nodiscard]] std::string command_line(const std::string& words) const;
 
  private:

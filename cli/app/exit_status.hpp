@@ -6,7 +6,7 @@
 
 namespace ml_task::cli {
 
-/// Scripts rely on these. After signal N the status is 128 + N.
+/// How a command ended. Scripts rely on these numbers. After signal N the status is 128 + N.
 enum class ExitStatus : std::uint8_t {
   Done = 0,
   Failure = 1,

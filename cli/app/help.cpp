@@ -10,51 +10,60 @@ namespace {
 
 constexpr std::size_t page_width = 80;
 
-/// `term`, and beside it `text`, wrapped to the page.
+/// Returns `term`, and beside it `text`, which starts at the column `indent` and wraps to the page.
 std::string entry(const std::string& term, const std::string& text, std::size_t indent) {
   std::string lines;
   std::string line = "  " + term;
   if (display_width(line) + 2 > indent) {
-    lines = std::exchange(line, "") + '\n';
+    lines = line + '\n';
+    line.clear();
   }
   for (const std::string& word : split(text, ' ')) {
     if (display_width(line) > indent && display_width(line) + display_width(word) >= page_width) {
-      lines += std::exchange(line, "") + '\n';
+      lines += line + '\n';
+      line.clear();
     }
-    line.append(display_width(line) < indent ? indent - display_width(line) : 1, ' ').append(word);
+    const std::size_t spaces = display_width(line) < indent ? indent - display_width(line) : 1;
+    line += std::string(spaces, ' ') + word;
   }
   return lines + line + '\n';
 }
 
-std::string heading(const std::string& title, Palette palette) {
-  return fmt::format("\n{}\n", palette.paint(Style::Bold, title + ':'));
+/// Returns nothing, not even the title, if `body` is empty.
+std::string help_section(const std::string& title, const std::string& body, Palette palette) {
+  return body.empty() ? "" : fmt::format("\n{}\n{}", palette.paint(Style::Bold, title + ':'), body);
+}
+
+std::string option_entry(const Option& option) {
+  constexpr std::size_t indent = 30;
+  std::string letter;
+  Strings aliases;
+  for (const std::string& name : option.names) {
+    if (name.size() == 1 && letter.empty()) {
+      letter = with_dashes(name) + ',';
+    } else if (name != option.name()) {
+      aliases.push_back(with_dashes(name));
+    }
+  }
+  const std::string value = option.is_switch() ? "" : ' ' + option.value;
+  const std::string also = aliases.empty() ? "" : " (also " + join(aliases, ", ") + ")";
+  return entry(fmt::format("{:4}--{}{}", letter, option.name(), value), option.help + also, indent);
 }
 
 std::string option_list(const std::string& title, const Options& options, Palette palette) {
-  constexpr std::size_t indent = 30;
-  std::string text;
+  std::string entries;
   for (const Option& option : options) {
-    std::string letter = "    ";
-    Strings others;
-    for (const std::string& name : option.names) {
-      if (name.size() == 1 && letter.starts_with(' ')) {
-        letter = with_dashes(name) + ", ";
-      } else if (name != option.names.front()) {
-        others.push_back(with_dashes(name));
-      }
-    }
-    if (!option.help.empty()) {
-      text +=
-          entry(fmt::format("{}--{}{}{}", letter, option.names.front(),
-                            option.value.empty() ? "" : " ", option.value),
-                option.help + (others.empty() ? "" : " (also " + join(others, ", ") + ")"), indent);
+    if (!option.is_hidden()) {
+      entries += option_entry(option);
     }
   }
-  return text.empty() ? "" : heading(title, palette) + text;
+  return help_section(title, entries, palette);
 }
 
-std::string example_list(const Strings& examples, Palette palette) {
-  return heading("Examples", palette) + "  " + join(examples, "\n  ") + '\n';
+/// Returns the two sections that every help ends with.
+std::string help_ending(const Strings& examples, Palette palette) {
+  return option_list("Options for every command", global_options(), palette) +
+         help_section("Examples", "  " + join(examples, "\n  ") + '\n', palette);
 }
 
 }  // namespace
@@ -69,29 +78,26 @@ std::string overview_help(const std::string& prefix, Palette palette) {
   for (const CommandGroup& group : command_groups()) {
     std::string entries;
     for (const Command& command : group.commands) {
-      if (!command.summary.empty() && command.name.starts_with(prefix)) {
+      if (!command.is_hidden() && command.name.starts_with(prefix)) {
         entries += entry(command.name, command.summary, indent);
         examples.push_back(command.examples.front());
       }
     }
-    text += entries.empty() ? "" : heading(group.title, palette) + entries;
+    text += help_section(group.title, entries, palette);
   }
   if (prefix.empty()) {
     examples = {"ml_task validate task.yaml",
                 "ml_task submit -c task.yaml --profile local --follow", "ml_task submit --help"};
   }
-  return text + option_list("Options for every command", global_options(), palette) +
-         example_list(examples, palette);
+  return text + help_ending(examples, palette);
 }
 
 std::string command_help(const Command& command, Palette palette) {
-  return fmt::format("{}.\n\n{} ml_task {} [OPTIONS]{}{}\n{}", command.summary,
-                     palette.paint(Style::Bold, "Usage:"), command.name,
-                     command.operands.empty() ? "" : " ", command.operands,
-                     command.details.empty() ? "" : '\n' + command.details + '\n') +
-         option_list("Options", command.options, palette) +
-         option_list("Options for every command", global_options(), palette) +
-         example_list(command.examples, palette);
+  const std::string operands = command.operands.empty() ? "" : ' ' + command.operands;
+  const std::string details = command.details.empty() ? "" : '\n' + command.details + '\n';
+  return fmt::format("{}.\n\n{} ml_task {} [OPTIONS]{}\n{}", command.summary,
+                     palette.paint(Style::Bold, "Usage:"), command.name, operands, details) +
+         option_list("Options", command.options, palette) + help_ending(command.examples, palette);
 }
 
 }  // namespace ml_task::cli

@@ -5,6 +5,8 @@
 #include "cli/app/command.hpp"
 #include "util/style.hpp"
 
+// The text of `--help`.
+
 namespace ml_task::cli {
 
 /// Lists the commands whose names start with `prefix`.

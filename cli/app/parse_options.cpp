@@ -14,7 +14,7 @@ bool looks_like_option(std::string_view word) {
   return word.size() > 1 && word.starts_with('-');
 }
 
-/// `-` and `_` are alike, because the vendor's options have both.
+/// Returns the option's name, with `-` for each `_`, because the vendor's options use both.
 std::string name_in(std::string_view word) {
   word.remove_prefix(word.starts_with("--") ? 2 : 1);
   return replace_all(word.substr(0, word.find('=')), "_", "-");
@@ -32,15 +32,16 @@ UnknownOption unknown_option(const Options& options, const std::string& word) {
           closest ? fmt::format("the closest is `--{}`", *closest) : ""};
 }
 
-/// Whether the word is one-letter options run together, as in `-fr` or `-l50`. A misspelt long
-/// option with one dash must not pass for a letter and its value, so a value has to be a number.
+/// Returns whether the word is one-letter options run together, as in `-fr` or `-l50`. A misspelt
+/// long option with one dash must not pass for a letter and its value, so a value has to be a
+/// number.
 bool is_cluster(const Options& options, std::string_view word) {
   for (std::size_t i = 1; i < word.size(); ++i) {
     const Option* const option = find_option(options, std::string{'-', word[i]});
     if (option == nullptr || word[i] == '-') {
       return false;
     }
-    if (!option->value.empty()) {
+    if (!option->is_switch()) {
       const std::string_view value = word.substr(i + 1);
       return parse_integer(value) || (word[i] == 'o' && value == "json");
     }
@@ -48,35 +49,56 @@ bool is_cluster(const Options& options, std::string_view word) {
   return true;
 }
 
-/// Rewrites the forms that CLI11 would misread, such as `-conf x`, `-n=x` and `--name=`.
-Strings normalise(const Options& options, const Strings& words, ParsedWords& parsed) {
-  Strings& operands = parsed.operands;
-  Strings normal;
+/// Moves the operands into `parsed`, and returns the options. It rewrites those that CLI11 would
+/// misread, such as `-conf x`, `-n=x` and `--name=`.
+Strings separate_options(const Options& options, const Strings& words, ParsedWords& parsed) {
+  Strings rewritten;
   for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::size_t equals = word->find('=');
-    const Option* const option = find_option(options, *word);
     if (*word == "--") {
-      operands.insert(operands.end(), word + 1, words.end());
+      parsed.operands.insert(parsed.operands.end(), word + 1, words.end());
       break;
     }
     if (!looks_like_option(*word)) {
-      operands.push_back(*word);
+      parsed.operands.push_back(*word);
       ++parsed.operands_before_dashes;
-    } else if (option == nullptr && !is_cluster(options, *word)) {
-      throw unknown_option(options, *word);
-    } else if (option == nullptr) {
-      normal.push_back(*word);
-    } else if (option->value.empty()) {
-      normal.push_back("--" + option->names.front() +
-                       (equals == std::string::npos ? "" : word->substr(equals)));
-    } else if (equals == std::string::npos && word + 1 == words.end()) {
-      throw Error(ErrorKind::Invalid, fmt::format("`{}` needs a value: {}", *word, option->value));
-    } else {
-      normal.push_back("--" + option->names.front());
-      normal.push_back(equals == std::string::npos ? *++word : word->substr(equals + 1));
+      continue;
+    }
+    const Option* const option = find_option(options, *word);
+    if (option == nullptr) {
+      if (!is_cluster(options, *word)) {
+        throw unknown_option(options, *word);
+      }
+      rewritten.push_back(*word);
+      continue;
+    }
+    const std::size_t equals = word->find('=');
+    rewritten.push_back("--" + option->name());
+    if (takes_next_word(*option, *word)) {
+      if (word + 1 == words.end()) {
+        throw Error(ErrorKind::Invalid,
+                    fmt::format("`{}` needs a value: {}", *word, option->value));
+      }
+      ++word;
+      rewritten.push_back(*word);
+    } else if (!option->is_switch()) {
+      rewritten.push_back(word->substr(equals + 1));
+    } else if (equals != std::string::npos) {
+      rewritten.back() += word->substr(equals);
     }
   }
-  return normal;
+  return rewritten;
+}
+
+const CLI::Option* declare(const Option& option, CLI::App& parser) {
+  std::string names = "--" + option.name();
+  for (const std::string& name : option.names) {
+    if (name.size() == 1) {
+      names += ",-" + name;
+    }
+  }
+  CLI::Option* const declared =
+      option.is_switch() ? parser.add_flag(names) : parser.add_option(names);
+  return declared->take_all();
 }
 
 }  // namespace
@@ -86,31 +108,32 @@ const Option* find_option(const Options& options, std::string_view word) {
     return nullptr;
   }
   const std::string wanted = name_in(word);
-  const auto found = std::ranges::find_if(options, [&](const Option& option) {
-    return std::ranges::any_of(option.names, [&](const std::string& name) {
-      return replace_all(name, "_", "-") == wanted;
-    });
-  });
-  return found == options.end() ? nullptr : &*found;
+  for (const Option& option : options) {
+    for (const std::string& name : option.names) {
+      if (replace_all(name, "_", "-") == wanted) {
+        return &option;
+      }
+    }
+  }
+  return nullptr;
+}
+
+bool takes_next_word(const Option& option, std::string_view word) {
+  return !option.is_switch() && !contains(word, "=");
 }
 
 ParsedWords parse_options(const Options& options, const Strings& words) {
-  ParsedWords parsed;
   CLI::App parser;
   parser.set_help_flag();
   std::map<std::string, const CLI::Option*> declared;
   for (const Option& option : options) {
-    std::string names = "--" + option.names.front();
-    for (const std::string& name : option.names) {
-      names += name.size() == 1 ? ",-" + name : "";
-    }
-    declared[option.names.front()] =
-        (option.value.empty() ? parser.add_flag(names) : parser.add_option(names))->take_all();
+    declared[option.name()] = declare(option, parser);
   }
-  Strings normal = normalise(options, words, parsed);
-  std::ranges::reverse(normal);
+  ParsedWords parsed;
+  Strings option_words = separate_options(options, words, parsed);
+  std::ranges::reverse(option_words);  // CLI11 takes them from the back
   try {
-    parser.parse(normal);
+    parser.parse(option_words);
   } catch (const CLI::ParseError& error) {
     throw Error(ErrorKind::Invalid, error.what());
   }

@@ -24,7 +24,8 @@ Palette palette_for(int stream, const Variables& environment) {
                      find_variable(environment, "TERM") != "dumb"};
 }
 
-/// False on failure, with errno set. Some CI runners hand out non-blocking pipes.
+/// Returns false on failure, with errno set. It waits for room, because some CI runners hand out
+/// non-blocking pipes.
 bool write_fully(int stream, std::string_view text) {
   while (!text.empty()) {
     const ssize_t size = write(stream, text.data(), text.size());
@@ -40,6 +41,11 @@ bool write_fully(int stream, std::string_view text) {
     }
   }
   return true;
+}
+
+bool has_output_reader_gone() {
+  pollfd output{.fd = STDOUT_FILENO};
+  return poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0;
 }
 
 }  // namespace
@@ -59,9 +65,10 @@ std::pair<std::size_t, std::size_t> Terminal::message_size() {
 
 std::optional<std::size_t> Terminal::output_width() {
   winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
-             ? std::optional<std::size_t>(size.ws_col)
-             : std::nullopt;
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
+    return std::nullopt;
+  }
+  return size.ws_col;
 }
 
 bool Terminal::is_watched() {
@@ -73,9 +80,7 @@ bool Terminal::is_interactive() {
 }
 
 void Terminal::print(std::string_view result) {
-  pollfd output{.fd = STDOUT_FILENO};
-  const bool is_closed =
-      result.empty() && poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0;
+  const bool is_closed = result.empty() && has_output_reader_gone();
   if (!is_closed && write_fully(STDOUT_FILENO, result)) {
     return;
   }
@@ -116,15 +121,19 @@ void Terminal::error(const Error& error) const {
 }
 
 void Terminal::show(const Diagnostics& diagnostics) const {
-  const Severity above_info = shows(LogLevel::Warning) ? Severity::Warning : Severity::Error;
-  const Severity least = shows(LogLevel::Info) ? Severity::Note : above_info;
-  // An excerpt is made safe in pieces, and a command may span two of them.
-  print_aside(without_ci_commands(render(diagnostics, message_palette_, least)));
+  Severity min_severity = Severity::Error;
+  if (shows(LogLevel::Info)) {
+    min_severity = Severity::Note;
+  } else if (shows(LogLevel::Warning)) {
+    min_severity = Severity::Warning;
+  }
+  // render() makes an excerpt safe piece by piece, and a CI runner's command may span two pieces.
+  print_aside(without_ci_commands(render(diagnostics, message_palette_, min_severity)));
 }
 
 std::optional<std::string> Terminal::ask(std::string_view question, bool hide_answer) {
   constexpr int pipe_timeout_ms = 1000;
-  constexpr std::size_t longest_answer = 4096;
+  constexpr std::size_t max_answer_size = 4096;
   std::optional<TerminalMode> hidden;
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
   if (isatty(STDIN_FILENO) != 0) {
@@ -136,7 +145,7 @@ std::optional<std::string> Terminal::ask(std::string_view question, bool hide_an
     return std::nullopt;
   }
   std::string answer;
-  while (!answer.ends_with('\n') && answer.size() < longest_answer) {
+  while (!answer.ends_with('\n') && answer.size() < max_answer_size) {
     const std::string byte = read_up_to(STDIN_FILENO, 1, "standard input");
     if (byte.empty()) {
       break;
@@ -147,8 +156,10 @@ std::optional<std::string> Terminal::ask(std::string_view question, bool hide_an
 }
 
 bool Terminal::confirm(const std::string& question) {
-  const std::string answer =
-      is_interactive() ? to_lower(ask(question + " [y/N] ").value_or("")) : "";
+  if (!is_interactive()) {
+    return false;
+  }
+  const std::string answer = to_lower(ask(question + " [y/N] ").value_or(""));
   return answer == "y" || answer == "yes";
 }
 

@@ -13,7 +13,7 @@
 
 namespace ml_task::cli {
 
-/// Whoever read our output has gone, as `head` does. It is no Error, and draws no message.
+/// Whoever read our output has gone, as `head` does. It is not an Error, and no message is shown.
 struct OutputClosed : std::exception {};
 
 enum class LogLevel : std::uint8_t { Error, Warning, Info, Debug };
@@ -28,18 +28,19 @@ class Terminal {
   [[nodiscard]] bool shows(LogLevel level) const { return level <= level_; }
   [[nodiscard]] Palette output_palette() const { return output_palette_; }
   [[nodiscard]] Palette message_palette() const { return message_palette_; }
-  /// Nothing if standard output is not a terminal.
+  /// Returns nothing if standard output is not a terminal.
   [[nodiscard]] static std::optional<std::size_t> output_width();
-  /// The columns and rows of standard error's terminal; 80 by 24 if it does not say.
+  /// Returns the columns and rows of standard error's terminal, or 80 by 24 if they are unknown.
   [[nodiscard]] static std::pair<std::size_t, std::size_t> message_size();
-  /// Whether standard error is a terminal whose cursor can be moved.
+  /// Returns whether standard error is a terminal whose cursor can be moved.
   [[nodiscard]] bool can_redraw() const { return can_redraw_; }
-  /// Whether somebody is watching standard error.
+  /// Returns whether standard error is a terminal.
   [[nodiscard]] static bool is_watched();
-  /// Whether somebody could answer a question.
+  /// Returns whether standard input is a terminal too, so that somebody could answer a question.
   [[nodiscard]] static bool is_interactive();
 
-  /// Throws Error, or OutputClosed; that even for an empty result, so a silent follow ends too.
+  /// Writes to standard output. Throws Error if that fails, and OutputClosed if the reader has
+  /// gone. An empty result checks for that too, so following a silent task also ends.
   static void print(std::string_view result);
   /// Writes to standard error, as it is. A failure is ignored, since it could not be reported.
   static void print_aside(std::string_view text);
@@ -50,10 +51,10 @@ class Terminal {
   void error(const Error& error) const;
   void show(const Diagnostics& diagnostics) const;
 
-  /// One line of standard input, trimmed; nothing at its end. The question is shown only on a
-  /// terminal, and a pipe that stays silent counts as ended.
+  /// Returns one line of standard input, trimmed, or nothing if the input has ended. A pipe that
+  /// stays silent counts as ended. The question is shown only on a terminal.
   static std::optional<std::string> ask(std::string_view question, bool hide_answer = false);
-  /// Whether the user answers yes. Without a terminal the answer is no.
+  /// Returns whether the user answers yes. Without a terminal the answer is no.
   static bool confirm(const std::string& question);
 
  private:

@@ -13,9 +13,10 @@
 namespace ml_task::cli {
 namespace {
 
-/// What a field's value is read from.
+/// What must be read from the back end to know a field's value.
 enum class Needs : std::uint8_t { Listing, Task, Instances };
 
+/// What a field's value is taken from. Only the members that the field needs are filled in.
 struct Subjects {
   const Job& job;
   const Task& task;
@@ -118,7 +119,7 @@ const std::vector<Field>& fields_of(FieldChoice::Subject subject) {
   return subject == FieldChoice::Subject::Instance ? instance_fields() : job_fields();
 }
 
-/// The field's place in `fields`, and its name as spelled there.
+/// Returns the field's index in `fields`, and its name as it is spelt there.
 std::pair<std::size_t, std::string> find_field(const std::vector<Field>& fields,
                                                std::string_view wanted) {
   Strings known;
@@ -145,19 +146,33 @@ Options format_options() {
 
 FieldChoice::FieldChoice(const Arguments& arguments, Subject subject)
     : subject_(subject), wants_help_(arguments.flag("helpformat")) {
-  const std::vector<Field>& fields = fields_of(subject);
-  for (const std::string& item : split(arguments.text("format").value_or(""), ',')) {
-    if (const Strings parts = split(item, '='); !trim(item).empty()) {
-      const auto [field, name] = find_field(fields, trim(parts.front()));
-      chosen_.push_back({field, parts.size() > 1 ? std::string(trim(parts.back())) : name});
-    }
-  }
+  choose_named(arguments.text("format").value_or(""));
   is_explicit_ = !chosen_.empty();
-  for (std::size_t i = 0; i < fields.size() && !is_explicit_; ++i) {
+  if (!is_explicit_) {
+    choose_defaults();
+  }
+}
+
+void FieldChoice::choose_named(const std::string& list) {
+  for (const std::string& item : split(list, ',')) {
+    if (trim(item).empty()) {
+      continue;
+    }
+    const Strings parts = split(item, '=');
+    const auto [index, name] = find_field(fields_of(subject_), trim(parts.front()));
+    const bool is_renamed = parts.size() > 1;
+    chosen_.push_back({index, is_renamed ? std::string(trim(parts.back())) : name});
+  }
+}
+
+void FieldChoice::choose_defaults() {
+  const std::vector<Field>& fields = fields_of(subject_);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (subject_ == Subject::ListedJob && fields[i].needs != Needs::Listing) {
+      continue;
+    }
     for (const std::string& name : fields[i].names) {
-      if (subject != Subject::ListedJob || fields[i].needs == Needs::Listing) {
-        chosen_.push_back({i, name});
-      }
+      chosen_.push_back({i, name});
     }
   }
 }
@@ -172,8 +187,11 @@ bool FieldChoice::print_help_if_asked(const Context& context) const {
     table.add_row({{join(field.names, ", ")}, {field.meaning}});
     rows.push_back({{"Names", field.names}, {"Meaning", field.meaning}});
   }
-  context.wants_json() ? print_json(rows)
-                       : Terminal::print(table.render(context.terminal().output_palette()));
+  if (context.wants_json()) {
+    print_json(rows);
+  } else {
+    Terminal::print(table.render(context.terminal().output_palette()));
+  }
   return true;
 }
 
@@ -218,12 +236,11 @@ void FieldChoice::print_details(const std::vector<JobDetails>& jobs, Context& co
     Json& row = rows.emplace_back(Json::object());
     for (const auto& [index, shown_as] : chosen_) {
       const Field& field = job_fields()[index];
-      row[shown_as] = field.value({details.job,
-                                   details.task,
-                                   {},
-                                   field.needs == Needs::Instances
-                                       ? read_exit_code(details.job, context.backend().jobs())
-                                       : std::nullopt});
+      std::optional<std::int64_t> exit_code;
+      if (field.needs == Needs::Instances) {
+        exit_code = read_exit_code(details.job, context.backend().jobs());
+      }
+      row[shown_as] = field.value({details.job, details.task, {}, exit_code});
     }
   }
   print_rows(rows, context);
@@ -251,8 +268,8 @@ void FieldChoice::print_rows(const Json& rows, const Context& context) const {
 }
 
 std::optional<std::int64_t> read_exit_code(const Job& job, Jobs& jobs) {
-  const bool instances_tell = job.progress.has_ended() && !job.progress.has_succeeded();
-  return exit_code_of(job, instances_tell ? jobs.instances(job.id) : std::vector<Instance>());
+  const bool has_failed = job.progress.has_ended() && !job.progress.has_succeeded();
+  return exit_code_of(job, has_failed ? jobs.instances(job.id) : std::vector<Instance>());
 }
 
 }  // namespace ml_task::cli

@@ -5,6 +5,8 @@
 
 #include "util/json.hpp"
 
+// Numbers that may be absent, as JSON.
+
 namespace ml_task::cli {
 
 inline Json number_or_null(const std::optional<std::int64_t>& number) {

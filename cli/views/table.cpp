@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "util/shown_text.hpp"
 #include "util/unicode.hpp"
@@ -11,8 +10,15 @@ namespace ml_task::cli {
 namespace {
 
 constexpr std::size_t gap = 2;
-constexpr std::size_t narrowest_cut = 12;
-constexpr std::size_t fewest_columns = 4;
+constexpr std::size_t min_flexible_width = 12;
+constexpr std::size_t min_columns = 4;
+
+/// Returns by how much a line of these columns is wider than `max_width`.
+std::size_t excess_width(const std::vector<std::size_t>& widths, std::size_t max_width) {
+  const std::size_t with_gaps = std::accumulate(widths.begin(), widths.end(), gap * widths.size());
+  const std::size_t allowed = max_width + gap;  // the last column has no gap after it
+  return with_gaps > allowed ? with_gaps - allowed : 0;
+}
 
 }  // namespace
 
@@ -36,38 +42,44 @@ void Table::add_row(std::vector<Cell> cells) {
 }
 
 void Table::add_field(std::string label, const std::string& value, Style style) {
-  for (const std::string& line : trim(value).empty() ? Strings() : split(trim(value), '\n')) {
-    add_row({{std::exchange(label, ""), Style::Bold}, {line, style}});
+  if (trim(value).empty()) {
+    return;
+  }
+  for (const std::string& line : split(trim(value), '\n')) {
+    add_row({{label, Style::Bold}, {line, style}});
+    label.clear();
   }
 }
 
-std::string Table::render(Palette palette, std::optional<std::size_t> width) const {
+std::vector<std::size_t> Table::widths_to_fit(std::size_t max_width) const {
   std::vector<std::size_t> widths = widths_;
-  const auto excess = [&] {
-    const std::size_t needed =
-        std::accumulate(widths.begin(), widths.end(), gap * widths.size()) - gap;
-    return width && !widths.empty() && needed > *width ? needed - *width : 0;
+  const auto max_cut = [&]() -> std::size_t {
+    if (!flexible_ || *flexible_ >= widths.size()) {
+      return 0;
+    }
+    return widths[*flexible_] - std::min(widths[*flexible_], min_flexible_width);
   };
-  const auto slack = [&] {
-    return flexible_ && *flexible_ < widths.size()
-               ? widths[*flexible_] - std::min(widths[*flexible_], narrowest_cut)
-               : 0;
-  };
-  while (excess() > slack() && widths.size() > fewest_columns) {
+  while (excess_width(widths, max_width) > max_cut() && widths.size() > min_columns) {
     widths.pop_back();
   }
-  if (const std::size_t cut = std::min(excess(), slack()); cut > 0) {
+  const std::size_t cut = std::min(excess_width(widths, max_width), max_cut());
+  if (cut > 0) {
     widths[*flexible_] -= cut;
   }
+  return widths;
+}
+
+std::string Table::render(Palette palette, std::optional<std::size_t> width) const {
+  const std::vector<std::size_t> widths = width ? widths_to_fit(*width) : widths_;
   std::string text;
   for (const std::vector<Cell>& row : rows_) {
     std::string line;
     for (std::size_t i = 0; i < std::min(row.size(), widths.size()); ++i) {
       const std::string shown = fit_width(row[i].text, widths[i]);
-      line.append(palette.paint(row[i].style, shown))
-          .append(widths[i] - display_width(shown) + gap, ' ');
+      line += palette.paint(row[i].style, shown);
+      line += std::string(widths[i] - display_width(shown) + gap, ' ');
     }
-    text.append(line, 0, line.find_last_not_of(' ') + 1).append("\n");
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
 }

@@ -14,20 +14,22 @@ struct Cell {
   Style style = Style::Plain;
 };
 
-/// Columns that line up whatever script the text is in.
+/// Text in columns, which line up even with wide characters such as Chinese.
 class Table {
  public:
-  /// No headings, no heading line. To fit a terminal, the column `flexible` is cut, and then
-  /// columns are dropped from the right.
+  /// If `headings` is empty, there is no heading line. To fit a width, the column with the index
+  /// `flexible` is cut short. If that is not enough, columns are dropped from the right.
   explicit Table(const Strings& headings, std::optional<std::size_t> flexible = std::nullopt);
 
   void add_row(std::vector<Cell> cells);
-  /// A label and its value. A value of several lines takes several rows, and an empty one none.
+  /// Adds a label and its value, with one row for each line of the value. Skips an empty value.
   void add_field(std::string label, const std::string& value, Style style = Style::Plain);
   [[nodiscard]] std::string render(Palette palette,
                                    std::optional<std::size_t> width = std::nullopt) const;
 
  private:
+  [[nodiscard]] std::vector<std::size_t> widths_to_fit(std::size_t max_width) const;
+
   std::optional<std::size_t> flexible_;
   std::vector<std::vector<Cell>> rows_;
   std::vector<std::size_t> widths_;

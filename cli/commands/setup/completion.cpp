@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "cli/app/commands.hpp"
@@ -22,7 +21,7 @@ struct Candidate {
 };
 using Candidates = std::vector<Candidate>;
 
-Candidates plain(const Strings& words) {
+Candidates as_candidates(const Strings& words) {
   Candidates candidates;
   for (const std::string& word : words) {
     candidates.push_back({word});
@@ -30,14 +29,18 @@ Candidates plain(const Strings& words) {
   return candidates;
 }
 
+/// Returns the choices of a placeholder such as `bash|zsh`, and none for one such as `FILE`.
+Candidates choices_in(const std::string& placeholder) {
+  return contains(placeholder, "|") ? as_candidates(split(placeholder, '|')) : Candidates();
+}
+
 /// A command line, up to the word that is being typed.
 class PartialLine {
  public:
   PartialLine(Strings words, const Variables& environment)
       : words_(std::move(words)), environment_(environment) {
-    words_.resize(std::max<std::size_t>(words_.size(), 1));
     // bash splits `--name=value` at the sign.
-    if (words_.back() == "=") {
+    if (words_.empty() || words_.back() == "=") {
       words_.emplace_back();
     }
     std::erase(words_, "=");
@@ -59,32 +62,34 @@ class PartialLine {
       return next_name_words();
     }
     if (command_->operands.starts_with("QUEUE") && !has_operand_) {
-      return queues(false);
+      return queues(/*by_id=*/false);
     }
     if (command_->operands.starts_with("ID")) {
       return recent_tasks();
     }
-    return contains(command_->operands, "|")
-               ? plain(split(replace_all(replace_all(command_->operands, "[", ""), "]", ""), '|'))
-               : Candidates();
+    return choices_in(replace_all(replace_all(command_->operands, "[", ""), "]", ""));
   }
 
  private:
   void read_word(const std::string& word) {
-    if (const Option* const option = std::exchange(awaited_, nullptr)) {
-      profile_ = option->names.front() == "profile" ? word : profile_;
-    } else if (word.starts_with('-')) {
-      const Option* const named =
-          command_ == nullptr ? nullptr : find_option(command_->options, word);
-      awaited_ = named == nullptr ? find_option(global_options(), word) : named;
-      if (awaited_ != nullptr && (awaited_->value.empty() || contains(word, "="))) {
-        awaited_ = nullptr;
+    if (awaited_ != nullptr) {
+      if (awaited_->name() == "profile") {
+        profile_ = word;
       }
-    } else if (command_ == nullptr && word != "ml_task") {
-      command_ = find_command(name_ += word);
-      name_ += ' ';
-    } else {
-      has_operand_ = command_ != nullptr;
+      awaited_ = nullptr;
+    } else if (word.starts_with('-')) {
+      const Option* const option = find_option(options_, word);
+      if (option != nullptr && takes_next_word(*option, word)) {
+        awaited_ = option;
+      }
+    } else if (command_ != nullptr) {
+      has_operand_ = true;
+    } else if (word != "ml_task") {
+      command_ = find_command(name_ + word);
+      name_ += word + ' ';
+      if (command_ != nullptr) {
+        options_ = command_->options + global_options();
+      }
     }
   }
 
@@ -92,9 +97,11 @@ class PartialLine {
     Candidates found;
     std::set<std::string> seen;
     for (const Command* const command : visible_commands()) {
-      const Strings rest =
-          split(command->name.substr(std::min(name_.size(), command->name.size())), ' ');
-      if (command->name.starts_with(name_) && seen.insert(rest.front()).second) {
+      if (!command->name.starts_with(name_)) {
+        continue;
+      }
+      const Strings rest = split(command->name.substr(name_.size()), ' ');
+      if (seen.insert(rest.front()).second) {
         found.push_back({rest.front(), rest.size() == 1 ? command->summary : ""});
       }
     }
@@ -103,17 +110,16 @@ class PartialLine {
 
   [[nodiscard]] Candidates option_names() const {
     Candidates found;
-    for (const Option& option :
-         (command_ == nullptr ? Options() : command_->options) + global_options()) {
-      if (!option.help.empty()) {
-        found.push_back({"--" + option.names.front(), option.help});
+    for (const Option& option : options_) {
+      if (!option.is_hidden()) {
+        found.push_back({"--" + option.name(), option.help});
       }
     }
     return found;
   }
 
   [[nodiscard]] Candidates values_of(const Option& option) const {
-    const std::string& name = option.names.front();
+    const std::string& name = option.name();
     const std::map<std::string, Strings> choices{
         {"output", {"text", "json"}},
         {"log-level", {"error", "warning", "info", "debug"}},
@@ -121,7 +127,7 @@ class PartialLine {
         {"framework", all_names(framework_names)},
         {"access_type", all_names(access_type_names)}};
     if (name == "profile") {
-      return plain(profile_names(environment_));
+      return as_candidates(profile_names(environment_));
     }
     if (name == "id") {
       return recent_tasks();
@@ -129,9 +135,7 @@ class PartialLine {
     if (contains(name, "queue") && !contains(name, "timeout")) {
       return queues(name.ends_with("_id"));
     }
-    return plain(choices.contains(name)
-                     ? choices.at(name)
-                     : (contains(option.value, "|") ? split(option.value, '|') : Strings()));
+    return choices.contains(name) ? as_candidates(choices.at(name)) : choices_in(option.value);
   }
 
   [[nodiscard]] std::unique_ptr<Backend> backend() const {
@@ -149,9 +153,9 @@ class PartialLine {
   }
 
   [[nodiscard]] Candidates recent_tasks() const {
-    constexpr std::size_t most = 30;
+    constexpr std::size_t max_tasks = 30;
     Candidates found;
-    for (const Job& job : backend()->jobs().list({.limit = most})) {
+    for (const Job& job : backend()->jobs().list({.limit = max_tasks})) {
       found.push_back({job.id, fmt::format("{} ({})", job.name, job.progress.status_word())});
     }
     return found;
@@ -159,29 +163,31 @@ class PartialLine {
 
   Strings words_;
   const Variables& environment_;
-  std::string name_;
+  std::string name_;  ///< the words of the command's name so far, each with a space after it
   const Command* command_ = nullptr;
+  Options options_ = global_options();
   bool has_operand_ = false;
   const Option* awaited_ = nullptr;  ///< the option whose value comes next
   std::optional<std::string> profile_;
 };
 
-ExitStatus complete(const Arguments& arguments, Context& context) {
+std::string on_one_line(const std::string& text) {
+  return replace_all(printable(text), "\n", " ");
+}
+
+ExitStatus run_complete(const Arguments& arguments, Context& context) {
   const PartialLine line(arguments.operands(), context.environment());
   std::string text;
   for (const auto& [word, meaning] : line.candidates()) {
     if (word.starts_with(line.typed())) {
-      const auto one_line = [](const std::string& part) {
-        return replace_all(printable(part), "\n", " ");
-      };
-      text += one_line(word) + (meaning.empty() ? "" : '\t' + one_line(meaning)) + '\n';
+      text += on_one_line(word) + (meaning.empty() ? "" : '\t' + on_one_line(meaning)) + '\n';
     }
   }
   Terminal::print(text);
   return text.empty() ? ExitStatus::Failure : ExitStatus::Done;
 }
 
-ExitStatus print_script(const Arguments& arguments, Context& /*context*/) {
+ExitStatus run_completion(const Arguments& arguments, Context& /*context*/) {
   const std::map<std::string, const char*> scripts{{"bash", data::completion::bash},
                                                    {"zsh", data::completion::zsh},
                                                    {"fish", data::completion::fish}};
@@ -207,11 +213,11 @@ Command completion_command() {
               "  source <(ml_task completion zsh)\n"
               "  ml_task completion fish | source",
           .examples = {"ml_task completion bash"},
-          .run = print_script};
+          .run = run_completion};
 }
 
 Command complete_command() {
-  return {.name = "complete", .max_operands = any_number, .run = complete};
+  return {.name = "complete", .max_operands = any_number, .run = run_complete};
 }
 
 }  // namespace ml_task::cli

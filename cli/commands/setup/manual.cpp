@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "cli/app/arguments.hpp"
 #include "cli/app/commands.hpp"
 #include "util/files.hpp"
 #include "util/unicode.hpp"
@@ -12,18 +11,34 @@
 namespace ml_task::cli {
 namespace {
 
-/// Text as one line of roff. What is between backticks becomes bold.
+std::string roff_character(char32_t code) {
+  switch (code) {
+    case '-':
+      return "\\-";
+    case '\\':
+      return "\\e";
+    case '\'':
+      return "\\(aq";
+    case '\n':
+      return " ";
+    default:
+      return code > '~' ? fmt::format("\\[u{:04X}]", static_cast<unsigned>(code))
+                        : std::string(1, static_cast<char>(code));
+  }
+}
+
+/// Returns the text as one line of roff. What is between backticks becomes bold.
 std::string roff(std::string_view text) {
   std::string line = "\\&";
-  for (bool is_bold = false; !text.empty(); text.remove_prefix(first_character(text).size)) {
-    const char32_t code = first_character(text).code;
-    if (code == '`') {
-      line += std::exchange(is_bold, !is_bold) ? "\\fR" : "\\fB";
-    } else if (code == '-' || code == '\\' || code == '\'') {
-      line += code == '\'' ? "\\(aq" : (code == '-' ? "\\-" : "\\e");
+  bool is_bold = false;
+  while (!text.empty()) {
+    const auto character = first_character(text);
+    text.remove_prefix(character.size);
+    if (character.code == '`') {
+      is_bold = !is_bold;
+      line += is_bold ? "\\fB" : "\\fR";
     } else {
-      line += code > '~' ? fmt::format("\\[u{:04X}]", static_cast<unsigned>(code))
-                         : std::string(1, code == '\n' ? ' ' : text[0]);
+      line += roff_character(character.code);
     }
   }
   return line + '\n';
@@ -34,7 +49,7 @@ std::string page_name(const Command& command) {
 }
 
 std::string page_heading(const std::string& name, const std::string& summary,
-                         const std::string& usage) {
+                         std::string_view usage) {
   return fmt::format(".TH {} 1 \"\" \"ml_task {}\"\n.SH NAME\n{} \\- {}.SH SYNOPSIS\n{}",
                      to_upper(name), program_version(), name, roff(summary), roff(usage));
 }
@@ -46,7 +61,7 @@ std::string option_section(const Options& options) {
     for (const std::string& name : option.names) {
       names.push_back(fmt::format("`{}`", with_dashes(name)));
     }
-    if (!option.help.empty()) {
+    if (!option.is_hidden()) {
       text += fmt::format(".TP\n{}{}", roff(trim(join(names, ", ") + ' ' + option.value)),
                           roff(option.help + '.'));
     }
@@ -55,10 +70,12 @@ std::string option_section(const Options& options) {
 }
 
 std::string page_of(const Command& command) {
-  std::string text = page_heading(
-      page_name(command), command.summary,
-      std::string(trim(fmt::format("`ml_task {}` [OPTIONS] {}", command.name, command.operands))));
-  text += command.details.empty() ? "" : ".SH DESCRIPTION\n" + roff(command.details);
+  const std::string usage =
+      fmt::format("`ml_task {}` [OPTIONS] {}", command.name, command.operands);
+  std::string text = page_heading(page_name(command), command.summary, trim(usage));
+  if (!command.details.empty()) {
+    text += ".SH DESCRIPTION\n" + roff(command.details);
+  }
   text += option_section(command.options + global_options()) + ".SH EXAMPLES\n.nf\n";
   for (const std::string& example : command.examples) {
     text += roff(example);
@@ -74,7 +91,7 @@ std::string overview_page() {
   for (const CommandGroup& group : command_groups()) {
     text += fmt::format(".SS {}\n", group.title);
     for (const Command& command : group.commands) {
-      if (!command.summary.empty()) {
+      if (!command.is_hidden()) {
         text += fmt::format(".TP\n.BR {} (1)\n{}", page_name(command), roff(command.summary + '.'));
       }
     }
@@ -91,9 +108,9 @@ ExitStatus run_manual(const Arguments& arguments, Context& /*context*/) {
   }
   const Path folder = arguments.operands().front();
   make_user_directories(folder);
-  replace_file(folder / "ml_task.1", overview_page(), true);
+  replace_file(folder / "ml_task.1", overview_page(), /*keeps_mode=*/true);
   for (const Command* const command : visible_commands()) {
-    replace_file(folder / (page_name(*command) + ".1"), page_of(*command), true);
+    replace_file(folder / (page_name(*command) + ".1"), page_of(*command), /*keeps_mode=*/true);
   }
   return ExitStatus::Done;
 }
