@@ -48,12 +48,6 @@ std::optional<Strings> words_of(std::string_view text) {
   return words;
 }
 
-Strings names_of(const std::vector<KnownOption>& options) {
-  Strings names;
-  std::ranges::transform(options, std::back_inserter(names), &KnownOption::name);
-  return names;
-}
-
 /// One word of a directive, such as `--mem=4G` or `-N2`.
 struct OptionWord {
   KnownOption option;
@@ -137,16 +131,8 @@ class DirectiveReader {
       return matches.front();
     }
     // A site's plugins add options, so a name that is like none of sbatch's is only a warning.
-    Severity severity = Severity::Error;
-    std::string help;
-    if (!matches.empty()) {
-      help = "it could be " + list_choices(names_of(matches));
-    } else if (const auto closest = closest_match(name, names_of(known_options()))) {
-      help = fmt::format("the closest is `--{}`", *closest);
-    } else {
-      severity = Severity::Warning;
-    }
-    report(severity, "unknown-directive",
+    const std::string help = spelling_advice(name);
+    report(help.empty() ? Severity::Warning : Severity::Error, "unknown-directive",
            fmt::format("`--{}` is not an option of sbatch itself", name), help);
     return {.name = name};
   }

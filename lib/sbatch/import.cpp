@@ -7,6 +7,7 @@
 
 #include "data/files.hpp"
 #include "data/fill.hpp"
+#include "sbatch/known_options.hpp"
 #include "sbatch/request.hpp"
 #include "shell/quoting.hpp"
 #include "shell/shell_text.hpp"
@@ -156,6 +157,9 @@ bool is_already_imported(const Directive& directive) {
 
 /// Adds the directive's setting to the task, or warns that it is left out.
 void import_directive(const Directive& directive, Task& task, Diagnostics& diagnostics) {
+  if (!spelling_advice(directive.name).empty()) {
+    return;  // a misspelt option has its error already, and other advice would mislead
+  }
   if (directive.name == "export") {
     read_exports(directive, task, diagnostics);
   } else if (directive.name == "requeue") {

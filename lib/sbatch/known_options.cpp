@@ -1,5 +1,7 @@
 #include "sbatch/known_options.hpp"
 
+#include <algorithm>
+
 #include "util/text.hpp"
 
 namespace ml_task::sbatch {
@@ -34,6 +36,12 @@ std::vector<KnownOption> read_option_table() {
   return options;
 }
 
+Strings names_of(const std::vector<KnownOption>& options) {
+  Strings names;
+  std::ranges::transform(options, std::back_inserter(names), &KnownOption::name);
+  return names;
+}
+
 }  // namespace
 
 const std::vector<KnownOption>& known_options() {
@@ -52,6 +60,18 @@ std::vector<KnownOption> options_matching(std::string_view name) {
     }
   }
   return matches;
+}
+
+std::string spelling_advice(std::string_view name) {
+  const std::vector<KnownOption> matches = options_matching(name);
+  if (matches.size() == 1) {
+    return "";
+  }
+  if (matches.size() > 1) {
+    return "it could be " + list_choices(names_of(matches));
+  }
+  const std::optional<std::string> closest = closest_match(name, names_of(known_options()));
+  return closest ? "the closest is `--" + *closest + '`' : "";
 }
 
 }  // namespace ml_task::sbatch

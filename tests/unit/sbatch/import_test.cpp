@@ -80,6 +80,8 @@ TEST_CASE("sbatch: importing drops no directive silently") {
       {"--mem=1G --export=LIST=a,b", "warning:not-imported"},
       {"--mem=1G -N2", "warning:several-nodes"},
       {"--mem=1G --site-plugin-zz", "warning:unknown-directive warning:not-imported"},
+      {"--mem=1G --partiton=gpu", "error:unknown-directive"},
+      {"--mem=1G --gpus-per=1 --qos=high", "error:unknown-directive warning:not-imported"},
   };
   for (const auto& row : rows) {
     INFO(row.first);
