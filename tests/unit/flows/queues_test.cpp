@@ -4,6 +4,7 @@
 
 #include "flows/audit.hpp"
 #include "tests/support/fake_backend.hpp"
+#include "tests/support/fake_clock.hpp"
 #include "tests/support/user.hpp"
 #include "tests/unit/resources/sample_queues.hpp"
 
@@ -22,6 +23,20 @@ std::string queued_ids(const std::vector<Job>& jobs) {
   std::ranges::transform(jobs, std::back_inserter(ids), &Job::id);
   return join(ids, " ");
 }
+
+/// A back end whose only queue is the sample one.
+class OneQueueBackend : public FakeBackend, private Capacity {
+ public:
+  Capacity& capacity() override { return *this; }
+
+ private:
+  QueueReading read_queue(const Task& /*task*/, const std::string& /*default_queue*/,
+                          Detail /*detail*/) override {
+    return {.facts = sample_catalog()};
+  }
+  std::vector<QueueFacts> queues() override { return {sample_catalog()}; }
+  Shapes flavors() override { return *sample_catalog().flavors; }
+};
 
 }  // namespace
 
@@ -61,6 +76,50 @@ TEST_CASE("flows: an audit finds stuck and hopeless tasks and tells whose they a
   REQUIRE(audit.findings.size() == 3);
   CHECK(audit.findings.back().subject == "hopeless");
   CHECK(audit.findings.back().caveat == Caveat::NeverFits);
+}
+
+TEST_CASE("flows: a stuck task is stopped only once its flexible copy exists") {
+  struct Row {
+    const char* what;
+    std::function<void(FakeBackend&)> set_up;
+    std::optional<ErrorKind> failure;
+    std::string jobs;
+  };
+  const std::vector<Row> rows{
+      {"nothing is in the way", [](FakeBackend&) {}, std::nullopt, "old=Killed job1=Queue"},
+      {"it has started meanwhile",
+       [](FakeBackend& backend) { backend.jobs().at("old").progress.status = Status::Running; },
+       ErrorKind::Refused, "old=Running"},
+      {"it must keep named flavors",
+       [](FakeBackend& backend) {
+         backend.can.needs_named_flavors = [](const Task&) { return true; };
+       },
+       ErrorKind::Refused, "old=Queue"},
+      {"its flavor has no match",
+       [](FakeBackend& backend) {
+         backend.jobs().tasks["old"] = task_of_flavor("ml.pni2.14xlarge");
+       },
+       ErrorKind::Refused, "old=Queue"},
+      {"the copy would be over quota",
+       [](FakeBackend& backend) { backend.jobs().tasks["old"].roles[0].replicas = 9; },
+       ErrorKind::Refused, "old=Queue"},
+      {"the copy is refused",
+       [](FakeBackend& backend) { backend.jobs().fates = {SendFate::Refused}; }, ErrorKind::Refused,
+       "old=Queue"},
+      {"it cannot be stopped", [](FakeBackend& backend) { backend.jobs().unstoppable = {"old"}; },
+       ErrorKind::Unavailable, "old=Queue job1=Queue"},
+  };
+  for (const Row& row : rows) {
+    INFO(std::string(row.what));
+    const FakeClock clock;
+    OneQueueBackend backend;
+    backend.jobs().tasks["old"] = task_of_flavor("ml.pni2.3xlarge");
+    add_waiting_job(backend.jobs(), "old", backend.jobs().tasks["old"]);
+    row.set_up(backend);
+    RecordedEvents events;
+    CHECK(error_kind_of([&] { replace_with_flexible("old", {}, backend, events); }) == row.failure);
+    CHECK(backend.jobs().summary() == row.jobs);
+  }
 }
 
 TEST_CASE("flows: only the platform can say that a flavor does not exist") {
