@@ -6,6 +6,7 @@
 
 #include "backend/server_clock.hpp"
 #include "flows/outage.hpp"
+#include "sweep/changes.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task::sweep {
@@ -42,22 +43,26 @@ Controller::Controller(Sweep& sweep, Journal& journal, TrialTasks& tasks, Backen
       options_(options),
       tracker_(sweep, journal, backend, events, options.settle) {}
 
-bool Controller::resume() {
+void Controller::resume() {
   const std::size_t pending = sweep_.in_phase(Phase::Pending).size();
-  std::optional<Job> newest = tracker_.reconcile(!options_.is_dry);
+  std::vector<Job> submitted = tracker_.reconcile(!options_.is_dry);
   if (const std::size_t left = sweep_.in_phase(Phase::Pending).size(); left < pending) {
     events_.messages().note(fmt::format("found {} of this sweep that this machine's journal lacked",
                                         count_of(static_cast<double>(pending - left), "task")));
     // Whatever submitted them may have sent others that are not listed yet.
-    if (const Duration age =
-            newest && newest->created ? server_now() - *newest->created : Duration();
+    if (const Duration age = !submitted.empty() && submitted.back().created
+                                 ? server_now() - *submitted.back().created
+                                 : Duration();
         !options_.is_dry && left > 0 && age < options_.settle + Seconds(1)) {
       pause_for(options_.settle);
-      newest = tracker_.reconcile(true);
+      submitted = tracker_.reconcile(true);
     }
   }
   tracker_.poll();
-  const bool takes_new_code = !newest || options_.accepts_changes || check_unchanged(*newest);
+  if (!options_.accepts_changes) {
+    check_for_changes(submitted, options_.retries_failed, sweep_, tasks_, backend_,
+                      events_.messages());
+  }
   for (Trial* const trial : sweep_.in_phase(Phase::Over)) {
     if (trial->attempt.id.empty()) {
       trial->start_attempt(trial->attempt.number);  // it was refused, so it has cost nothing
@@ -79,48 +84,6 @@ bool Controller::resume() {
     journal_.write(trial);
   }
   journal_.flush();
-  return takes_new_code;
-}
-
-bool Controller::check_unchanged(const Job& newest) {
-  const Plan plan = tasks_.plan(sweep_.trial(newest.name));
-  if (plan.key.task_hash == newest.key->task_hash) {
-    return true;
-  }
-  if (const std::optional<Continuation> continuation =
-          tasks_.continue_earlier(sweep_.trial(newest.name), newest.key->task_hash)) {
-    if (sweep_.tally().pending > 0 || options_.retries_failed) {
-      events_.messages().warning(continuation->warning);
-    }
-    return continuation->needs_upload;
-  }
-  const Task submitted = backend_.jobs().describe({newest.id}).front().task;
-  Strings keys = changed_keys(submitted, plan.task);
-  const bool has_new_code = std::erase(keys, "UserCodePath") > 0;
-  const Tally tally = sweep_.tally();
-  if (has_new_code && !options_.retries_failed && tally.pending + tally.live > 0 &&
-      backend_.code().is_location(submitted.code_path)) {
-    tasks_.use_code(submitted.code_path);
-    if (tasks_.plan(sweep_.trial(newest.name)).key.task_hash == newest.key->task_hash) {
-      events_.messages().warning(
-          "the code has changed since the sweep began; it carries on with the code that it had\n  "
-          "`--accept-changes` gives the remaining trials the new code");
-      return false;
-    }
-  }
-  for (std::string& key : keys) {
-    key = fmt::format("`{}`", key);
-  }
-  if (has_new_code) {
-    keys.emplace_back("the code");
-  }
-  throw Error(ErrorKind::Invalid,
-              fmt::format("the task has changed since sweep `{}` began{}{}\n  so its trials could "
-                          "not be compared; nothing was submitted",
-                          sweep_.name(), keys.empty() ? "" : ": ", join(keys, ", ")),
-              fmt::format("give the sweep a new name, or add `--accept-changes` to keep the trials "
-                          "so far\n`ml_task export {} --stdout` shows the earlier task",
-                          newest.id));
 }
 
 std::optional<std::string> Controller::run() {

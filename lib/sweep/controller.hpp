@@ -27,15 +27,14 @@ class Controller {
              SweepEvents& events, const RunOptions& options);
 
   /// Finds out what earlier runs did, and what is left to do. Throws Error if the task has changed
-  /// since. Returns false if the sweep carries on with the code that it had, and not what is here.
-  bool resume();
+  /// since.
+  void resume();
   /// Returns when every trial has ended or, if it detaches, has been submitted. It rides out an
   /// outage of up to an hour. If it cut the sweep short, it says why.
   std::optional<std::string> run();
   Tracker& tracker() { return tracker_; }
 
  private:
-  bool check_unchanged(const Job& newest);
   void look();
   void measure();
   void enforce_limits();

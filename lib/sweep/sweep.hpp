@@ -53,6 +53,10 @@ struct Trial {
   [[nodiscard]] std::string status_word() const;
   /// Whether it is over, and neither succeeded nor was stopped early.
   [[nodiscard]] bool has_failed() const;
+  /// Returns whether the back end refused to create its task.
+  [[nodiscard]] bool was_refused() const {
+    return attempt.phase == Phase::Over && attempt.id.empty();
+  }
   /// Whether it is shown and counted. One that is no longer wanted stays if it has been submitted.
   [[nodiscard]] bool is_listed() const { return is_wanted || attempt.phase != Phase::Pending; }
   [[nodiscard]] bool has_partial_log() const {

@@ -65,8 +65,8 @@ std::vector<Tracker::Found> Tracker::find_tasks(JobFilter filter) {
   return found;
 }
 
-std::optional<Job> Tracker::reconcile(bool stops_copies) {
-  std::optional<Job> newest;
+std::vector<Job> Tracker::reconcile(bool stops_copies) {
+  std::vector<Job> wanted;
   std::map<std::pair<std::string, int>, std::string> kept;
   std::set<std::string> listed;
   const auto note_listed = [&](const Job& job) {
@@ -99,13 +99,14 @@ std::optional<Job> Tracker::reconcile(bool stops_copies) {
       attempt.progress = job.progress;
       journal_.write(trial);
     }
-    if (trial.is_wanted && (!newest || job.created >= newest->created)) {
-      newest = job;
+    if (trial.is_wanted) {
+      wanted.push_back(job);
     }
   }
   recover_parameters();
   journal_.flush();
-  return newest;
+  std::ranges::stable_sort(wanted, {}, &Job::created);
+  return wanted;
 }
 
 void Tracker::recover_parameters() {

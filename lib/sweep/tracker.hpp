@@ -21,9 +21,9 @@ class Tracker {
   Tracker(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& events, Duration settle);
 
   /// Finds the sweep's tasks by their keys, and takes in those that the journal lacks. With
-  /// `stops_copies` it also stops a second task of one attempt. Returns the newest of a wanted
-  /// trial.
-  std::optional<Job> reconcile(bool stops_copies);
+  /// `stops_copies` it also stops a second task of one attempt. Returns the tasks of the wanted
+  /// trials, oldest first.
+  std::vector<Job> reconcile(bool stops_copies);
   /// Looks for the tasks of creates with no clear reply. A trial that has none after the settle
   /// time is pending again.
   void settle_doubts();

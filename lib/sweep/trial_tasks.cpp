@@ -7,7 +7,6 @@
 #include "resources/outlook.hpp"
 #include "resources/quota.hpp"
 #include "task/secrets.hpp"
-#include "task/writer.hpp"
 #include "util/interrupt.hpp"
 #include "util/json.hpp"
 
@@ -74,9 +73,6 @@ void add_to(Survey& survey, const Preparation& preparation, Trial& trial) {
   add_to(survey.hourly_cost, price, 1);
   add_to(survey.greatest_cost, price, hours);
   add_to(survey.greatest_gpu_hours, trial.gpus, hours);
-  if (preparation.code) {
-    survey.code.emplace(preparation.code->location, preparation.code);
-  }
 }
 
 /// What repeats of one problem share. Warnings about the code are all at one key, but each names
@@ -124,7 +120,9 @@ TaskFile TrialTasks::file_for(const Trial& trial) const {
 
 Preparation TrialTasks::prepare(const Trial& trial, const TaskFile& file) {
   Task task = file.task();
-  task.code_path = code_location_.empty() ? task.code_path : code_location_;
+  if (stored_code_.contains(task.code_path)) {
+    task.code_path = stored_code_.at(task.code_path);
+  }
   return preparer_.prepare(task, key_of(sweep_, trial.name, trial.attempt.number));
 }
 
@@ -156,6 +154,10 @@ Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagno
       survey.unused_parameters = unused_parameters(trial, file, preparation.code.get());
     }
     add_to(survey, preparation, trial);
+    code_paths_[trial.name] = file.task().code_path;
+    if (preparation.code) {
+      code_to_upload_[file.task().code_path] = preparation.code;
+    }
   }
   return survey;
 }
@@ -174,42 +176,41 @@ Plan TrialTasks::plan(const Trial& trial) {
   return std::move(*preparation.plan);
 }
 
-std::optional<Continuation> TrialTasks::continue_earlier(const Trial& trial,
-                                                         const std::string& task_hash) {
+const std::string& TrialTasks::code_path_of(const Trial& trial) const {
+  return code_paths_.at(trial.name);
+}
+
+std::vector<const FrozenCode*> TrialTasks::code_to_upload() const {
+  std::vector<const FrozenCode*> archives;
+  std::set<std::string> locations;
+  for (const auto& [path, code] : code_to_upload_) {
+    if (locations.insert(code->location).second) {
+      archives.push_back(code.get());
+    }
+  }
+  return archives;
+}
+
+void TrialTasks::use_stored_code(const std::string& code_path, const std::string& location) {
+  stored_code_[code_path] = location;
+  code_to_upload_.erase(code_path);
+}
+
+std::optional<std::string> TrialTasks::continue_earlier(const Trial& trial,
+                                                        const std::string& task_hash) {
   const std::optional<EarlierTask> earlier = prepare(trial, file_for(trial)).earlier_task();
   if (!earlier || earlier->task_hash != task_hash) {
     return std::nullopt;
   }
   const std::string start = fmt::format(
       "unlike an upload made now, the code that the sweep began with {}\n  ", earlier->difference);
-  if (preparer_.use_earlier_code()) {
-    return Continuation{.warning = start +
-                                   "the remaining trials get that code too, so that they can be "
-                                   "compared; `--accept-changes` gives them a new upload"};
+  if (!preparer_.use_earlier_code()) {
+    return start + "it is no longer stored, so the remaining trials get a new upload";
   }
-  return Continuation{
-      .needs_upload = true,
-      .warning = start + "it is no longer stored, so the remaining trials get a new upload"};
-}
-
-Strings changed_keys(Task submitted, Task planned) {
-  // A back end may give these back in another form.
-  for (Task* const task : {&submitted, &planned}) {
-    task->entrypoint = task->command();
-    task->args.clear();
-    task->code_mount_path = task->code_folder();
-  }
-  const Node before = to_sparse_document(submitted);
-  const Node after = to_sparse_document(without_secrets(planned));
-  std::set<std::string> keys;
-  for (const Node* const document : {&before, &after}) {
-    for (const Entry& entry : document->entries) {
-      if (!same_content(before[entry.key], after[entry.key])) {
-        keys.insert(entry.key);
-      }
-    }
-  }
-  return {keys.begin(), keys.end()};
+  code_to_upload_.clear();
+  return start +
+         "the remaining trials get that code too, so that they can be compared; "
+         "`--accept-changes` gives them a new upload";
 }
 
 }  // namespace ml_task::sweep

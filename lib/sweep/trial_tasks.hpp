@@ -21,13 +21,6 @@ struct Survey {
   std::optional<double> greatest_gpu_hours = 0;
   bool are_sizes_known = true;
   Strings unused_parameters;
-  std::map<std::string, std::shared_ptr<const FrozenCode>> code;  ///< to upload, by location
-};
-
-/// How a sweep carries on that began under earlier rules for choosing the code's files.
-struct Continuation {
-  bool needs_upload = false;  ///< the code that it had is gone, so trials get what is here
-  std::string warning;        ///< for when trials are left to submit
 };
 
 /// Makes each trial's task from the task file, when it is needed: a large sweep's would not fit in
@@ -42,11 +35,17 @@ class TrialTasks {
   Survey check_all(Sweep& sweep, const std::function<void(const Diagnostics&)>& show);
   /// For a trial that has passed that check. Throws Error if it no longer does.
   Plan plan(const Trial& trial);
-  /// From now on trials get this stored code in place of what the task file names.
-  void use_code(const std::string& location) { code_location_ = location; }
-  /// Nothing unless the trial had that hash under the earlier rules. From then on, trials get the
-  /// archive that the sweep has stored already, so that they can be compared with the others.
-  std::optional<Continuation> continue_earlier(const Trial& trial, const std::string& task_hash);
+  /// Returns the `UserCodePath` of a trial that has passed that check.
+  [[nodiscard]] const std::string& code_path_of(const Trial& trial) const;
+  /// Returns the code that must be in the store before trials are submitted.
+  [[nodiscard]] std::vector<const FrozenCode*> code_to_upload() const;
+
+  /// From now on, trials whose `UserCodePath` is `code_path` get the code stored at `location`.
+  void use_stored_code(const std::string& code_path, const std::string& location);
+  /// Checks whether the trial had that hash under the earlier rules for choosing the code's files.
+  /// If so, trials get the archives that the sweep has stored already, so that they can be compared
+  /// with the others, and it returns a warning that says so.
+  std::optional<std::string> continue_earlier(const Trial& trial, const std::string& task_hash);
 
  private:
   [[nodiscard]] TaskFile file_for(const Trial& trial) const;
@@ -58,10 +57,10 @@ class TrialTasks {
   SubmitOptions options_;
   Jobs& jobs_;
   Preparer preparer_;
-  std::string code_location_;
+  std::map<std::string, std::string> code_paths_;  ///< by trial
+  // The keys of these two are values of `UserCodePath`.
+  std::map<std::string, std::shared_ptr<const FrozenCode>> code_to_upload_;
+  std::map<std::string, std::string> stored_code_;
 };
-
-/// The top-level keys of the task file in which a submitted task differs from a planned one.
-Strings changed_keys(Task submitted, Task planned);
 
 }  // namespace ml_task::sweep

@@ -174,6 +174,31 @@ TEST_CASE("a sweep that runs again adds only new trials even without its journal
   CHECK_EXIT(user.run({"sweep", "status", "other"}), 6);
 }
 
+TEST_CASE("a sweep over folders of code keeps each folder's own code when one changes") {
+  for (const std::string changed : {"old", "new"}) {
+    CAPTURE(changed);
+    Sweeper user("", {"--execute"});
+    user.write("task.yaml", task_running("cat $ML_TASK_CODE_DIR/name # ${a}"));
+    for (const std::string folder : {"old", "new", "added"}) {
+      user.write(folder + "/name", folder + '\n');
+    }
+    const Strings first{"--param", "a=1", "--param", "UserCodePath=old/,new/"};
+    CHECK_EXIT(user.run(sweep_run + first), 0);
+
+    user.write(changed + "/name", "edited\n");
+    const Strings more{"--param", "a=1,2", "--param", "UserCodePath=old/,new/,added/"};
+    const Result resumed = user.run(sweep_run + more + Strings{"-o", "json"});
+    CHECK_EXIT(resumed, 0);
+    CHECK_HAS(resumed.err, "carries on with the code that it had");
+    const Json trials = resumed.json();
+    CHECK(trials.size() == 6);
+    for (const Json& trial : trials) {
+      const std::string folder = trial["Parameters"]["UserCodePath"];
+      CHECK(user.run({"logs", trial["Id"]}).out == replace_all(folder, "/", "\n"));
+    }
+  }
+}
+
 TEST_CASE("a sweep's exit status tells of failures and --retry-failed runs only those") {
   Sweeper user("", {"--execute"});
   user.write("task.yaml",

@@ -179,8 +179,9 @@ sweep::Survey prepare_sweep(Sweep& sweep, sweep::TrialTasks& tasks, sweep::Contr
   if (sweep.metric()) {
     context.backend().logs().check_access();
   }
-  if (controller.resume() && !options.is_dry) {
-    for (const auto& [location, code] : survey.code) {
+  controller.resume();
+  if (!options.is_dry) {
+    for (const FrozenCode* const code : tasks.code_to_upload()) {
       Reporter uploads(context.terminal());
       upload_code(*code, context.backend().code(), uploads);
     }
