@@ -5,14 +5,12 @@
 #include <set>
 
 #include "config/locations.hpp"
-#include "sweep/rows.hpp"
-#include "sweep/value_list.hpp"
 #include "util/digest.hpp"
 
 namespace ml_task::cli {
 namespace {
 
-sweep::Definition read_operand(const Arguments& arguments, const Context& context) {
+sweep::Definition read_sweep_operand(const Arguments& arguments, const Context& context) {
   if (arguments.operands().empty()) {
     return {};
   }
@@ -29,32 +27,46 @@ sweep::Definition read_operand(const Arguments& arguments, const Context& contex
   return definition;
 }
 
-std::optional<std::int64_t> count_from(std::size_t least, const std::string& option,
-                                       const Arguments& arguments) {
-  constexpr std::size_t most = 1'000'000'000;
+std::optional<std::int64_t> count_at_least(std::size_t minimum, const std::string& option,
+                                           const Arguments& arguments) {
+  constexpr std::size_t maximum = 1'000'000'000;
   const std::optional<std::size_t> count = arguments.count(option);
-  if (count && (*count < least || *count > most)) {
+  if (count && (*count < minimum || *count > maximum)) {
     throw arguments.usage_error(
-        fmt::format("`--{}` takes a number from {} to {}", option, least, most));
+        fmt::format("`--{}` takes a number from {} to {}", option, minimum, maximum));
   }
   return count;
 }
 
+void read_space(const Arguments& arguments, sweep::Space& space) {
+  std::set<std::string> given;
+  for (const std::string& text : arguments.all("param")) {
+    sweep::Parameter parameter = sweep::parse_parameter(text);
+    if (!given.insert(parameter.name).second) {
+      throw arguments.usage_error(
+          fmt::format("`--param {}` is given twice; list all its values in one", parameter.name));
+    }
+    space.add(std::move(parameter));
+  }
+  space.samples = arguments.count("samples").value_or(space.samples);
+  space.seed = count_at_least(0, "seed", arguments).value_or(space.seed);
+}
+
 void read_limits(const Arguments& arguments, sweep::Limits& limits) {
-  if (const auto cap = count_from(1, "max-concurrent", arguments)) {
+  if (const auto cap = count_at_least(1, "max-concurrent", arguments)) {
     limits.max_live = cap;
   }
   if (const std::optional<std::string> hours = arguments.text("max-gpu-hours")) {
     limits.max_gpu_hours = parse_number(*hours).value_or(0);
   }
-  if (limits.max_gpu_hours.value_or(1) <= 0) {
+  if (limits.max_gpu_hours && *limits.max_gpu_hours <= 0) {
     throw arguments.usage_error("a budget of GPU hours must be a number above 0");
   }
   limits.fails_fast = arguments.setting("fail-fast").value_or(limits.fails_fast);
-  if (const auto after = count_from(1, "early-stop", arguments)) {
+  if (const auto after = count_at_least(1, "early-stop", arguments)) {
     limits.halving = {*after, limits.halving.value_or(sweep::Halving()).factor};
   }
-  if (const auto factor = count_from(2, "early-stop-factor", arguments)) {
+  if (const auto factor = count_at_least(2, "early-stop-factor", arguments)) {
     if (!limits.halving) {
       throw arguments.usage_error("`--early-stop-factor` needs `--early-stop`");
     }
@@ -73,16 +85,21 @@ Options metric_options() {
           {{"use"}, "last|best", "Which of a trial's values counts; `last` if absent"}};
 }
 
-void read_metric_options(const Arguments& arguments, sweep::Definition& definition) {
+sweep::MetricOptions read_metric_options(const Arguments& arguments, sweep::MetricOptions metric) {
   if (const std::optional<std::string> name = arguments.text("metric")) {
     const bool is_pattern =
         contains(*name, "(") && name->find_first_of("\\[+*") != std::string::npos;
-    definition.metric_name = is_pattern ? "" : *name;
-    definition.metric_pattern = is_pattern ? *name : "";
+    metric.name = is_pattern ? "" : *name;
+    metric.pattern = is_pattern ? *name : "";
   }
-  definition.metric_pattern = arguments.text("metric-pattern").value_or(definition.metric_pattern);
-  definition.goal = arguments.choice("goal", {"min", "max"}).value_or(definition.goal);
-  definition.use = arguments.choice("use", {"last", "best"}).value_or(definition.use);
+  metric.pattern = arguments.text("metric-pattern").value_or(metric.pattern);
+  if (const std::optional<std::string> goal = arguments.choice("goal", {"min", "max"})) {
+    metric.is_maximised = goal == "max";
+  }
+  if (const std::optional<std::string> use = arguments.choice("use", {"last", "best"})) {
+    metric.takes_best = use == "best";
+  }
+  return metric;
 }
 
 Options definition_options() {
@@ -105,7 +122,7 @@ Options definition_options() {
 }
 
 sweep::Definition read_definition(const Arguments& arguments, const Context& context) {
-  sweep::Definition definition = read_operand(arguments, context);
+  sweep::Definition definition = read_sweep_operand(arguments, context);
   definition.name = arguments.text("name").value_or(definition.name);
   definition.task_file = arguments.text("conf").value_or(definition.task_file);
   definition.rows_file = arguments.text("rows").value_or(definition.rows_file);
@@ -113,44 +130,24 @@ sweep::Definition read_definition(const Arguments& arguments, const Context& con
     throw arguments.usage_error(
         "`sweep run` takes a sweep file, or `-c TASK --name NAME --param …`");
   }
-  std::set<std::string> given;
-  for (const std::string& text : arguments.all("param")) {
-    sweep::Parameter parameter = sweep::parse_parameter(text);
-    if (!given.insert(parameter.name).second) {
-      throw arguments.usage_error(
-          fmt::format("`--param {}` is given twice; list all its values in one", parameter.name));
-    }
-    definition.space.add(std::move(parameter));
-  }
-  definition.space.samples = arguments.count("samples").value_or(definition.space.samples);
-  definition.space.seed = count_from(0, "seed", arguments).value_or(definition.space.seed);
+  read_space(arguments, definition.space);
   read_limits(arguments, definition.limits);
-  read_metric_options(arguments, definition);
-  if (!definition.rows_file.empty()) {
-    std::optional<std::string> bytes =
-        read_file(definition.rows_file, sweep::largest_rows_file + 1);
-    if (!bytes) {
-      throw Error(ErrorKind::Invalid, "there is no file " + definition.rows_file.string());
-    }
-    sweep::Rows rows = sweep::parse_rows(definition.rows_file, std::move(*bytes));
-    definition.space.rows = std::move(rows.points);
-    for (const std::string& warning : rows.warnings) {
-      context.terminal().warning(warning);
-    }
-  }
-  for (const sweep::Parameter& parameter : definition.space.parameters) {
-    if (const auto warning = sweep::find_doubtful_value(parameter.name, parameter.values)) {
-      context.terminal().warning(*warning);
-    }
+  definition.metric = read_metric_options(arguments, definition.metric);
+  for (const std::string& warning : sweep::load_rows(definition)) {
+    context.terminal().warning(warning);
   }
   return definition;
 }
 
-sweep::JournalFinder journal_finder(Context& context) {
+sweep::Site sweep_site(Context& context) {
   constexpr std::size_t length = 16;
   const std::string scope =
       sha256_hex(scope_of(context.profile(), context.environment())).substr(0, length);
-  return {state_directory(context.environment()) / "sweeps" / scope, context.backend()};
+  const Path journals = state_directory(context.environment()) / "sweeps" / scope;
+  return {.backend = context.backend(),
+          .journals = journals,
+          .settle = context.profile().settle,
+          .command_line = [&context](const auto& words) { return context.command_line(words); }};
 }
 
 }  // namespace ml_task::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/app/context.hpp"
-#include "sweep/journal_finder.hpp"
+#include "sweep/site.hpp"
 #include "sweep/sweep_file.hpp"
 
 // How the command line defines a sweep.
@@ -9,14 +9,15 @@
 namespace ml_task::cli {
 
 Options metric_options();
-void read_metric_options(const Arguments& arguments, sweep::Definition& definition);
+/// Returns `metric` with the options over it.
+sweep::MetricOptions read_metric_options(const Arguments& arguments,
+                                         sweep::MetricOptions metric = {});
 
-/// Those too.
+/// Returns the options that stand for a sweep file's keys, the metric's included.
 Options definition_options();
-/// The sweep file, if one is the operand, with the options over it and its rows read.
+/// Returns the sweep file that is the operand, if any, with the options over it and its rows read.
 sweep::Definition read_definition(const Arguments& arguments, const Context& context);
 
-/// Finds the journals of the profile's sweeps.
-sweep::JournalFinder journal_finder(Context& context);
+sweep::Site sweep_site(Context& context);
 
 }  // namespace ml_task::cli

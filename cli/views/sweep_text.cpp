@@ -5,7 +5,10 @@
 #include <algorithm>
 
 #include "cli/views/job_text.hpp"
+#include "cli/views/json_values.hpp"
 #include "sweep/halving.hpp"
+#include "sweep/results.hpp"
+#include "util/json.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {
@@ -14,19 +17,45 @@ using sweep::Phase;
 using sweep::Sweep;
 using sweep::Trial;
 
+namespace {
+
+constexpr const char* no_deadline_text = "no limit, since the task has no `ActiveDeadlineSeconds`";
+
+/// Returns a text such as "lr=0.1 seed=3".
+std::string parameters_text(const Trial& trial) {
+  Strings values;
+  for (const auto& [name, value] : trial.parameters) {
+    values.push_back(fmt::format("{}={}", name.substr(name.rfind('.') + 1), value));
+  }
+  return join(values, " ");
+}
+
+std::string survey_cost_text(const sweep::Survey& survey) {
+  if (!survey.hourly_cost) {
+    return "not known";
+  }
+  const std::string limit =
+      survey.max_cost ? fmt::format("at most {:.2f}", *survey.max_cost) : no_deadline_text;
+  return fmt::format("{:.2f} for an hour of every trial, at list prices\n{}", *survey.hourly_cost,
+                     limit);
+}
+
+}  // namespace
+
 std::string progress_text(const Sweep& sweep) {
   const sweep::Tally tally = sweep.tally();
   Strings parts;
-  for (const auto& [count, word] : {std::pair(tally.succeeded, "succeeded"),
-                                    {tally.stopped_early, "stopped early"},
-                                    {tally.failed, "failed"},
-                                    {tally.killed, "killed"},
-                                    {tally.live, "live"},
-                                    {tally.pending, "pending"}}) {
+  const auto add = [&](std::size_t count, const char* word) {
     if (count > 0) {
       parts.push_back(fmt::format("{} {}", count, word));
     }
-  }
+  };
+  add(tally.succeeded, "succeeded");
+  add(tally.stopped_early, "stopped early");
+  add(tally.failed, "failed");
+  add(tally.killed, "killed");
+  add(tally.live, "live");
+  add(tally.pending, "pending");
   return fmt::format("{} of {} done: {}{}", tally.trials - tally.live - tally.pending,
                      count_of(static_cast<double>(tally.trials), "trial"), join(parts, ", "),
                      tally.gpu_hours > 0 ? "; " + count_of(tally.gpu_hours, "GPU hour") : "");
@@ -38,19 +67,27 @@ std::string summary_text(const Sweep& sweep) {
     text += fmt::format("{} {}: {}, from {}\n", sweep.metric()->is_maximised ? "Highest" : "Lowest",
                         sweep.metric()->name, sweep::metric_text(sweep.score(*best)), best->name);
   }
-  if (const std::optional<double> saved = sweep::gpu_hours_saved(sweep);
-      saved && sweep.tally().stopped_early > 0) {
+  const std::optional<double> saved = sweep::gpu_hours_saved(sweep);
+  if (saved && sweep.tally().stopped_early > 0) {
     text += fmt::format("Early stopping saved about {}\n", count_of(*saved, "GPU hour"));
   }
   return printable(text);
 }
 
-std::string parameters_text(const Trial& trial) {
-  Strings values;
-  for (const auto& [name, value] : trial.parameters) {
-    values.push_back(fmt::format("{}={}", name.substr(name.rfind('.') + 1), value));
-  }
-  return join(values, " ");
+Json state_json(const sweep::SweepState& state) {
+  const sweep::Tally tally = state.sweep.tally();
+  const Trial* const best = state.sweep.best();
+  return {{"Name", state.sweep.name()},
+          {"HasController", state.has_controller},
+          {"Trials", tally.trials},
+          {"Pending", tally.pending},
+          {"Live", tally.live},
+          {"Succeeded", tally.succeeded},
+          {"StoppedEarly", tally.stopped_early},
+          {"Failed", tally.failed},
+          {"Killed", tally.killed},
+          {"GpuHours", tally.gpu_hours},
+          {"Best", best == nullptr ? Json() : Json(best->name)}};
 }
 
 Table trial_table(const Sweep& sweep, const std::vector<const Trial*>& trials) {
@@ -63,10 +100,10 @@ Table trial_table(const Sweep& sweep, const std::vector<const Trial*>& trials) {
   Table table(headings, 0);
   for (const Trial* const trial : trials) {
     const sweep::Attempt& attempt = trial->attempt;
-    const bool is_aside = attempt.phase < Phase::Live || attempt.is_stopped_early;
+    const bool is_dim = attempt.phase < Phase::Live || attempt.is_stopped_early;
     std::vector<Cell> cells{
         {parameters_text(*trial)},
-        {trial->status_word(), is_aside ? Style::Dim : status_cell(attempt.progress).style},
+        {trial->status_word(), is_dim ? Style::Dim : status_cell(attempt.progress).style},
         {attempt.id.empty() ? "-" : attempt.id},
         {run_time_text(attempt.progress)}};
     if (has_metric) {
@@ -78,62 +115,53 @@ Table trial_table(const Sweep& sweep, const std::vector<const Trial*>& trials) {
   return table;
 }
 
-SweepView::SweepView(const Terminal& terminal, bool is_quiet)
-    : terminal_(terminal),
-      is_quiet_(is_quiet),
-      is_live_(!is_quiet && terminal.can_redraw() && terminal.shows(LogLevel::Info) &&
-               !terminal.shows(LogLevel::Debug)) {}
-
-void SweepView::erase() {
-  if (lines_drawn_ > 0) {
-    Terminal::print_aside(fmt::format("\r\x1b[{}A\x1b[J", std::exchange(lines_drawn_, 0)));
-  }
+void print_trials(const Sweep& sweep, const std::vector<const Trial*>& trials,
+                  const Terminal& terminal) {
+  Terminal::print(
+      trial_table(sweep, trials).render(terminal.output_palette(), Terminal::output_width()));
 }
 
-void SweepView::trial_changed(const Sweep& sweep, const Trial& trial) {
-  if (is_quiet_ || (is_live_ && !trial.has_failed())) {
-    return;
+std::string dry_run_text(const Sweep& sweep, const sweep::Survey& survey, Palette palette) {
+  constexpr std::size_t max_rows_on_terminal = 40;
+  std::vector<const Trial*> trials = sweep.ranking();
+  std::erase_if(trials, [](const Trial* trial) { return !trial->is_wanted; });
+  const std::size_t count = trials.size();
+  if (Terminal::output_width()) {
+    trials.resize(std::min(count, max_rows_on_terminal));
   }
-  const sweep::Attempt& attempt = trial.attempt;
-  std::string line = fmt::format("{} {} {}", trial.name, attempt.id.empty() ? "-" : attempt.id,
-                                 trial.status_word());
-  if (attempt.is_measured) {
-    line += fmt::format(" {}={}", sweep.metric()->name, sweep::metric_text(sweep.score(trial)));
+  Table table({"TRIAL", "GPUS", "STATUS", "PARAMETERS"}, 3);
+  for (const Trial* const trial : trials) {
+    table.add_row({{trial->name},
+                   {format_number(trial->gpus)},
+                   {trial->status_word()},
+                   {parameters_text(*trial)}});
   }
-  if (trial.has_failed() && !attempt.progress.reason.empty()) {
-    line += ": " + replace_all(attempt.progress.reason, "\n ", "");
+  std::string text = table.render(palette, Terminal::output_width());
+  if (trials.size() < count) {
+    text += fmt::format("and {} more\n", count - trials.size());
   }
-  erase();
-  terminal_.progress(line, trial.has_failed() ? Style::Red : Style::Plain);
+
+  Table totals({});
+  totals.add_field("Trials:",
+                   fmt::format("{}, of which {} to submit", count, sweep.tally().pending));
+  totals.add_field("GPUs:", fmt::format("{} in all", format_number(survey.gpus)));
+  totals.add_field("GPU hours:", survey.max_gpu_hours
+                                     ? "at most " + format_number(*survey.max_gpu_hours)
+                                     : no_deadline_text);
+  totals.add_field("Cost:", survey_cost_text(survey));
+  return text + '\n' + totals.render(palette);
 }
 
-void SweepView::looked(const Sweep& sweep) {
-  constexpr std::size_t max_rows = 12;
-  constexpr std::size_t other_lines = 6;
-  if (!is_live_) {
-    return;
-  }
-  const auto [width, height] = Terminal::message_size();
-  std::vector<const Trial*> shown = sweep.ranking();
-  std::ranges::stable_partition(
-      shown, [](const Trial* trial) { return trial->attempt.phase == Phase::Live; });
-  shown.resize(std::min({shown.size(), max_rows, height - std::min(height, other_lines)}));
-  const std::string text =
-      trial_table(sweep, shown).render(terminal_.message_palette(), width) + summary_text(sweep);
-  erase();
-  // With wrapping off, each line takes one row, so they can be counted.
-  Terminal::print_aside(fmt::format("\x1b[?7l{}\x1b[?7h", text));
-  lines_drawn_ = std::ranges::count(text, '\n');
-}
-
-void SweepView::note(const std::string& message) {
-  erase();
-  terminal_.note(message);
-}
-
-void SweepView::warning(const std::string& message) {
-  erase();
-  terminal_.warning(message);
+Json dry_run_json(const Sweep& sweep, const sweep::Survey& survey) {
+  return {{"DryRun", true},
+          {"Trials", sweep::results_json(sweep)},
+          {"GPUs", json_number(survey.gpus)},
+          {"CostPerHour", number_or_null(survey.hourly_cost)},
+          {"MaxGpuHours", number_or_null(survey.max_gpu_hours)},
+          {"MaxCost", number_or_null(survey.max_cost)},
+          // Scripts may still read the older names of those two.
+          {"MostGpuHours", number_or_null(survey.max_gpu_hours)},
+          {"MostCost", number_or_null(survey.max_cost)}};
 }
 
 }  // namespace ml_task::cli

@@ -12,14 +12,16 @@
 namespace ml_task::sweep {
 namespace {
 
-constexpr std::size_t largest_batch = 256;
+constexpr std::size_t max_batch_size = 256;
 constexpr int max_unclear_sends = 20;
-/// Following more logs than this, only to show them, would be unkind to the log service.
+/// Following more logs than this, only to show them, would overload the log service.
 constexpr std::size_t max_followed_for_show = 32;
-constexpr Duration longest_poll{5000};
+constexpr Duration max_poll_interval{5000};
+/// Early stopping saves more the sooner it sees a value.
+constexpr Duration max_poll_interval_with_halving{1000};
 
 /// Does the work, and returns the failure if the back end was unavailable for it.
-std::optional<Error> try_through_outage(const std::function<void()>& work) {
+std::optional<Error> catch_outage(const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
@@ -31,48 +33,37 @@ std::optional<Error> try_through_outage(const std::function<void()>& work) {
   return std::nullopt;
 }
 
+/// Returns how long ago the last of the jobs was created, or zero if that is not known.
+Duration age_of_newest(const std::vector<Job>& jobs) {
+  if (jobs.empty() || !jobs.back().created) {
+    return {};
+  }
+  return server_now() - *jobs.back().created;
+}
+
 }  // namespace
 
-Controller::Controller(Sweep& sweep, Journal& journal, TrialTasks& tasks, Backend& backend,
-                       SweepEvents& events, const RunOptions& options)
+Controller::Controller(Sweep& sweep, Journal& journal, TrialTasks& tasks, Tracker& tracker,
+                       Backend& backend, SweepEvents& events, const RunOptions& options)
     : sweep_(sweep),
       journal_(journal),
       tasks_(tasks),
+      tracker_(tracker),
       backend_(backend),
       events_(events),
       options_(options),
-      tracker_(sweep, journal, backend, events, options.settle) {}
+      poll_interval_(backend.abilities().min_poll_interval) {}
 
 void Controller::resume() {
-  const std::size_t pending = sweep_.in_phase(Phase::Pending).size();
-  std::vector<Job> submitted = tracker_.reconcile(!options_.is_dry);
-  if (const std::size_t left = sweep_.in_phase(Phase::Pending).size(); left < pending) {
-    events_.messages().note(fmt::format("found {} of this sweep that this machine's journal lacked",
-                                        count_of(static_cast<double>(pending - left), "task")));
-    // Whatever submitted them may have sent others that are not listed yet.
-    if (const Duration age = !submitted.empty() && submitted.back().created
-                                 ? server_now() - *submitted.back().created
-                                 : Duration();
-        !options_.is_dry && left > 0 && age < options_.settle + Seconds(1)) {
-      pause_for(options_.settle);
-      submitted = tracker_.reconcile(true);
-    }
-  }
+  const std::vector<Job> submitted = find_earlier_tasks();
   tracker_.poll();
   if (!options_.accepts_changes) {
     check_for_changes(submitted, options_.retries_failed, sweep_, tasks_, backend_,
                       events_.messages());
   }
-  for (Trial* const trial : sweep_.in_phase(Phase::Over)) {
-    if (trial->attempt.id.empty()) {
-      trial->start_attempt(trial->attempt.number);  // it was refused, so it has cost nothing
-    } else if (options_.retries_failed && trial->is_wanted && trial->has_failed() &&
-               trial->attempt.number + 1 < max_attempts) {
-      trial->start_attempt(trial->attempt.number + 1);
-    }
-  }
-  if (options_.detaches && options_.limits.max_live && sweep_.tally().live > 0 &&
-      sweep_.tally().pending > 0) {
+  reset_failed_trials();
+  const Tally tally = sweep_.tally();
+  if (options_.detaches && options_.limits.max_live && tally.live > 0 && tally.pending > 0) {
     throw Error(ErrorKind::Refused,
                 "earlier trials are still live, and would not count towards the cap",
                 "wait for them, or leave out `--detach`");
@@ -86,34 +77,50 @@ void Controller::resume() {
   journal_.flush();
 }
 
+std::vector<Job> Controller::find_earlier_tasks() {
+  const std::size_t pending_before = sweep_.in_phase(Phase::Pending).size();
+  std::vector<Job> submitted = tracker_.reconcile(/*stops_copies=*/!options_.is_dry);
+  const std::size_t pending = sweep_.in_phase(Phase::Pending).size();
+  if (pending >= pending_before) {
+    return submitted;
+  }
+  events_.messages().note(
+      fmt::format("found {} of this sweep that this machine's journal lacked",
+                  count_of(static_cast<double>(pending_before - pending), "task")));
+  // Whatever submitted them may have sent others that are not listed yet.
+  const bool is_recent = age_of_newest(submitted) < tracker_.settle_time() + Seconds(1);
+  if (!options_.is_dry && pending > 0 && is_recent) {
+    pause_for(tracker_.settle_time());
+    submitted = tracker_.reconcile(/*stops_copies=*/true);
+  }
+  return submitted;
+}
+
+void Controller::reset_failed_trials() {
+  for (Trial* const trial : sweep_.in_phase(Phase::Over)) {
+    const int number = trial->attempt.number;
+    const bool is_retried = options_.retries_failed && trial->is_wanted && trial->has_failed();
+    if (trial->was_refused()) {
+      trial->start_attempt(number);  // No task has this attempt's key yet.
+    } else if (is_retried && number + 1 < max_attempts) {
+      trial->start_attempt(number + 1);
+    }
+  }
+}
+
 std::optional<std::string> Controller::run() {
-  const Duration shortest = backend_.abilities().min_poll_interval;
-  const Duration longest =
-      options_.limits.halving ? std::max(shortest, Duration(1000)) : longest_poll;
   Outage outage(events_.messages());
-  Duration pause = shortest;
-  for (Time next_look = now(); true;) {
+  next_poll_ = now();
+  while (true) {
     bool has_sent = false;
     try {
-      std::optional<Error> failure;
-      bool may_submit = true;
-      if (now() >= next_look) {
-        const Time began = now();
-        const std::size_t live = sweep_.tally().live;
-        failure = try_through_outage([&] { look(); });
-        may_submit = !failure;
-        if (!failure) {
-          failure = try_through_outage([&] { measure(); });
-          // Without logs, a hopeless trial would run to its end.
-          may_submit = !failure || !options_.limits.halving;
-        }
-        pause = sweep_.tally().live < live ? shortest : std::min(pause * 5 / 4, longest);
-        next_look = now() + std::max(pause, now() - began);
+      const PollResult poll = poll_if_due();
+      enforce_limits();  // An outage may be the log service's alone, so stops may still work.
+      if (poll.may_submit && !reason_to_stop_) {
+        has_sent = submit_some();
       }
-      enforce_limits();  // even in an outage, since that may be the log service's alone
-      has_sent = may_submit && !reason_to_stop_ && submit_some();
-      if (failure) {
-        throw Error(*failure);
+      if (poll.outage) {
+        throw Error(*poll.outage);
       }
       events_.looked(sweep_);
       if (is_finished()) {
@@ -124,57 +131,101 @@ std::optional<std::string> Controller::run() {
       if (error.kind() != ErrorKind::Unavailable || !outage.bear(error)) {
         throw;
       }
-      next_look = now() + Seconds(1);
+      next_poll_ = now() + Seconds(1);
       has_sent = false;
     }
-    // In short naps, to notice a request to cancel.
-    while (!has_sent && now() < next_look) {
-      pause_for(std::min(next_look - now(), Duration(200)));
-      if (!reason_to_stop_ && journal_.is_cancel_requested()) {
-        break;
-      }
+    if (!has_sent) {
+      wait_for_next_poll();
     }
   }
 }
 
-void Controller::look() {
+Controller::PollResult Controller::poll_if_due() {
+  const Time began = now();
+  if (began < next_poll_) {
+    return {};
+  }
+  const std::size_t live_before = sweep_.tally().live;
+  PollResult result{.outage = catch_outage([&] { read_statuses(); })};
+  if (result.outage) {
+    result.may_submit = false;
+  } else {
+    result.outage = catch_outage([&] { read_logs(); });
+    // Without logs, a hopeless trial would run to its end.
+    result.may_submit = !result.outage || !options_.limits.halving;
+  }
+
+  // Polls become rarer while no trial ends, and never take more than half of the time.
+  const Duration shortest = backend_.abilities().min_poll_interval;
+  const Duration longest = options_.limits.halving
+                               ? std::max(shortest, max_poll_interval_with_halving)
+                               : max_poll_interval;
+  const bool has_one_ended = sweep_.tally().live < live_before;
+  poll_interval_ = has_one_ended ? shortest : std::min(poll_interval_ * 5 / 4, longest);
+  next_poll_ = now() + std::max(poll_interval_, now() - began);
+  return result;
+}
+
+void Controller::read_statuses() {
   tracker_.settle_doubts();
   if (!options_.detaches) {
     tracker_.poll();
   }
 }
 
-void Controller::measure() {
-  if (!options_.detaches) {
-    tracker_.measure(options_.limits.halving ||
-                     (options_.shows_live_metric && sweep_.tally().live <= max_followed_for_show));
+void Controller::read_logs() {
+  if (options_.detaches) {
+    return;
+  }
+  const bool is_shown = options_.shows_live_metric && sweep_.tally().live <= max_followed_for_show;
+  tracker_.measure(/*includes_live=*/is_shown || options_.limits.halving.has_value());
+}
+
+void Controller::wait_for_next_poll() const {
+  while (now() < next_poll_) {
+    pause_for(std::min(next_poll_ - now(), Duration(200)));
+    if (!reason_to_stop_ && journal_.is_cancel_requested()) {
+      return;
+    }
   }
 }
 
-void Controller::enforce_limits() {
+std::optional<std::string> Controller::find_reason_to_stop() const {
   const Limits& limits = options_.limits;
   const Tally tally = sweep_.tally();
+  if (tally.pending + tally.live == 0) {
+    return std::nullopt;
+  }
+  if (journal_.is_cancel_requested()) {
+    return "it was cancelled";
+  }
   const Tally wanted = sweep_.tally_of_wanted();
-  if (!reason_to_stop_ && tally.pending + tally.live > 0) {
-    if (journal_.is_cancel_requested()) {
-      reason_to_stop_ = "it was cancelled";
-    } else if (limits.fails_fast && wanted.failed + wanted.killed > 0) {
-      reason_to_stop_ = "a trial did not succeed, and the sweep is to fail fast";
-    } else if (limits.max_gpu_hours && tally.gpu_hours >= *limits.max_gpu_hours) {
-      reason_to_stop_ =
-          fmt::format("it has used its budget of {}", count_of(*limits.max_gpu_hours, "GPU hour"));
+  if (limits.fails_fast && wanted.failed + wanted.killed > 0) {
+    return "a trial did not succeed, and the sweep is to fail fast";
+  }
+  if (limits.max_gpu_hours && tally.gpu_hours >= *limits.max_gpu_hours) {
+    return fmt::format("it has used its budget of {}", count_of(*limits.max_gpu_hours, "GPU hour"));
+  }
+  return std::nullopt;
+}
+
+void Controller::enforce_limits() {
+  if (!reason_to_stop_) {
+    reason_to_stop_ = find_reason_to_stop();
+  }
+  if (options_.limits.halving) {
+    for (Trial* const trial : hopeless_trials(sweep_, *options_.limits.halving)) {
+      trial->attempt.is_stopped_early = true;
+      journal_.write(*trial);
     }
   }
-  for (Trial* const trial :
-       limits.halving ? hopeless_trials(sweep_, *limits.halving) : std::vector<Trial*>()) {
-    trial->attempt.is_stopped_early = true;
-    journal_.write(*trial);
-  }
   journal_.flush();
-  std::vector<Trial*> to_stop = sweep_.in_phase(Phase::Live);
-  std::erase_if(to_stop, [&](const Trial* trial) {
-    return !reason_to_stop_ && !trial->attempt.is_stopped_early;
-  });
+  std::vector<Trial*> to_stop;
+  for (Trial* const trial : sweep_.in_phase(Phase::Live)) {
+    if (reason_to_stop_ || trial->attempt.is_stopped_early) {
+      to_stop.push_back(trial);
+    }
+  }
   tracker_.cancel(to_stop);
 }
 
@@ -183,88 +234,82 @@ bool Controller::submit_some() {
   const std::optional<std::size_t> cap = options_.limits.max_live;
   const bool is_one_batch = options_.detaches && backend_.abilities().caps_batches;
   if (!is_one_batch) {
-    const std::size_t room = cap ? *cap - std::min(*cap, sweep_.tally().live) : largest_batch;
-    trials.resize(std::min({trials.size(), room, largest_batch}));
+    const std::size_t room = cap ? *cap - std::min(*cap, sweep_.tally().live) : max_batch_size;
+    trials.resize(std::min({trials.size(), room, max_batch_size}));
   }
   if (trials.empty()) {
     return false;
   }
   std::vector<Plan> plans;
-  std::ranges::transform(trials, std::back_inserter(plans),
-                         [&](const Trial* trial) { return tasks_.plan(*trial); });
+  plans.reserve(trials.size());
+  for (const Trial* const trial : trials) {
+    plans.push_back(tasks_.plan(*trial));
+  }
   throw_if_interrupted();
+
+  // The journal must tell of each create before it goes out, in case this process is killed.
   for (Trial* const trial : trials) {
     trial->attempt.phase = Phase::Sending;
     trial->attempt.sent_at = now();
     journal_.write(*trial);
   }
   journal_.flush();
-
   const std::vector<SendOutcome> outcomes =
       is_one_batch ? backend_.jobs().send_batch(plans, cap) : backend_.jobs().send_all(plans);
-  std::optional<Error> failure;
+
+  std::optional<Error> last_failure;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    Trial& trial = *trials[i];
-    trial.attempt.sent_at = now();
-    if (const auto* const created = std::get_if<Created>(&outcomes[i])) {
-      tracker_.note_created(trial, created->id);
-    } else if (const auto* const refused = std::get_if<Refused>(&outcomes[i])) {
-      tracker_.note_refused(trial, refused->error);
-      failure = refused->error.kind() == ErrorKind::Configuration ? refused->error : failure;
-    } else if (const auto* const unsent = std::get_if<NotSent>(&outcomes[i])) {
-      trial.attempt.phase = Phase::Pending;
-      journal_.write(trial);
-      failure = unsent->error;
-    } else {
-      journal_.write(trial);
-      if (++unclear_sends_[trial.name] == max_unclear_sends) {
-        failure = Error(
-            ErrorKind::OutcomeUnknown,
-            fmt::format("trial {} was sent {} times, and no reply was clear\n  {}", trial.name,
-                        max_unclear_sends, std::get<MaybeCreated>(outcomes[i]).error.what()));
-      }
+    if (std::optional<Error> failure = note_outcome(*trials[i], outcomes[i])) {
+      last_failure = std::move(failure);
     }
   }
   journal_.flush();
   throw_if_interrupted();
-  if (failure) {
-    throw Error(*failure);
+  if (last_failure) {
+    throw Error(*last_failure);
   }
   return true;
 }
 
+std::optional<Error> Controller::note_outcome(Trial& trial, const SendOutcome& outcome) {
+  trial.attempt.sent_at = now();
+  if (const auto* const created = std::get_if<Created>(&outcome)) {
+    tracker_.note_created(trial, created->id);
+    return std::nullopt;
+  }
+  if (const auto* const refused = std::get_if<Refused>(&outcome)) {
+    tracker_.note_refused(trial, refused->error);
+    if (refused->error.kind() == ErrorKind::Configuration) {
+      return refused->error;  // Every other trial would be refused too.
+    }
+    return std::nullopt;
+  }
+  if (const auto* const unsent = std::get_if<NotSent>(&outcome)) {
+    trial.attempt.phase = Phase::Pending;
+    journal_.write(trial);
+    return unsent->error;
+  }
+  journal_.write(trial);
+  if (++unclear_sends_[trial.name] != max_unclear_sends) {
+    return std::nullopt;
+  }
+  return Error(ErrorKind::OutcomeUnknown,
+               fmt::format("trial {} was sent {} times, and no reply was clear\n  {}", trial.name,
+                           max_unclear_sends, std::get<MaybeCreated>(outcome).error.what()));
+}
+
 bool Controller::is_finished() {
-  const bool has_more = !reason_to_stop_ && !sweep_.in_phase(Phase::Pending).empty();
-  if (has_more ||
-      (options_.detaches ? !sweep_.in_phase(Phase::Sending).empty() : tracker_.is_waiting())) {
+  const bool has_more_to_submit = !reason_to_stop_ && !sweep_.in_phase(Phase::Pending).empty();
+  const bool is_waiting =
+      options_.detaches ? !sweep_.in_phase(Phase::Sending).empty() : tracker_.is_waiting();
+  if (has_more_to_submit || is_waiting) {
     return false;
   }
   if (tracker_.has_given_up_a_create()) {
-    tracker_.reconcile(true);  // it may have been slow to show, and not lost
+    tracker_.reconcile(
+        /*stops_copies=*/true);  // Its task may have been slow to show, and not lost.
   }
   return options_.detaches || !tracker_.is_waiting();
-}
-
-std::size_t cancel_sweep(Sweep& sweep, Tracker& tracker) {
-  const std::size_t earlier = tracker.count_cancelled();
-  try {
-    tracker.cancel(sweep.in_phase(Phase::Live));
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::Configuration) {
-      throw;  // after any other failure, the stop is tried again below
-    }
-  }
-  // Only then is the back end asked for the tasks that the journal lacks.
-  tracker.reconcile(true);
-  while (true) {
-    tracker.settle_doubts();
-    tracker.poll();
-    tracker.cancel(sweep.in_phase(Phase::Live));
-    if (sweep.in_phase(Phase::Sending).empty()) {
-      return tracker.count_cancelled() - earlier;
-    }
-    pause_for(Seconds(1));
-  }
 }
 
 }  // namespace ml_task::sweep

@@ -216,10 +216,10 @@ class RowsReader {
 }  // namespace
 
 Rows parse_rows(const std::string& file_name, std::string bytes) {
-  if (bytes.size() > largest_rows_file) {
+  if (bytes.size() > max_rows_file_size) {
     throw Error(
         ErrorKind::Invalid,
-        fmt::format("{} is over the limit of {}", file_name, format_bytes(largest_rows_file)),
+        fmt::format("{} is over the limit of {}", file_name, format_bytes(max_rows_file_size)),
         "split the sweep");
   }
   const std::string text =

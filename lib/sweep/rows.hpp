@@ -7,7 +7,7 @@
 
 namespace ml_task::sweep {
 
-inline constexpr std::size_t largest_rows_file = std::size_t{16} << 20U;
+inline constexpr std::size_t max_rows_file_size = std::size_t{16} << 20U;
 
 struct Rows {
   std::vector<Point> points;

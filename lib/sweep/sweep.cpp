@@ -63,6 +63,15 @@ void Tally::add(const Trial& trial) {
   }
 }
 
+Strings task_ids_of(const std::vector<Trial*>& trials) {
+  Strings ids;
+  ids.reserve(trials.size());
+  for (const Trial* const trial : trials) {
+    ids.push_back(trial->attempt.id);
+  }
+  return ids;
+}
+
 std::string key_of(const std::string& sweep, const std::string& trial, int attempt) {
   return fmt::format("sweep\n{}\n{}\n{}", sweep, trial, attempt);
 }

@@ -67,6 +67,8 @@ struct Trial {
   void start_attempt(int number);
 };
 
+Strings task_ids_of(const std::vector<Trial*>& trials);
+
 /// The submit key of an attempt. This is a stored format.
 std::string key_of(const std::string& sweep, const std::string& trial, int attempt);
 

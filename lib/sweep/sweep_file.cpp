@@ -6,6 +6,8 @@
 
 #include "document/conform.hpp"
 #include "document/parse.hpp"
+#include "sweep/rows.hpp"
+#include "sweep/value_list.hpp"
 #include "util/error.hpp"
 
 namespace ml_task::sweep {
@@ -112,42 +114,22 @@ Limits bind_limits(const Node& document) {
   return limits;
 }
 
-/// A wrong guess would crown the worst trial, so few names count.
-bool is_plainly_maximised(const std::string& name) {
-  const auto has_any = [lower = to_lower(name)](const Strings& words) {
-    return std::ranges::any_of(words,
-                               [&](const std::string& word) { return contains(lower, word); });
-  };
-  const bool rises = has_any({"acc", "reward", "auc", "f1", "bleu"});
-  if (rises == has_any({"loss", "error", "perplexity"})) {
-    throw Error(ErrorKind::Invalid,
-                fmt::format("it is not clear whether more of `{}` is better or worse", name),
-                "add `--goal max` or `--goal min`, or `Goal` in the sweep file");
+MetricOptions bind_metric(const Node& mapping) {
+  MetricOptions metric{.name = mapping["Name"].text, .pattern = mapping["Pattern"].text};
+  if (!mapping["Goal"].text.empty()) {
+    metric.is_maximised = mapping["Goal"].text == "max";
   }
-  return rises;
+  if (!mapping["Use"].text.empty()) {
+    metric.takes_best = mapping["Use"].text == "best";
+  }
+  return metric;
+}
+
+Path bind_path(const Node& value, const Source& source) {
+  return value.is_empty() ? Path() : Path(source.name).parent_path() / value.text;
 }
 
 }  // namespace
-
-std::optional<Metric> Definition::metric(const std::optional<Metric>& earlier) const {
-  const std::string wanted =
-      metric_name.empty() && !metric_pattern.empty() ? "metric" : metric_name;
-  if (wanted.empty() && !earlier) {
-    if (!goal.empty() || !use.empty() || limits.halving) {
-      throw Error(ErrorKind::Invalid, "a goal and early stopping need a metric",
-                  "add `--metric NAME`");
-    }
-    return std::nullopt;
-  }
-  const bool is_same = earlier && (wanted.empty() || wanted == earlier->name);
-  Metric metric = is_same ? *earlier
-                          : Metric{.name = wanted,
-                                   .is_maximised = goal.empty() && is_plainly_maximised(wanted)};
-  metric.pattern = wanted.empty() ? metric.pattern : metric_pattern;
-  metric.is_maximised = goal.empty() ? metric.is_maximised : goal == "max";
-  metric.takes_best = use.empty() ? metric.takes_best : use == "best";
-  return metric;
-}
 
 const Key& sweep_keys() {
   static const Key table = make_sweep_keys();
@@ -162,20 +144,32 @@ Definition read_sweep_file(const SourcePtr& source, Diagnostics& diagnostics) {
   conform(*document, sweep_keys(), diagnostics, UnknownKeys::Refuse);
   // A misspelt limit would quietly spend what it was meant to save.
   diagnostics.promote_warnings();
-  const auto path_at = [&](const char* key) {
-    return (*document)[key].is_empty() ? Path()
-                                       : Path(source->name).parent_path() / (*document)[key].text;
-  };
-  const Node& metric = (*document)["Metric"];
-  return {.name = (*document)["Name"].text,
-          .task_file = path_at("Task"),
-          .space = bind_space(*document, diagnostics),
-          .rows_file = path_at("Rows"),
-          .limits = bind_limits(*document),
-          .metric_name = metric["Name"].text,
-          .metric_pattern = metric["Pattern"].text,
-          .goal = metric["Goal"].text,
-          .use = metric["Use"].text};
+  const Node& root = *document;
+  return {.name = root["Name"].text,
+          .task_file = bind_path(root["Task"], *source),
+          .space = bind_space(root, diagnostics),
+          .rows_file = bind_path(root["Rows"], *source),
+          .limits = bind_limits(root),
+          .metric = bind_metric(root["Metric"])};
+}
+
+Strings load_rows(Definition& definition) {
+  Strings warnings;
+  if (!definition.rows_file.empty()) {
+    std::optional<std::string> bytes = read_file(definition.rows_file, max_rows_file_size + 1);
+    if (!bytes) {
+      throw Error(ErrorKind::Invalid, "there is no file " + definition.rows_file.string());
+    }
+    Rows rows = parse_rows(definition.rows_file, std::move(*bytes));
+    definition.space.rows = std::move(rows.points);
+    warnings = std::move(rows.warnings);
+  }
+  for (const Parameter& parameter : definition.space.parameters) {
+    if (const auto warning = find_doubtful_value(parameter.name, parameter.values)) {
+      warnings.push_back(*warning);
+    }
+  }
+  return warnings;
 }
 
 }  // namespace ml_task::sweep

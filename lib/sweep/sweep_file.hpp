@@ -6,11 +6,14 @@
 #include "document/diagnostic.hpp"
 #include "document/key.hpp"
 #include "sweep/halving.hpp"
+#include "sweep/metric_options.hpp"
 #include "sweep/space.hpp"
+
+// What defines a sweep, and how that is read from a sweep file.
 
 namespace ml_task::sweep {
 
-/// What has to be watched over while a sweep runs.
+/// The limits that the controller enforces while a sweep runs.
 struct Limits {
   std::optional<std::size_t> max_live;
   std::optional<double> max_gpu_hours;
@@ -22,23 +25,21 @@ struct Limits {
 struct Definition {
   std::string name;
   Path task_file;
-  Space space;  ///< without its rows
+  Space space;  ///< has no rows until load_rows() is called
   Path rows_file;
   Limits limits;
-  std::string metric_name;
-  std::string metric_pattern;
-  std::string goal;  ///< `min`, `max`, or empty if not given
-  std::string use;   ///< `last`, `best`, or empty if not given
-
-  /// `earlier` with what is given here over it. Throws Error if there is no goal, and the name does
-  /// not make one plain.
-  [[nodiscard]] std::optional<Metric> metric(const std::optional<Metric>& earlier) const;
+  MetricOptions metric;
 };
 
-/// The key table of the sweep file.
+/// Returns the key table of the sweep file.
 const Key& sweep_keys();
 
-/// To be trusted only if no errors were added. Paths are taken from the file's folder.
+/// Reads a sweep file. The result can be trusted only if no errors were added to `diagnostics`.
+/// Relative paths start from the file's folder.
 Definition read_sweep_file(const SourcePtr& source, Diagnostics& diagnostics);
+
+/// Reads the definition's file of rows into its space, if it has one. Returns warnings about values
+/// of rows and of parameters that may not be what was meant. Throws Error if the file is wrong.
+Strings load_rows(Definition& definition);
 
 }  // namespace ml_task::sweep

@@ -26,13 +26,6 @@ Job missing_job(const Attempt& attempt) {
   return job;
 }
 
-Strings ids_of(const std::vector<Trial*>& trials) {
-  Strings ids;
-  std::ranges::transform(trials, std::back_inserter(ids),
-                         [](const Trial* trial) { return trial->attempt.id; });
-  return ids;
-}
-
 }  // namespace
 
 Tracker::Tracker(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& events,
@@ -184,7 +177,7 @@ void Tracker::note_refused(Trial& trial, const Error& error) {
 
 void Tracker::each_status(const std::vector<Trial*>& trials,
                           const std::function<void(Trial&, const Job&)>& take) {
-  const std::vector<JobOrError> answers = backend_.jobs().status_of_each(ids_of(trials));
+  const std::vector<JobOrError> answers = backend_.jobs().status_of_each(task_ids_of(trials));
   std::optional<Error> failure;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const Error* const error = std::get_if<Error>(&answers[i]);

@@ -36,6 +36,7 @@ class Tracker {
   void await_logs();
   /// Whether a trial's task, end or metric is still to come.
   [[nodiscard]] bool is_waiting() const;
+  [[nodiscard]] Duration settle_time() const { return settle_; }
   [[nodiscard]] bool has_given_up_a_create() const { return has_given_up_; }
 
   void note_created(Trial& trial, const std::string& id);

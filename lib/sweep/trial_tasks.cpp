@@ -71,8 +71,8 @@ void add_to(Survey& survey, const Preparation& preparation, Trial& trial) {
         return demand_of({role}, preparation.queue).cpu > 0;
       });
   add_to(survey.hourly_cost, price, 1);
-  add_to(survey.greatest_cost, price, hours);
-  add_to(survey.greatest_gpu_hours, trial.gpus, hours);
+  add_to(survey.max_cost, price, hours);
+  add_to(survey.max_gpu_hours, trial.gpus, hours);
 }
 
 /// What repeats of one problem share. Warnings about the code are all at one key, but each names

@@ -15,10 +15,10 @@ namespace ml_task::sweep {
 
 /// What checking every trial found.
 struct Survey {
-  double gpus = 0;                          ///< of all trials together
-  std::optional<double> hourly_cost = 0;    ///< the same; nothing if a price is unknown
-  std::optional<double> greatest_cost = 0;  ///< nothing also if a trial has no deadline
-  std::optional<double> greatest_gpu_hours = 0;
+  double gpus = 0;                        ///< of all trials together
+  std::optional<double> hourly_cost = 0;  ///< the same; nothing if a price is unknown
+  std::optional<double> max_cost = 0;     ///< nothing also if a trial has no deadline
+  std::optional<double> max_gpu_hours = 0;
   bool are_sizes_known = true;
   Strings unused_parameters;
 };

@@ -1,0 +1,91 @@
+#include "cli/views/sweep_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/views/sweep_text.hpp"
+
+namespace ml_task::cli {
+
+using sweep::Phase;
+using sweep::Sweep;
+using sweep::Trial;
+
+SweepView::SweepView(const Context& context, bool is_quiet)
+    : context_(context),
+      terminal_(context.terminal()),
+      is_quiet_(is_quiet),
+      is_live_(!is_quiet && terminal_.can_redraw() && terminal_.shows(LogLevel::Info) &&
+               !terminal_.shows(LogLevel::Debug)) {}
+
+void SweepView::erase() {
+  if (lines_drawn_ > 0) {
+    Terminal::print_aside(fmt::format("\r\x1b[{}A\x1b[J", lines_drawn_));
+    lines_drawn_ = 0;
+  }
+}
+
+void SweepView::trial_changed(const Sweep& sweep, const Trial& trial) {
+  if (is_quiet_ || (is_live_ && !trial.has_failed())) {
+    return;
+  }
+  const sweep::Attempt& attempt = trial.attempt;
+  std::string line = fmt::format("{} {} {}", trial.name, attempt.id.empty() ? "-" : attempt.id,
+                                 trial.status_word());
+  if (attempt.is_measured) {
+    line += fmt::format(" {}={}", sweep.metric()->name, sweep::metric_text(sweep.score(trial)));
+  }
+  if (trial.has_failed() && !attempt.progress.reason.empty()) {
+    line += ": " + replace_all(attempt.progress.reason, "\n ", "");
+  }
+  erase();
+  terminal_.progress(line, trial.has_failed() ? Style::Red : Style::Plain);
+}
+
+void SweepView::looked(const Sweep& sweep) {
+  constexpr std::size_t max_rows = 12;
+  constexpr std::size_t other_lines = 6;
+  if (!is_live_) {
+    return;
+  }
+  const auto [width, height] = Terminal::message_size();
+  std::vector<const Trial*> shown = sweep.ranking();
+  std::ranges::stable_partition(
+      shown, [](const Trial* trial) { return trial->attempt.phase == Phase::Live; });
+  const std::size_t room = height - std::min(height, other_lines);
+  shown.resize(std::min({shown.size(), max_rows, room}));
+  const std::string text =
+      trial_table(sweep, shown).render(terminal_.message_palette(), width) + summary_text(sweep);
+  erase();
+  // With wrapping off, each line takes one row, so they can be counted.
+  Terminal::print_aside(fmt::format("\x1b[?7l{}\x1b[?7h", text));
+  lines_drawn_ = std::ranges::count(text, '\n');
+}
+
+void SweepView::problems_found(const Diagnostics& diagnostics) {
+  terminal_.show(diagnostics);
+}
+
+void SweepView::left_running(const Sweep& sweep) {
+  warning(fmt::format(
+      "nothing was cancelled; {}\n  to carry on: run the same command again\n  to stop:     {}",
+      progress_text(sweep), context_.command_line("sweep cancel " + sweep.name())));
+}
+
+void SweepView::cancel_failed(const Error& error) {
+  erase();
+  terminal_.error(error);
+}
+
+void SweepView::note(const std::string& message) {
+  erase();
+  terminal_.note(message);
+}
+
+void SweepView::warning(const std::string& message) {
+  erase();
+  terminal_.warning(message);
+}
+
+}  // namespace ml_task::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cli/app/context.hpp"
+#include "sweep/run.hpp"
+
+namespace ml_task::cli {
+
+/// Shows a sweep as it runs, on standard error: a table that is redrawn on a terminal, and a line
+/// for each change elsewhere.
+class SweepView final : public sweep::RunEvents, private Events {
+ public:
+  /// With `is_quiet`, it shows only notes and warnings.
+  SweepView(const Context& context, bool is_quiet);
+  SweepView(const SweepView&) = delete;
+  SweepView& operator=(const SweepView&) = delete;
+  ~SweepView() override { erase(); }
+
+  /// Returns whether it redraws a table.
+  [[nodiscard]] bool is_live() const { return is_live_; }
+  void erase();
+
+  void trial_changed(const sweep::Sweep& sweep, const sweep::Trial& trial) override;
+  void looked(const sweep::Sweep& sweep) override;
+  void problems_found(const Diagnostics& diagnostics) override;
+  void left_running(const sweep::Sweep& sweep) override;
+  void cancel_failed(const Error& error) override;
+  Events& messages() override { return *this; }
+
+ private:
+  void note(const std::string& message) override;
+  void warning(const std::string& message) override;
+  void status_changed(const Job& /*job*/) override {}
+  void log_lines(const std::vector<LogLine>& /*lines*/) override {}
+
+  const Context& context_;
+  const Terminal& terminal_;
+  bool is_quiet_;
+  bool is_live_;
+  std::size_t lines_drawn_ = 0;
+};
+
+}  // namespace ml_task::cli
