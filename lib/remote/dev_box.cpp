@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+
 #include "code/archive.hpp"
 #include "data/files.hpp"
 #include "flows/remote.hpp"
+#include "remote/shell_frames.hpp"
 #include "shell/quoting.hpp"
 #include "util/child.hpp"
 #include "util/digest.hpp"
@@ -69,18 +72,36 @@ void DevBox::upload(const Snapshot& snapshot, const std::string& name) const {
   }
 }
 
-int DevBox::run(const Task& task, const std::function<void(std::string_view)>& on_output) const {
+Program DevBox::shell_relay(const std::string& name, const std::string& work_dir) const {
+  std::string script;
+  if (work_dir.starts_with('/')) {
+    script = fmt::format("cd {} || exit\n", shell_quote(work_dir));
+  }
+  return reach()(script + start_and_enter_shell_script(name));
+}
+
+int DevBox::run(const Task& task, const std::function<void(std::string_view)>& on_output,
+                const std::function<void(std::string_view)>& on_line) const {
   std::string command = fmt::format("export ML_TASK_CODE_DIR={}\n", code_folder(task.name));
   for (const EnvVar& variable : task.envs) {
     command += fmt::format("export {}\n", shell_quote(variable.name + '=' + variable.value));
   }
-  const std::string line = to_base64(command + task.command()) + '\n';
+  const std::string input = to_base64(command + task.command()) + '\n';
   Child ssh(reach()(fmt::format("echo {}\n{}", start_mark, data::node::run_from_input)));
   BannerFilter filter;
-  for (std::string_view unsent = line; !ssh.is_done();) {
+  std::string_view unsent = input;
+  std::string unfinished_line;
+  while (!ssh.is_done()) {
     throw_if_interrupted();
     ssh.pump(unsent);
-    on_output(filter.take(std::exchange(ssh.output, "")));
+    const std::string output = filter.take(std::exchange(ssh.output, ""));
+    on_output(output);
+    Strings lines = split(unfinished_line + output, '\n');
+    unfinished_line = lines.back().substr(0, PATH_MAX);  // A progress bar may never end its line.
+    lines.pop_back();
+    for (const std::string& line : lines) {
+      on_line(line);
+    }
   }
   const int status = ssh.finish();
   if (!filter.has_started()) {

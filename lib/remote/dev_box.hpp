@@ -17,9 +17,15 @@ class DevBox {
   /// Unpacks the code into the folder `ml_task/NAME` of the box's home.
   void upload(const Snapshot& snapshot, const std::string& name) const;
 
-  /// Runs a task's command with that code, and returns its status. `on_output` is also called now
-  /// and then with nothing. The command is stopped if that throws, or the connection ends.
-  int run(const Task& task, const std::function<void(std::string_view)>& on_output) const;
+  /// Returns the relay to the box's kept shell. If there is none yet, the relay starts one, in
+  /// `work_dir` if that is absolute.
+  [[nodiscard]] Program shell_relay(const std::string& name, const std::string& work_dir) const;
+
+  /// Runs a task's command with the uploaded code, and returns its status. `on_output` gets the
+  /// output as it comes, and is also called now and then with nothing. Then `on_line` gets each
+  /// whole line. The command is stopped if either throws, or if the connection ends.
+  int run(const Task& task, const std::function<void(std::string_view)>& on_output,
+          const std::function<void(std::string_view)>& on_line) const;
 
  private:
   Program ssh_;

@@ -37,7 +37,7 @@ std::optional<Project> Project::around(const Path& start, const Path& home) {
   return std::nullopt;
 }
 
-std::optional<std::string> Project::inside(const Path& path) const {
+std::optional<std::string> Project::relative_path(const Path& path) const {
   // The last part is not resolved, since a script may be a link that is uploaded as one.
   const Path whole = fs::absolute(path);
   const Path relative = (fs::weakly_canonical(whole.parent_path()) / whole.filename())

@@ -15,8 +15,10 @@ class Project {
   static std::optional<Project> around(const Path& start, const Path& home);
 
   [[nodiscard]] const Path& root() const { return root_; }
-  /// A path of this machine as seen from the root; nothing if it lies outside.
-  [[nodiscard]] std::optional<std::string> inside(const Path& path) const;
+  /// Returns the root as a task's `UserCodePath`, which means the folder's contents.
+  [[nodiscard]] std::string code_path() const { return root_ / ""; }
+  /// Returns a path of this machine relative to the root, or nothing if it lies outside.
+  [[nodiscard]] std::optional<std::string> relative_path(const Path& path) const;
 
   /// The document of a saved run, not yet checked. Throws Error if there is none, or it is no YAML.
   [[nodiscard]] Node load_run(const std::string& name) const;

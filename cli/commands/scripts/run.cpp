@@ -8,13 +8,13 @@ namespace {
 constexpr const char* follow_command = "logs -f";
 
 ExitStatus run_script(const Arguments& arguments, Context& context) {
-  const RunRequest request = read_run_request(RunKind::Run, arguments, context);
+  const remote::RunRequest request = read_run_request(remote::RunKind::Run, arguments, context);
   const bool detaches = arguments.flag("detach");
   if (detaches && request.settings.removes_record) {
     throw arguments.usage_error("with `--detach`, nothing would be left to do `--rm`");
   }
   ScriptJob job(request, arguments, context);
-  if (!job.submit(remote::run_command(request.settings), !detaches)) {
+  if (!job.submit(remote::run_command(request.settings), /*needs_logs=*/!detaches)) {
     return ExitStatus::Done;
   }
   if (detaches) {
@@ -37,7 +37,7 @@ Command run_command() {
               "status.\n"
               "Ctrl-C cancels the task; a lost terminal or connection leaves it running.",
           .options = Options{{{"detach", "d"}, "", "Print the task's id, and do not wait"}} +
-                     run_options(RunKind::Run),
+                     run_options(remote::RunKind::Run),
           .examples = {"ml_task run train.py --gpus 1 -- --epochs 10",
                        "ml_task run train.py --module torch.distributed.run --nodes 2 --gpus 8",
                        "ml_task run train.py --gpus 1 --expose 6006 --env-file .env --save small"},

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "cli/app/commands.hpp"
 #include "cli/commands/scripts/script_job.hpp"
 #include "cli/commands/scripts/shell_client.hpp"
@@ -15,9 +13,11 @@
 namespace ml_task::cli {
 namespace {
 
+using remote::ShellEnd;
+
 constexpr Duration default_time_limit = std::chrono::hours(1);
 
-/// For a shell that is still there.
+/// Says how to get back to a shell that is still there.
 ExitStatus leave(const ShellEnd& end, const std::string& way_back, const Context& context) {
   Terminal::print_aside("\n");
   const std::string hint = "to enter it again: " + context.command_line(way_back);
@@ -25,26 +25,21 @@ ExitStatus leave(const ShellEnd& end, const std::string& way_back, const Context
     throw Error(ErrorKind::Unavailable,
                 std::string(trim("the connection to the shell was lost\n  " + end.detail)), hint);
   }
-  context.terminal().note(fmt::format("{}\n  {}",
-                                      end.cause == ShellEnd::Cause::Left
-                                          ? "the shell goes on, and keeps its resources"
-                                          : "another terminal has entered the shell",
-                                      hint));
+  const char* const news = end.cause == ShellEnd::Cause::Left
+                               ? "the shell goes on, and keeps its resources"
+                               : "another terminal has entered the shell";
+  context.terminal().note(fmt::format("{}\n  {}", news, hint));
   return ExitStatus::Done;
 }
 
-ExitStatus enter_dev_box(const RunRequest& request, const Arguments& arguments, Context& context) {
+ExitStatus enter_dev_box(const remote::RunRequest& request, const Arguments& arguments,
+                         Context& context) {
   const std::string id = *arguments.text("devbox");
   const remote::DevBox box =
       open_dev_box(request.settings_given, {"Expose", "WorkDir"}, arguments, context);
-  Forwards forwards(context.terminal());
-  for (const int port : request.settings.exposed_ports) {
-    forwards.expose(port, box.reach());
-  }
-  const std::string& folder = request.settings.work_dir;
-  const ShellEnd end = attach_terminal(box.reach()(
-      (folder.starts_with('/') ? fmt::format("cd {} || exit\n", shell_quote(folder)) : "") +
-      remote::start_and_enter_shell_script(id)));
+  ScriptReporter reporter(request.settings.exposed_ports, context);
+  reporter.expose_ports(box.reach());
+  const ShellEnd end = attach_terminal(box.shell_relay(id, request.settings.work_dir));
   if (end.cause != ShellEnd::Cause::Exited) {
     return leave(end, "shell --devbox " + shell_quote(id), context);
   }
@@ -53,7 +48,7 @@ ExitStatus enter_dev_box(const RunRequest& request, const Arguments& arguments, 
   return static_cast<ExitStatus>(end.status);
 }
 
-ExitStatus enter(const ScriptJob& job, const RunRequest& request, Context& context) {
+ExitStatus enter(const ScriptJob& job, const remote::RunRequest& request, Context& context) {
   ScriptReporter reporter(request.settings.exposed_ports, context);
   Job seen = job.wait({.ends_when_running = true}, "shell", reporter);
   ShellEnd end;
@@ -63,45 +58,39 @@ ExitStatus enter(const ScriptJob& job, const RunRequest& request, Context& conte
     end = attach_terminal(reporter.reach()(remote::enter_shell_script(job.id())));
     seen = context.backend().jobs().status({job.id()}).front();
   }
-  if (end.cause != ShellEnd::Cause::Exited && seen.progress.status == Status::Running) {
+  Reporter plain_reporter(context.terminal());
+  if (end.cause == ShellEnd::Cause::Exited) {
+    static_cast<void>(job.conclude(job.wait({}, "shell", plain_reporter)));
+    return static_cast<ExitStatus>(end.status);
+  }
+  if (seen.progress.status == Status::Running) {
     return leave(end, "shell " + job.id(), context);
   }
-  Terminal::print_aside(end.cause == ShellEnd::Cause::Exited ? "" : "\n");
-  Reporter last_words(context.terminal());
-  const WatchOptions to_end{.log = end.cause == ShellEnd::Cause::Exited ? std::nullopt
-                                                                        : std::optional(LogWish())};
-  const ExitStatus status = job.conclude(job.wait(to_end, "shell", last_words));
-  return end.cause == ShellEnd::Cause::Exited ? static_cast<ExitStatus>(end.status) : status;
+  // The task has ended under the shell, and its log may say why.
+  Terminal::print_aside("\n");
+  return job.conclude(job.wait({.log = LogWish()}, "shell", plain_reporter));
 }
 
 ExitStatus enter_again(const Arguments& arguments, Context& context) {
   for (const Option& option :
-       run_options(RunKind::Shell) + Options{{{"detach"}}, dev_box_option()}) {
+       run_options(remote::RunKind::Shell) + Options{{{"detach"}}, dev_box_option()}) {
     const std::string& name = option.names.front();
     if (!arguments.all(name).empty()) {
       throw arguments.usage_error(
           fmt::format("`--{}` is for a new shell, and not for one that exists", name));
     }
   }
-  const JobDetails details = context.backend().jobs().describe({only_task_id(arguments)}).front();
-  if (!remote::keeps_shell(details.task) || details.job.progress.has_ended()) {
-    throw Error(
-        ErrorKind::Refused,
-        fmt::format(
-            "task {} {}", details.job.id,
-            details.job.progress.has_ended() ? "has ended" : "was not started by `ml_task shell`"),
-        "without an id, `ml_task shell` starts a new one");
-  }
-  const RunRequest nothing;
+  const Job shell = remote::find_kept_shell(only_task_id(arguments), context.backend().jobs());
+  const remote::RunRequest nothing;
   ScriptJob job(nothing, arguments, context);
-  job.adopt(details.job.id);
+  job.adopt(shell.id);
   return enter(job, nothing, context);
 }
 
 ExitStatus run_shell(const Arguments& arguments, Context& context) {
   if (!arguments.text("devbox")) {
-    context.backend(read_backend_options(arguments));
-    require_access("`shell`", dev_box_hint, context);
+    remote::require_access("`shell`", dev_box_hint,
+                           context.backend(read_backend_options(arguments)));
   }
   const bool detaches = arguments.flag("detach");
   if (!detaches && !arguments.flag("dry-run") && !Terminal::is_interactive()) {
@@ -111,7 +100,7 @@ ExitStatus run_shell(const Arguments& arguments, Context& context) {
   if (!arguments.operands().empty() || arguments.text("id")) {
     return enter_again(arguments, context);
   }
-  RunRequest request = read_run_request(RunKind::Shell, arguments, context);
+  remote::RunRequest request = read_run_request(remote::RunKind::Shell, arguments, context);
   if (detaches && (request.settings.removes_record || arguments.text("devbox"))) {
     throw arguments.usage_error("`--detach` cannot go with `--rm` or `--devbox`");
   }
@@ -123,7 +112,8 @@ ExitStatus run_shell(const Arguments& arguments, Context& context) {
     context.terminal().note("the shell will be stopped after 1 hour; `--time-limit` changes that");
   }
   ScriptJob job(request, arguments, context);
-  if (!job.submit(remote::shell_command(request.settings, request.project.has_value()), false)) {
+  const std::string command = remote::shell_command(request.settings, request.project.has_value());
+  if (!job.submit(command, /*needs_logs=*/false)) {
     return ExitStatus::Done;
   }
   if (detaches) {
@@ -147,7 +137,7 @@ Command shell_command() {
       .options = Options{id_option({"t"}),
                          {{"detach", "d"}, "", "Print the task's id, and do not enter it"},
                          dev_box_option()} +
-                 run_options(RunKind::Shell),
+                 run_options(remote::RunKind::Shell),
       .examples = {"ml_task shell --gpus 1 --time-limit 4h", "ml_task shell 4242"},
       .run = run_shell};
 }

@@ -1,19 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include "remote/shell_connection.hpp"
 
-#include "util/process.hpp"
+// Joins the user's terminal to a kept shell.
 
 namespace ml_task::cli {
 
-struct ShellEnd {
-  enum class Cause : std::uint8_t { Exited, Left, TakenOver, Lost };
-  Cause cause = Cause::Lost;
-  int status = 0;      ///< the shell's, if it has exited
-  std::string detail;  ///< what the relay said, if the connection was lost
-};
-
-/// Joins the terminal to a kept shell through a relay, until that ends or the user types Ctrl-].
-ShellEnd attach_terminal(Program relay_program);
+/// Returns when the shell or the relay to it ends, or the user types Ctrl-].
+remote::ShellEnd attach_terminal(Program relay);
 
 }  // namespace ml_task::cli

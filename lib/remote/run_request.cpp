@@ -1,0 +1,237 @@
+#include "remote/run_request.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/conform.hpp"
+#include "task/pitfalls.hpp"
+#include "task/secrets.hpp"
+#include "task/variable_lines.hpp"
+#include "util/error.hpp"
+
+namespace ml_task::remote {
+namespace {
+
+bool holds_home(const Project& project, const Path& home) {
+  return project.relative_path(home.empty() ? "/" : home).has_value();
+}
+
+std::optional<Project> choose_project(const RunFlags& flags, const Path& home) {
+  if (flags.project) {
+    return Project(*flags.project);
+  }
+  const Path here = std::filesystem::current_path();
+  const std::optional<Project> marked = Project::around(here, home);
+  const bool needs_project = flags.kind != RunKind::Shell || flags.save || flags.config;
+  if (!marked && !needs_project) {
+    return std::nullopt;
+  }
+  Project project = marked.value_or(Project(here));
+  if (!flags.file.empty()) {
+    if (!path_exists(flags.file)) {
+      return project;  // check_script() gives the clearer error.
+    }
+    if (!project.relative_path(flags.file) || holds_home(project, home)) {
+      const Path folder = std::filesystem::absolute(flags.file).parent_path();
+      project = Project::around(folder, home).value_or(Project(folder));
+    }
+  }
+  if (holds_home(project, home)) {
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("all of {} would be uploaded, your keys included", project.root().native()),
+        "work in a folder of its own, or name the one to upload with `--project DIR`");
+  }
+  return project;
+}
+
+/// A misspelt limit would be no limit, so an unknown key is an error here.
+Diagnostics make_unknown_keys_fatal(const Diagnostics& found) {
+  Diagnostics diagnostics;
+  for (Diagnostic diagnostic : found.sorted()) {
+    if (diagnostic.code == "unknown-key") {
+      diagnostic.severity = Severity::Error;
+      diagnostic.message = replace_all(diagnostic.message, " is ignored", "");
+    }
+    diagnostics.add(std::move(diagnostic));
+  }
+  return diagnostics;
+}
+
+/// Returns the saved value of a key with the flags' value over it. Lists and mappings are added to.
+Node merge_setting(Node saved, const Node& given) {
+  if (given.kind == Node::Kind::Scalar) {
+    return given;
+  }
+  saved.kind = given.kind;
+  saved.items.insert(saved.items.end(), given.items.begin(), given.items.end());
+  for (const Entry& entry : given.entries) {
+    replace_entry(saved, entry.key, entry.value);
+  }
+  return saved;
+}
+
+class RequestMaker {
+ public:
+  RequestMaker(const RunFlags& flags, RequestHost& host)
+      : flags_(flags), host_(host), project_(choose_project(flags, host.home())) {}
+
+  RunRequest make() {
+    if (flags_.config) {
+      document_ = project_->load_run(*flags_.config);
+      check_document();
+    }
+    apply_settings();
+    apply_operands();
+    check_document();
+
+    RunRequest request{bind_run_settings(document_), project_};
+    for (const Entry& entry : document_.entries) {
+      request.settings_given.push_back(entry.key);
+    }
+    check_script(request.settings);
+    for (const std::string& mount : request.settings.mounts) {
+      parse_mount(mount);  // A wrong mount must not be saved.
+    }
+    request.settings.variables = read_variables(request.settings);
+    if (flags_.save) {
+      host_.run_saved(*flags_.save, project_->save_run(*flags_.save, document_));
+    }
+    return request;
+  }
+
+ private:
+  void check_document() {
+    Diagnostics found;
+    conform(document_, run_keys(), found);
+    const Diagnostics diagnostics = make_unknown_keys_fatal(found);
+    host_.problems_found(diagnostics);
+    if (diagnostics.has_errors()) {
+      throw Error(ErrorKind::Invalid, "nothing was submitted");
+    }
+  }
+
+  /// Makes a path within the project relative to its root, so that a saved run works in any
+  /// checkout. Any other path becomes absolute.
+  [[nodiscard]] std::string from_root(const std::string& path) const {
+    const std::string absolute = std::filesystem::absolute(path);
+    return project_ ? project_->relative_path(path).value_or(absolute) : absolute;
+  }
+
+  void apply_settings() {
+    for (const Entry& entry : flags_.settings.entries) {
+      Node given = entry.value;
+      if (entry.key == "EnvFiles") {
+        for (Node& file : given.items) {
+          file.text = from_root(file.text);
+        }
+      }
+      // An absolute `WorkDir` is a folder of the node.
+      if (entry.key == "WorkDir" && !given.text.starts_with('/')) {
+        given.text = from_root(given.text);
+      }
+      replace_entry(document_, entry.key, merge_setting(document_[entry.key], given));
+    }
+  }
+
+  void apply_operands() {
+    if (!flags_.file.empty()) {
+      replace_entry(document_, "File", Node::of_text(from_root(flags_.file)));
+    }
+    if (!flags_.script_arguments.empty()) {
+      Node list = Node::of_list();
+      for (const std::string& argument : flags_.script_arguments) {
+        list.items.push_back(Node::of_text(argument));
+      }
+      replace_entry(document_, "Arguments", std::move(list));
+    }
+    const std::string here = from_root(".");
+    const bool is_in_subfolder = !here.starts_with('/') && here != ".";
+    if (is_in_subfolder && !flags_.config && document_["WorkDir"].is_empty()) {
+      replace_entry(document_, "WorkDir", Node::of_text(here));
+    }
+  }
+
+  void check_script(const RunSettings& settings) const {
+    if (flags_.kind != RunKind::Run && settings.nodes > 1) {
+      throw Error(ErrorKind::Invalid,
+                  fmt::format("`{}` takes one node, and the saved run has several",
+                              flags_.kind == RunKind::Debug ? "debug" : "shell"));
+    }
+    if (flags_.kind == RunKind::Shell) {
+      return;
+    }
+    if (settings.file.empty() && settings.module.empty()) {
+      throw Error(ErrorKind::Invalid, "name a Python file, a `--module` or a saved `--config`",
+                  flags_.usage_hint);
+    }
+    if (settings.module.empty() && !settings.module_arguments.empty()) {
+      throw Error(ErrorKind::Invalid, "`--module-arg` needs a `--module`", flags_.usage_hint);
+    }
+    const Path file = project_->root() / settings.file;
+    if (!settings.file.empty() && !std::filesystem::is_regular_file(file)) {
+      throw Error(ErrorKind::Invalid, fmt::format("there is no file {}", file.native()));
+    }
+  }
+
+  /// Returns every variable with its value. `Env` beats `SecretEnv`, which beats `EnvFiles`.
+  [[nodiscard]] std::vector<EnvVar> read_variables(const RunSettings& settings) const {
+    Task holder;
+    const Path root = project_ ? project_->root() : Path();
+    for (const std::string& file : settings.env_files) {
+      for (const EnvVar& variable : read_variable_lines(*read_source(root / file))) {
+        set_variable(holder, variable);
+      }
+    }
+    for (const std::string& name : settings.secret_names) {
+      // A secret that the saved run names may have been given with `--env` instead.
+      if (std::ranges::count(settings.variables, name, &EnvVar::name) == 0) {
+        set_variable(holder, host_.secret(name));
+      }
+    }
+    for (EnvVar variable : settings.variables) {
+      variable.is_private =
+          looks_secret(variable) || std::ranges::count(settings.secret_names, variable.name) > 0;
+      if (variable.is_private) {
+        host_.note(
+            fmt::format("`{}` looks like a secret, so it is private and its value is never saved",
+                        variable.name));
+      }
+      set_variable(holder, variable);
+    }
+    return std::move(holder.envs);
+  }
+
+  const RunFlags& flags_;
+  RequestHost& host_;
+  std::optional<Project> project_;
+  Node document_ = Node::of_mapping();
+};
+
+}  // namespace
+
+RunRequest make_run_request(const RunFlags& flags, RequestHost& host) {
+  return RequestMaker(flags, host).make();
+}
+
+void add_profile_defaults(const Profile& profile, RunSettings& settings) {
+  if (settings.image.empty()) {
+    settings.image = profile.image;
+  }
+  if (!settings.time_limit) {
+    settings.time_limit = profile.time_limit;
+  }
+  // Of two mounts at one path, the later wins.
+  Strings mounts = profile.mounts;
+  for (const std::string& mount : settings.mounts) {
+    const std::string path = parse_mount(mount).mount_path;
+    std::erase_if(mounts, [&](const std::string& earlier) {
+      return parse_mount(earlier).mount_path == path;
+    });
+    mounts.push_back(mount);
+  }
+  settings.mounts = std::move(mounts);
+}
+
+}  // namespace ml_task::remote

@@ -1,0 +1,109 @@
+#include "remote/script_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "flows/log_reader.hpp"
+#include "remote/script_task.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task::remote {
+namespace {
+
+void require_in_snapshot(const std::string& path, const Snapshot& snapshot) {
+  if (!path.empty() && std::ranges::count(snapshot.entries, path, &CodeEntry::path) == 0) {
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("`{}` is not among what is uploaded from {}", path, snapshot.base.native()),
+        "check `.gitignore` and `.mltaskignore`, or name another folder with `--project`");
+  }
+}
+
+}  // namespace
+
+Task task_to_submit(const RunRequest& request, const std::string& command,
+                    const Abilities& abilities) {
+  const std::string code_path = request.project ? request.project->code_path() : "";
+  Task task = task_for(request.settings, command, code_path);
+  if (task.image_url.empty()) {
+    if (abilities.runs_images) {
+      throw Error(ErrorKind::Invalid, "the task needs an image",
+                  "add `--image URL`, or set `Image` in the profile");
+    }
+    task.image_url = no_image;
+  }
+  return task;
+}
+
+SnapshotOptions without_private_files(SnapshotOptions options, const RunRequest& request) {
+  options.left_out = {".ml_task", ".vscode"};
+  const Path root = request.project ? request.project->root() : Path();
+  for (const std::string& file : request.settings.env_files) {
+    options.env_files.push_back(root / file);
+  }
+  return options;
+}
+
+void require_uploaded(const RunSettings& settings, const Snapshot& snapshot) {
+  require_in_snapshot(settings.file, snapshot);
+  const std::string folder = (Path(settings.work_dir) / "").lexically_normal().parent_path();
+  if (!folder.starts_with('/') && folder != ".") {
+    require_in_snapshot(folder, snapshot);
+  }
+}
+
+void warn_if_unreachable(const RunSettings& settings, const Task& task, const Abilities& abilities,
+                         Events& events) {
+  if (abilities.reaches_nodes) {
+    return;
+  }
+  if (!settings.exposed_ports.empty()) {
+    events.warning("the platform's API has no field for `--expose`, so no port is forwarded");
+  }
+  if (std::ranges::all_of(task.storages, &Storage::read_only)) {
+    events.warning(
+        "the task has no storage to write to, so its files go when it ends\n  to keep results, "
+        "write them to a `--mount tos://BUCKET/FOLDER:/PATH`");
+  }
+}
+
+bool asks_to_cancel(const std::exception& cause) {
+  const auto* const interrupt = dynamic_cast<const Interrupted*>(&cause);
+  return interrupt != nullptr && interrupt->signal != SIGHUP;
+}
+
+std::optional<ScriptFailure> find_script_failure(const Job& job, Backend& backend) {
+  if (job.progress.has_succeeded() || job.progress.status == Status::Killed) {
+    return std::nullopt;
+  }
+  ScriptFailure failure;
+  const Autopsy autopsy = examine_failure(job, backend);
+  if (!autopsy.instance) {
+    return failure;
+  }
+  const std::int64_t code = autopsy.instance->exit_code.value_or(0);
+  if (code > 0 && code <= UINT8_MAX) {
+    failure.exit_code = static_cast<int>(code);
+  }
+  if (autopsy.lines_from != choose_instance(job, "")) {
+    failure.autopsy = autopsy;
+  }
+  return failure;
+}
+
+Job find_kept_shell(const std::string& id, Jobs& jobs) {
+  const char* const hint = "without an id, `ml_task shell` starts a new one";
+  const JobDetails details = jobs.describe({id}).front();
+  if (details.job.progress.has_ended()) {
+    throw Error(ErrorKind::Refused, fmt::format("task {} has ended", details.job.id), hint);
+  }
+  if (!keeps_shell(details.task)) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("task {} was not started by `ml_task shell`", details.job.id), hint);
+  }
+  return details.job;
+}
+
+}  // namespace ml_task::remote
