@@ -30,19 +30,21 @@ Error ssh_failure(const std::string& action, const Child& ssh) {
 
 DevBox::DevBox(const Workload& box, const Strings& ssh_options, const Variables& environment)
     : ssh_{.environment = environment, .directory = ".", .keeps_terminal = true} {
-  if (box.status != "Running" || box.ssh_host.empty()) {
-    throw box.status == "Running"
-        ? Error(ErrorKind::Refused, fmt::format("dev box {} has no public address for ssh", box.id),
-                "switch on its public ssh access in the console")
-        : Error(ErrorKind::Refused, fmt::format("dev box {} is {}", box.id, box.status),
+  if (box.status != "Running") {
+    throw Error(ErrorKind::Refused, fmt::format("dev box {} is {}", box.id, box.status),
                 "start it with `ml_task devbox start`, and stop it when you are done");
+  }
+  if (box.ssh_host.empty()) {
+    throw Error(ErrorKind::Refused, fmt::format("dev box {} has no public address for ssh", box.id),
+                "switch on its public ssh access in the console");
   }
   const std::optional<Path> ssh = find_program("ssh", environment);
   if (!ssh) {
     throw Error(ErrorKind::Configuration, "`ssh` is not on the PATH, and a dev box needs it");
   }
-  ssh_.arguments = ssh_options;  // first, since ssh takes the first value that it is given
-  ssh_.arguments.insert(ssh_.arguments.begin(), *ssh);
+  ssh_.arguments.push_back(*ssh);
+  // The user's options come first, since ssh takes the first value that it is given.
+  ssh_.arguments.insert(ssh_.arguments.end(), ssh_options.begin(), ssh_options.end());
   ssh_.arguments.insert(ssh_.arguments.end(),
                         {"-T", "-oServerAliveInterval=15", "-oRemoteCommand=none", "-l", "root",
                          "-p", box.ssh_port, "--", box.ssh_host});
@@ -58,15 +60,13 @@ Reach DevBox::reach() const {
 
 void DevBox::upload(const Snapshot& snapshot, const std::string& name) const {
   Child ssh(reach()(fmt::format("mkdir -p {0} && tar -xzpof - -C {0}", code_folder(name))));
-  write_archive(
-      snapshot, archive_hash(snapshot),
-      [&](std::string_view bytes) {
-        while (!bytes.empty() && !ssh.is_done()) {
-          throw_if_interrupted();
-          ssh.pump(bytes);
-        }
-      },
-      [](std::uint64_t) {});
+  const auto send = [&](std::string_view bytes) {
+    while (!bytes.empty() && !ssh.is_done()) {
+      throw_if_interrupted();
+      ssh.pump(bytes);
+    }
+  };
+  write_archive(snapshot, archive_hash(snapshot), send, [](std::uint64_t /*done*/) {});
   if (ssh.finish() != 0) {
     throw ssh_failure("copy the code to the dev box", ssh);
   }

@@ -9,7 +9,7 @@ namespace ml_task::remote {
 /// A dev box that exists already, reached with the user's ssh. Calls throw Error.
 class DevBox {
  public:
-  /// Throws unless it has an address for ssh.
+  /// Throws Error unless the box runs and has an address for ssh.
   DevBox(const Workload& box, const Strings& ssh_options, const Variables& environment);
 
   [[nodiscard]] Reach reach() const;

@@ -15,7 +15,11 @@ struct Token {
   int depth = 0;  ///< a bracket counts as outside itself
 };
 
-/// The strings and brackets of JSON that may have comments and trailing commas.
+/// The depth of the brackets around each configuration: it is in a list, in the file's object.
+constexpr int item_depth = 2;
+
+/// Returns the strings and brackets of JSON that may have comments and trailing commas. Returns
+/// none if the brackets do not match.
 std::vector<Token> tokens_of(std::string_view text) {
   std::vector<Token> tokens;
   int depth = 0;
@@ -33,15 +37,41 @@ std::vector<Token> tokens_of(std::string_view text) {
       tokens.push_back({at, rest.substr(0, end + 1), depth});
       at += end;
     } else if (rest[0] == '{' || rest[0] == '[') {
-      tokens.push_back({at, rest.substr(0, 1), depth++});
+      tokens.push_back({at, rest.substr(0, 1), depth});
+      ++depth;
     } else if (rest[0] == '}' || rest[0] == ']') {
-      if (--depth < 0) {
+      --depth;
+      if (depth < 0) {
         return {};
       }
       tokens.push_back({at, rest.substr(0, 1), depth});
     }
   }
   return depth == 0 ? tokens : std::vector<Token>();
+}
+
+struct TextRange {
+  std::size_t begin = 0;
+  std::size_t size = 0;
+};
+
+/// Finds the configuration with that name, in quotes. `first` is the token after the list's `[`.
+std::optional<TextRange> find_configuration(std::vector<Token>::const_iterator first,
+                                            const std::string& name) {
+  std::size_t item_begin = 0;
+  bool has_name = false;
+  for (auto token = first; token->depth >= item_depth; ++token) {
+    if (token->depth == item_depth && token->text == "{") {
+      item_begin = token->begin;
+    }
+    if (token->depth == item_depth + 1 && token->text == name && token[-1].text == "\"name\"") {
+      has_name = true;
+    }
+    if (has_name && token->depth == item_depth) {
+      return TextRange{item_begin, token->begin + 1 - item_begin};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -71,17 +101,13 @@ std::string with_configuration(const std::string& launch_json, const Json& confi
   const std::string new_line = contains(text, "\r\n") ? "\r\n    " : "\n    ";
   const std::string ours = replace_all(to_indented_json(configuration), "\n", new_line);
   const std::string name = to_compact_json(configuration["name"]);
-  const auto first = key + 2;
-  std::size_t item_begin = 0;
-  bool is_ours = false;
-  for (auto token = first; token->depth >= 2; ++token) {
-    is_ours = is_ours || (token->depth == 3 && token->text == name && token[-1].text == "\"name\"");
-    item_begin = token->depth == 2 && token->text == "{" ? token->begin : item_begin;
-    if (is_ours && token->depth == 2) {
-      return text.replace(item_begin, token->begin + 1 - item_begin, ours);
-    }
+  const auto bracket = key + 1;
+  const auto first = bracket + 1;
+  if (const std::optional<TextRange> earlier = find_configuration(first, name)) {
+    return text.replace(earlier->begin, earlier->size, ours);
   }
-  return text.insert(key[1].begin + 1, new_line + ours + (first->depth >= 2 ? "," : ""));
+  const bool has_others = first->depth >= item_depth;
+  return text.insert(bracket->begin + 1, new_line + ours + (has_others ? "," : ""));
 }
 
 }  // namespace ml_task::remote

@@ -17,6 +17,54 @@ namespace ml_task::remote {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+Strings saved_run_names(const Path& folder) {
+  Strings names;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() == ".yaml") {
+      names.push_back(entry.path().stem());
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// Moves each variable that looks secret from `Env` to `SecretEnv`, which holds only names.
+void drop_secret_values(Node& document) {
+  Node variables = Node::of_mapping();
+  Node secrets = Node::of_list(document["SecretEnv"].items);
+  for (const Entry& entry : document["Env"].entries) {
+    if (!looks_secret({entry.key, entry.value.text})) {
+      variables.add(entry.key, Node::of_text(entry.value.text));
+    } else if (std::ranges::count(secrets.items, entry.key, &Node::text) == 0) {
+      secrets.items.push_back(Node::of_text(entry.key));
+    }
+  }
+  replace_entry(document, "Env", std::move(variables));
+  replace_entry(document, "SecretEnv", std::move(secrets));
+}
+
+/// Returns the settings that are given, in the order of the key table and with all text in quotes.
+Node in_saved_form(const Node& document) {
+  Node saved = Node::of_mapping();
+  for (const Key& key : run_keys().members) {
+    Node value = document[key.name];
+    if (value.is_empty()) {
+      continue;
+    }
+    value.quoted = key.type == ValueType::Text;
+    for (Node& item : value.items) {
+      item.quoted = value.quoted;
+    }
+    saved.add(key.name, std::move(value));
+  }
+  return saved;
+}
+
+}  // namespace
+
 Project::Project(const Path& root) {
   std::error_code failure;
   root_ = fs::canonical(root, failure);
@@ -57,14 +105,7 @@ Path Project::run_file(const std::string& name) const {
 Node Project::load_run(const std::string& name) const {
   const Path file = run_file(name);
   if (!path_exists(file)) {
-    Strings names;
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(file.parent_path(), ignored)) {
-      if (entry.path().extension() == ".yaml") {
-        names.push_back(entry.path().stem());
-      }
-    }
-    std::ranges::sort(names);
+    const Strings names = saved_run_names(file.parent_path());
     throw Error(ErrorKind::Invalid, fmt::format("{} has no saved run `{}`", root_.native(), name),
                 names.empty() ? "make one with `--save NAME`" : "name " + list_choices(names));
   }
@@ -79,30 +120,11 @@ Node Project::load_run(const std::string& name) const {
 }
 
 Path Project::save_run(const std::string& name, Node document) const {
-  Node variables = Node::of_mapping();
-  Node secrets = Node::of_list(document["SecretEnv"].items);
-  for (const Entry& entry : document["Env"].entries) {
-    if (!looks_secret({entry.key, entry.value.text})) {
-      variables.add(entry.key, Node::of_text(entry.value.text));
-    } else if (std::ranges::count(secrets.items, entry.key, &Node::text) == 0) {
-      secrets.items.push_back(Node::of_text(entry.key));
-    }
-  }
-  replace_entry(document, "Env", std::move(variables));
-  replace_entry(document, "SecretEnv", std::move(secrets));
+  drop_secret_values(document);
   replace_entry(document, "Version", Node::of_literal("1"));
-
-  Node saved = Node::of_mapping();
-  for (const Key& key : run_keys().members) {
-    if (Node value = document[key.name]; !value.is_empty()) {
-      value.quoted = key.type == ValueType::Text;
-      std::ranges::for_each(value.items, [&](Node& item) { item.quoted = value.quoted; });
-      saved.add(key.name, std::move(value));
-    }
-  }
   Path file = run_file(name);
   make_user_directories(file.parent_path());
-  replace_file(file, to_yaml(saved), true);
+  replace_file(file, to_yaml(in_saved_form(document)), /*keeps_mode=*/true);
   return file;
 }
 

@@ -11,7 +11,8 @@ class Project {
  public:
   /// Throws Error unless it is a folder.
   explicit Project(const Path& root);
-  /// The nearest folder at or above `start` that has `.git` or `.ml_task`, short of `home`.
+  /// Returns the nearest folder at or above `start` that has `.git` or `.ml_task`. The search stops
+  /// before `home`.
   static std::optional<Project> around(const Path& start, const Path& home);
 
   [[nodiscard]] const Path& root() const { return root_; }
@@ -20,7 +21,8 @@ class Project {
   /// Returns a path of this machine relative to the root, or nothing if it lies outside.
   [[nodiscard]] std::optional<std::string> relative_path(const Path& path) const;
 
-  /// The document of a saved run, not yet checked. Throws Error if there is none, or it is no YAML.
+  /// Returns the document of a saved run, not yet checked. Throws Error if there is none, or if it
+  /// is not YAML.
   [[nodiscard]] Node load_run(const std::string& name) const;
   /// Writes a checked document, and returns the file. A variable that looks secret is kept by its
   /// name alone.

@@ -40,11 +40,17 @@ Key make_run_keys() {
 }
 // clang-format on
 
-/// Unlike Node::texts(), it keeps empty ones.
+/// Returns a list's items. Unlike Node::texts(), it keeps the empty ones.
 Strings all_texts(const Node& list) {
   Strings texts;
   std::ranges::transform(list.items, std::back_inserter(texts), &Node::text);
   return texts;
+}
+
+Error not_a_mount(const std::string& text) {
+  return {ErrorKind::Invalid, fmt::format("`{}` is not a mount", text),
+          "write `tos://BUCKET/FOLDER:/PATH`, or the same with `vepfs`, `nas` or `efs` and "
+          "an id; `:ro` may follow\nwithout a container, a cluster's folders need no mount"};
 }
 
 }  // namespace
@@ -91,17 +97,22 @@ Storage parse_mount(const std::string& text) {
   if (parts.back() == "ro" || parts.back() == "rw") {
     parts.pop_back();
   }
-  const std::string kind =
-      parts.size() == 3 && parts[1].starts_with("//") && parts[2].starts_with('/')
-          ? to_lower(parts[0])
-          : "";
-  const std::string source = kind.empty() ? "" : parts[1].substr(2);
+  if (parts.size() != 3 || !parts[1].starts_with("//") || !parts[2].starts_with('/')) {
+    throw not_a_mount(text);
+  }
+  storage.mount_path = parts[2];
+  const std::string kind = to_lower(parts[0]);
+  const std::string source = parts[1].substr(2);
   const std::string volume = source.substr(0, source.find('/'));
   const std::string folder = source.substr(std::min(volume.size() + 1, source.size()));
   if (kind == "tos") {
     storage.type = StorageType::TosFuse;
     storage.bucket = volume;
-  } else if (kind == "vepfs") {
+    storage.prefix = folder;
+    return storage;
+  }
+  storage.sub_path = folder;
+  if (kind == "vepfs") {
     storage.vepfs_id = volume;
   } else if (kind == "nas") {
     storage.type = StorageType::Nas;
@@ -110,12 +121,8 @@ Storage parse_mount(const std::string& text) {
     storage.type = StorageType::VolcEfs;
     storage.efs_id = volume;
   } else {
-    throw Error(ErrorKind::Invalid, fmt::format("`{}` is not a mount", text),
-                "write `tos://BUCKET/FOLDER:/PATH`, or the same with `vepfs`, `nas` or `efs` and "
-                "an id; `:ro` may follow\nwithout a container, a cluster's folders need no mount");
+    throw not_a_mount(text);
   }
-  (kind == "tos" ? storage.prefix : storage.sub_path) = folder;
-  storage.mount_path = parts[2];
   return storage;
 }
 

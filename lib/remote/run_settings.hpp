@@ -5,6 +5,8 @@
 #include "resources/sizing.hpp"
 #include "task/task.hpp"
 
+// The settings of `run`, `debug` and `shell`, which are also the keys of a saved run.
+
 namespace ml_task::remote {
 
 /// What `run`, `debug` and `shell` are asked for. run_keys() says what each setting means.
@@ -31,10 +33,10 @@ struct RunSettings {
   bool removes_record = false;
 };
 
-/// The key table of a saved run.
+/// Returns the key table of a saved run.
 const Key& run_keys();
 
-/// For a document that conform() has tidied.
+/// Reads a document that conform() has checked against run_keys().
 RunSettings bind_run_settings(const Node& document);
 
 /// Reads `KIND://SOURCE:PATH[:ro]`. Throws Error if the text is not that.

@@ -15,6 +15,7 @@ namespace {
 
 constexpr const char* shell_heading = "# ml_task: a shell, version 1\n";
 
+/// Returns the texts quoted for bash, each after a space.
 std::string words(const Strings& texts) {
   std::string line;
   for (const std::string& text : texts) {
@@ -23,11 +24,13 @@ std::string words(const Strings& texts) {
   return line;
 }
 
+/// Returns bash for a path on the node. A relative path is within the uploaded code.
 std::string on_node(const std::string& path) {
   if (path.starts_with('/')) {
     return shell_quote(path);
   }
-  return "\"$ML_TASK_CODE_DIR\"" + (path.empty() || path == "." ? "" : '/' + shell_quote(path));
+  const std::string root = "\"$ML_TASK_CODE_DIR\"";
+  return path.empty() || path == "." ? root : root + '/' + shell_quote(path);
 }
 
 std::string interpreter(const RunSettings& settings) {
@@ -40,17 +43,25 @@ bool launches_torch(const RunSettings& settings) {
          settings.module == "torch.distributed.launch";
 }
 
-/// What follows the module's name. The user's own options come last, and so win.
+/// Returns the arguments that follow the module's name.
 std::string arguments_of(const RunSettings& settings) {
-  const std::string rendezvous = fmt::format(
-      R"sh( --nnodes="$MLP_WORKER_NUM" --node_rank="$MLP_ROLE_INDEX" --nproc_per_node={} \
+  std::string line;
+  if (launches_torch(settings)) {
+    const std::int64_t processes = std::max<std::int64_t>(settings.size.gpus.value_or(0), 1);
+    line = fmt::format(
+        R"sh( --nnodes="$MLP_WORKER_NUM" --node_rank="$MLP_ROLE_INDEX" --nproc_per_node={} \
   --master_addr="$MLP_WORKER_0_HOST" --master_port="$MLP_WORKER_0_PORT")sh",
-      std::max<std::int64_t>(settings.size.gpus.value_or(0), 1));
-  return (launches_torch(settings) ? rendezvous : "") + words(settings.module_arguments) +
-         (settings.file.empty() ? "" : ' ' + on_node(settings.file)) + words(settings.arguments);
+        processes);
+  }
+  line += words(settings.module_arguments);  // The user's own options come later, and so win.
+  if (!settings.file.empty()) {
+    line += ' ' + on_node(settings.file);
+  }
+  return line + words(settings.arguments);
 }
 
-/// The trap has results kept after a cancel too, and is no trap for the program.
+/// Runs the command in the working folder, and then keeps its results. The trap lets bash outlive a
+/// cancel for that. The command does not inherit the trap, so it still gets the signal.
 std::string in_code(const RunSettings& settings, const std::string& command) {
   return fmt::format(
       "cd {} || exit\nexport PYTHONUNBUFFERED=1\ntrap : TERM\n{}\ncode=$?\n{}exit $code\n",
@@ -69,31 +80,31 @@ std::string name_for(const RunSettings& settings) {
 }  // namespace
 
 std::string run_command(const RunSettings& settings) {
-  return in_code(settings, interpreter(settings) +
-                               (settings.module.empty() ? "" : words({"-m", settings.module})) +
-                               arguments_of(settings));
+  const std::string module = settings.module.empty() ? "" : words({"-m", settings.module});
+  return in_code(settings, interpreter(settings) + module + arguments_of(settings));
 }
 
 std::string debug_command(const RunSettings& settings, Duration grace) {
-  return in_code(
-      settings,
-      fmt::format("{} -Xfrozen_modules=off -c {} {}{}{}", interpreter(settings),
-                  shell_quote(data::node::debugger), std::chrono::duration<double>(grace).count(),
-                  settings.module.empty() ? " file" : words({"module", settings.module}),
-                  arguments_of(settings)));
+  const double seconds = std::chrono::duration<double>(grace).count();
+  const std::string target = settings.module.empty() ? " file" : words({"module", settings.module});
+  return in_code(settings, fmt::format("{} -Xfrozen_modules=off -c {} {}{}{}",
+                                       interpreter(settings), shell_quote(data::node::debugger),
+                                       seconds, target, arguments_of(settings)));
 }
 
 std::optional<Debuggee> parse_debugger_line(std::string_view line) {
   constexpr std::string_view start = "ml_task: debugpy listens on port ";
   constexpr std::string_view middle = " for ";
+  if (!line.starts_with(start)) {
+    return std::nullopt;
+  }
+  line.remove_prefix(start.size());
   const std::size_t end = line.find(middle);
-  const std::optional<std::int64_t> port =
-      line.starts_with(start) && end != std::string_view::npos && end > start.size()
-          ? parse_integer(line.substr(start.size(), end - start.size()))
-          : std::nullopt;
-  return port ? std::optional(Debuggee{static_cast<int>(*port),
-                                       std::string(line.substr(end + middle.size()))})
-              : std::nullopt;
+  const std::optional<std::int64_t> port = parse_integer(line.substr(0, end));
+  if (end == std::string_view::npos || !port) {
+    return std::nullopt;
+  }
+  return Debuggee{static_cast<int>(*port), std::string(line.substr(end + middle.size()))};
 }
 
 std::string shell_command(const RunSettings& settings, bool has_code) {
@@ -103,10 +114,9 @@ std::string shell_command(const RunSettings& settings, bool has_code) {
   if (has_code) {
     return start + in_code(settings, keeper);
   }
-  return fmt::format("{}cd {} || exit\n{}\n", start,
-                     settings.work_dir.starts_with('/') ? shell_quote(settings.work_dir)
-                                                        : "\"${ML_TASK_OUTPUT_DIR:-.}\"",
-                     keeper);
+  const std::string folder = settings.work_dir.starts_with('/') ? shell_quote(settings.work_dir)
+                                                                : "\"${ML_TASK_OUTPUT_DIR:-.}\"";
+  return fmt::format("{}cd {} || exit\n{}\n", start, folder, keeper);
 }
 
 bool keeps_shell(const Task& task) {
@@ -114,14 +124,14 @@ bool keeps_shell(const Task& task) {
 }
 
 Task task_for(const RunSettings& settings, std::string command, std::string code_path) {
+  const bool is_distributed = settings.nodes > 1 || launches_torch(settings);
   Task task{.name = settings.name.empty() ? name_for(settings) : settings.name,
             .entrypoint = std::move(command),
             .code_path = std::move(code_path),
             .envs = settings.variables,
             .image_url = settings.image,
             .queue_name = settings.queue,
-            .framework = settings.nodes > 1 || launches_torch(settings) ? Framework::PyTorchDDP
-                                                                        : Framework::Custom,
+            .framework = is_distributed ? Framework::PyTorchDDP : Framework::Custom,
             .roles = {{"worker", settings.nodes, NamedFlavor{unsized_flavor}}},
             .shared_memory_gib = settings.shared_memory_gib,
             .ephemeral_storage_gib = settings.ephemeral_storage_gib};

@@ -2,14 +2,15 @@
 
 #include "remote/run_settings.hpp"
 
-namespace ml_task::remote {
+// Makes an ordinary task from a run's settings. The commands are bash, and expect ML_TASK_CODE_DIR
+// to be set if there is code.
 
-// From settings to an ordinary task. The commands are bash, and expect ML_TASK_CODE_DIR to be set
-// if there is code.
+namespace ml_task::remote {
 
 std::string run_command(const RunSettings& settings);
 
-/// The script waits for a debugger, and is stopped once none has been attached for `grace`.
+/// Returns a command under which the script waits for a debugger, and is stopped once none has been
+/// attached for `grace`.
 std::string debug_command(const RunSettings& settings, Duration grace);
 
 /// What a script under debug_command() says when it is ready.
@@ -20,10 +21,10 @@ struct Debuggee {
 std::optional<Debuggee> parse_debugger_line(std::string_view line);
 
 std::string shell_command(const RunSettings& settings, bool has_code);
-/// Whether the task's command is a shell_command().
+/// Returns whether the task's command is a shell_command().
 bool keeps_shell(const Task& task);
 
-/// Its role is still to be sized. `code_path` is empty for no code.
+/// Returns a task whose one role is still to be sized. `code_path` is empty for no code.
 Task task_for(const RunSettings& settings, std::string command, std::string code_path);
 
 }  // namespace ml_task::remote

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t header_size = 3;
 
-/// It is patient, since the profile's `Setup` comes before the shell.
+/// The relay waits two minutes for the shell, since the profile's `Setup` runs before that starts.
 std::string relay(const std::string& name) {
   return fmt::format("exec \"$python\" -c {} {} 120 {}", shell_quote(data::node::shell_relay),
                      shell_quote(name), start_mark);
@@ -20,17 +20,18 @@ std::string relay(const std::string& name) {
 }  // namespace
 
 std::string Frame::encode() const {
-  return std::string{static_cast<char>(kind), static_cast<char>(data.size() >> 8U),
-                     static_cast<char>(data.size() & 0xFFU)} +
-         data;
+  const auto high = static_cast<char>(data.size() >> 8U);
+  const auto low = static_cast<char>(data.size() & 0xFFU);
+  return std::string{static_cast<char>(kind), high, low} + data;
 }
 
 std::optional<Frame> Frame::take(std::string& bytes) {
   if (bytes.size() < header_size) {
     return std::nullopt;
   }
-  const std::size_t size = std::size_t{static_cast<unsigned char>(bytes[1])} << 8U |
-                           static_cast<unsigned char>(bytes[2]);
+  const std::size_t high = static_cast<unsigned char>(bytes[1]);
+  const std::size_t low = static_cast<unsigned char>(bytes[2]);
+  const std::size_t size = high << 8U | low;
   if (bytes.size() < header_size + size) {
     return std::nullopt;
   }

@@ -3,6 +3,8 @@
 #include <optional>
 #include <string>
 
+// How a client reaches a kept shell, and what the two say to each other.
+
 namespace ml_task::remote {
 
 /// What passes between a kept shell and its client: a letter, a length in two bytes, and the data.
@@ -25,9 +27,9 @@ struct Frame {
   static std::optional<Frame> take(std::string& bytes);
 };
 
-/// Bash that joins its streams to the shell of the task with that id, after `start_mark`.
+/// Returns bash that joins its streams to the shell of the task with that id, after `start_mark`.
 std::string enter_shell_script(const std::string& id);
-/// The same for a machine that has no task: it starts the shell if there is none.
+/// Returns the same for a machine that has no task. That bash starts the shell if there is none.
 std::string start_and_enter_shell_script(const std::string& name);
 
 }  // namespace ml_task::remote

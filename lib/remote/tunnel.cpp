@@ -19,15 +19,15 @@
 namespace ml_task::remote {
 namespace {
 
-constexpr int moment_ms = 100;
-/// Each takes a process here, and a job step on Slurm.
+constexpr int poll_timeout_ms = 100;
+/// Each connection takes a process here, and a job step on Slurm.
 constexpr std::size_t max_connections = 64;
 
-/// False if the other end has gone.
+/// Returns false if the other end has gone.
 bool send_all(const Descriptor& connection, std::string_view bytes, const std::stop_token& stop) {
   while (!bytes.empty() && !stop.stop_requested()) {
     pollfd room{.fd = connection.get(), .events = POLLOUT};
-    poll(&room, 1, moment_ms);
+    poll(&room, 1, poll_timeout_ms);
     const ssize_t size = send(connection.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (size < 0 && errno != EAGAIN && errno != EINTR) {
       return false;
@@ -67,23 +67,27 @@ void Tunnel::accept_connections(const std::stop_token& stop) {
     carriers.remove_if([](const std::future<void>& carrier) {
       return carrier.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
-    pollfd door{.fd = carriers.size() < max_connections ? listener_.socket.get() : -1,
-                .events = POLLIN};
-    Descriptor connection(poll(&door, 1, moment_ms) > 0
-                              ? accept4(door.fd, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)
-                              : -1);
+    const bool has_room = carriers.size() < max_connections;
+    pollfd listener{.fd = has_room ? listener_.socket.get() : -1, .events = POLLIN};
+    if (poll(&listener, 1, poll_timeout_ms) <= 0) {
+      continue;
+    }
+    Descriptor connection(accept4(listener.fd, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (connection.is_open()) {
-      carriers.push_back(std::async(std::launch::async, [this, &stop, own = std::move(connection)] {
-        try {
-          carry(own, stop);
-        } catch (const Error& error) {
-          const std::lock_guard lock(mutex_);
-          failures_.push_back(fmt::format("cannot reach port {}: {}", remote_port_, error.what()));
-        }
-        shutdown(own.get(), SHUT_RDWR);
-      }));
+      carriers.push_back(std::async(
+          std::launch::async, [this, &stop, own = std::move(connection)] { serve(own, stop); }));
     }
   }
+}
+
+void Tunnel::serve(const Descriptor& connection, const std::stop_token& stop) {
+  try {
+    carry(connection, stop);
+  } catch (const Error& error) {
+    const std::lock_guard lock(mutex_);
+    failures_.push_back(fmt::format("cannot reach port {}: {}", remote_port_, error.what()));
+  }
+  shutdown(connection.get(), SHUT_RDWR);
 }
 
 void Tunnel::carry(const Descriptor& connection, const std::stop_token& stop) {
@@ -92,7 +96,8 @@ void Tunnel::carry(const Descriptor& connection, const std::stop_token& stop) {
   std::array<char, 65536> block{};
   std::string_view unsent;
   probe_when_idle(connection);
-  for (bool is_sending = true; !relay.is_done() && !stop.stop_requested();) {
+  bool is_sending = true;
+  while (!relay.is_done() && !stop.stop_requested()) {
     // With no events asked for, poll still reports a connection that is broken.
     pollfd client{.fd = unsent.empty() ? connection.get() : -1,
                   .events = is_sending ? short{POLLIN} : short{}};

@@ -7,9 +7,11 @@
 #include "util/loopback.hpp"
 #include "util/process.hpp"
 
+// Carries TCP connections to a port of another machine, through programs such as ssh and srun.
+
 namespace ml_task::remote {
 
-/// Gives the program which, started here, runs a bash script on some machine.
+/// Returns the program which, started here, runs a bash script on some machine.
 using Reach = std::function<Program(const std::string& script)>;
 
 /// Carries connections from this machine's loopback to another's, for as long as it lives. Each
@@ -23,11 +25,13 @@ class Tunnel {
   ~Tunnel() = default;
 
   [[nodiscard]] int local_port() const { return listener_.port; }
-  /// Why connections have failed since the last call.
+  /// Returns why connections have failed since the last call.
   Strings take_failures();
 
  private:
   void accept_connections(const std::stop_token& stop);
+  /// Carries one connection to its end, and notes a failure for take_failures().
+  void serve(const Descriptor& connection, const std::stop_token& stop);
   void carry(const Descriptor& connection, const std::stop_token& stop);
 
   Listener listener_;
@@ -38,11 +42,11 @@ class Tunnel {
   std::jthread acceptor_;
 };
 
-/// On that port if it is free, and on any other if not.
+/// Listens on that port if it is free, and on any other if not.
 Listener listen_preferably_on(int port);
 
-/// Never on that port, since the node may be this machine, where the task wants it. It prefers the
-/// one 10,000 higher, so that a bookmark keeps working.
+/// Listens on any port but that one, since the node may be this machine, where the task needs it.
+/// It prefers the port 10,000 higher, so that a bookmark keeps working.
 Listener listen_instead_of(int port);
 
 }  // namespace ml_task::remote

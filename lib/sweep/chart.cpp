@@ -16,6 +16,15 @@ constexpr double right = 464;
 constexpr double top = 12;
 constexpr double bottom = 270;
 
+/// Returns a step of 2, 5 or 10 times a power of ten that is no shorter than `rough`.
+double round_step(double rough) {
+  const double power = std::pow(10, std::floor(std::log10(rough)));
+  if (rough > 5 * power) {
+    return power * 10;
+  }
+  return rough > 2 * power ? power * 5 : power * 2;
+}
+
 class Axis {
  public:
   Axis(const std::vector<Series>& series, std::vector<double> Series::* member,
@@ -38,16 +47,16 @@ class Axis {
     return std::lerp(start, end, (scaled(value) - low_) / (high_ - low_));
   }
 
-  /// Round values, six or so.
+  /// Returns about six round values.
   [[nodiscard]] std::vector<double> ticks() const {
     constexpr int max_ticks = 12;
     const double rough = (high_ - low_) / 6;
-    const double power = std::pow(10, std::floor(std::log10(rough)));
-    const double multiple = rough > 5 * power ? 10 : (rough > 2 * power ? 5 : 2);
-    const double step = is_logarithmic_ ? std::ceil(rough) : power * multiple;
+    const double step = is_logarithmic_ ? std::ceil(rough) : round_step(rough);
     std::vector<double> values;
     for (int i = 0; i < max_ticks; ++i) {
-      if (const double tick = (std::ceil(low_ / step) + i) * step; tick <= high_) {
+      const double tick = (std::ceil(low_ / step) + i) * step;
+      if (tick <= high_) {
+        // Adding zero turns -0 into 0.
         values.push_back(is_logarithmic_ ? std::pow(10, tick) : tick + 0.0);
       }
     }
@@ -70,6 +79,38 @@ std::string x_tick(double place, const std::string& label) {
       place, top, bottom, bottom + 18, escape_markup(label));
 }
 
+std::string y_ticks_svg(const Axis& y) {
+  std::string svg;
+  for (const double tick : y.ticks()) {
+    const double place = y.place(tick, bottom, top);
+    svg += fmt::format(
+        R"(<path class="grid" d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}" text-anchor="end">{:.6g}</text>)",
+        left, place, right, left - 6, place + 4, tick);
+  }
+  return svg;
+}
+
+std::string x_ticks_svg(const Axis& x, const Strings& categories) {
+  constexpr std::size_t room_for_labels = 60;  // in characters
+  constexpr std::size_t min_label_width = 3;
+  constexpr std::size_t max_label_width = 12;
+  std::string svg;
+  if (categories.empty()) {
+    for (const double tick : x.ticks()) {
+      svg += x_tick(x.place(tick, left, right), fmt::format("{:.6g}", tick));
+    }
+    return svg;
+  }
+  const std::size_t width = std::min(room_for_labels / categories.size(), max_label_width);
+  if (width < min_label_width) {
+    return "";
+  }
+  for (std::size_t i = 0; i < categories.size(); ++i) {
+    svg += x_tick(x.place(static_cast<double>(i), left, right), fit_width(categories[i], width));
+  }
+  return svg;
+}
+
 std::string series_svg(const Series& series, const Axis& x, const Axis& y) {
   std::string points;
   for (std::size_t i = 0; i < series.x.size(); ++i) {
@@ -87,36 +128,20 @@ std::string series_svg(const Series& series, const Axis& x, const Axis& y) {
 
 std::string escape_markup(std::string_view text) {
   std::string escaped = replace_all(printable(text), "&", "&amp;");
-  for (const auto& [sign, entity] :
-       {std::pair("<", "&lt;"), {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}) {
-    escaped = replace_all(escaped, sign, entity);
-  }
-  return escaped;
+  escaped = replace_all(escaped, "<", "&lt;");
+  escaped = replace_all(escaped, ">", "&gt;");
+  escaped = replace_all(escaped, "\"", "&quot;");
+  return replace_all(escaped, "'", "&#39;");
 }
 
 std::string Chart::to_svg() const {
-  constexpr std::size_t label_room = 60;
-  const Axis x(series, &Series::x,
-               categories.empty() && std::ranges::all_of(series, [](const Series& one) {
-                 return one.x.size() == 1;
-               }));
-  const Axis y(series, &Series::y, true);
+  const bool has_only_dots =
+      std::ranges::all_of(series, [](const Series& one) { return one.x.size() == 1; });
+  const Axis x(series, &Series::x, /*may_be_logarithmic=*/categories.empty() && has_only_dots);
+  const Axis y(series, &Series::y, /*may_be_logarithmic=*/true);
   std::string svg = fmt::format(R"(<svg viewBox="0 0 480 300" role="img" aria-label="{}">)",
                                 escape_markup(title));
-  for (const double tick : y.ticks()) {
-    const double place = y.place(tick, bottom, top);
-    svg += fmt::format(
-        R"(<path class="grid" d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}" text-anchor="end">{:.6g}</text>)",
-        left, place, right, left - 6, place + 4, tick);
-  }
-  for (const double tick : categories.empty() ? x.ticks() : std::vector<double>()) {
-    svg += x_tick(x.place(tick, left, right), fmt::format("{:.6g}", tick));
-  }
-  for (std::size_t i = 0; i < categories.size() && categories.size() <= label_room / 3; ++i) {
-    svg +=
-        x_tick(x.place(static_cast<double>(i), left, right),
-               fit_width(categories[i], std::min<std::size_t>(label_room / categories.size(), 12)));
-  }
+  svg += y_ticks_svg(y) + x_ticks_svg(x, categories);
   for (const Series& one : series) {
     svg += series_svg(one, x, y);
   }

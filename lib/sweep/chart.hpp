@@ -5,9 +5,11 @@
 
 #include "util/text.hpp"
 
+// Draws the charts of the results page as SVG.
+
 namespace ml_task::sweep {
 
-/// Text as HTML or SVG, in an element or an attribute.
+/// Returns the text in a form that is safe in an element or an attribute of HTML or SVG.
 std::string escape_markup(std::string_view text);
 
 /// A line, or a dot if it has one point. Every number is finite.
@@ -20,7 +22,7 @@ struct Series {
 
 struct Chart {
   std::string title;
-  Strings categories;          ///< if there are any, x counts through them
+  Strings categories;          ///< if there are any, each x is an index into them
   std::vector<Series> series;  ///< later ones lie on top
 
   /// An axis whose values are positive and far apart is logarithmic.

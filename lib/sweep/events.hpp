@@ -11,11 +11,12 @@ class SweepEvents {
  public:
   virtual ~SweepEvents() = default;
 
-  /// Its status has changed. If the sweep has a metric, an end is reported once that is known.
+  /// The trial's status has changed. In a sweep with a metric, a trial's end is reported only once
+  /// its values have been read.
   virtual void trial_changed(const Sweep& sweep, const Trial& trial) = 0;
-  /// After each round of questions to the back end.
+  /// The controller has finished one round of polling and submitting.
   virtual void looked(const Sweep& sweep) = 0;
-  /// For notes and warnings.
+  /// Returns where notes and warnings go.
   virtual Events& messages() = 0;
 };
 

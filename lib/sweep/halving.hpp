@@ -6,6 +6,8 @@
 
 #include "sweep/sweep.hpp"
 
+// Early stopping: which trials to stop, and what that has saved.
+
 namespace ml_task::sweep {
 
 /// Asynchronous successive halving (ASHA). Trials are compared at rungs: after `first_rung` steps,
@@ -15,12 +17,12 @@ struct Halving {
   std::int64_t factor = 3;
 };
 
-/// The live trials to stop. Each is judged at the highest rung that it and `factor` trials in all
-/// have reached, so one that was early is judged again when others catch up. A tie goes on.
+/// Returns the live trials to stop. Each is judged at the highest rung that it and `factor` trials
+/// in all have reached, so one that was early is judged again when others catch up. A tie goes on.
 std::vector<Trial*> hopeless_trials(Sweep& sweep, const Halving& halving);
 
-/// What those that were stopped would still have used, going by those that succeeded; nothing
-/// until one has.
+/// Estimates what the stopped trials would still have used, from the mean run time of those that
+/// succeeded. Returns nothing until one has.
 std::optional<double> gpu_hours_saved(const Sweep& sweep);
 
 }  // namespace ml_task::sweep

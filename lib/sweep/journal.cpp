@@ -67,6 +67,41 @@ Curve curve_from(JsonView json) {
   return curve;
 }
 
+Json metric_line(const Metric& metric) {
+  return {{"Version", journal_version},
+          {"Metric", metric.name},
+          {"Pattern", metric.pattern},
+          {"Goal", metric.is_maximised ? "max" : "min"},
+          {"Use", metric.takes_best ? "best" : "last"}};
+}
+
+Metric read_metric(JsonView json) {
+  return {.name = json["Metric"].text(),
+          .pattern = json["Pattern"].text(),
+          .is_maximised = json["Goal"].text() == "max",
+          .takes_best = json["Use"].text() == "best"};
+}
+
+Json trial_line(const Trial& trial) {
+  const Attempt& attempt = trial.attempt;
+  return {{"Version", journal_version},
+          {"Trial", trial.name},
+          {"Parameters", trial.parameters},
+          {"Wanted", trial.is_wanted},
+          {"Gpus", trial.gpus},
+          {"EarlierGpuHours", trial.earlier_gpu_hours},
+          {"Attempt", attempt.number},
+          {"Phase", name_of(phase_names, attempt.phase)},
+          {"SentAt", to_unix_ms(attempt.sent_at)},
+          {"Id", attempt.id},
+          {"Status", attempt.progress.status_word()},
+          {"Reason", attempt.progress.reason},
+          {"Launched", time_json(attempt.progress.launched)},
+          {"Finished", time_json(attempt.progress.finished)},
+          {"StoppedEarly", attempt.is_stopped_early},
+          {"Curve", attempt.is_measured ? curve_json(attempt.curve) : Json()}};
+}
+
 void read_trial(JsonView json, Trial& trial) {
   trial.parameters.clear();
   for (const std::string& name : json["Parameters"].keys()) {
@@ -91,7 +126,7 @@ void read_trial(JsonView json, Trial& trial) {
       .curve = curve_from(json["Curve"])};
 }
 
-/// Zero if there is no such file.
+/// Returns zero if there is no such file.
 std::int64_t size_of(const Path& path) {
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(path, failure);
@@ -114,11 +149,13 @@ Strings Journal::names_in(const Path& folder) {
   return names;
 }
 
-bool Journal::try_lock(Duration patience) {
+bool Journal::try_lock(Duration timeout) {
   make_directories(stem_.parent_path());
-  const Time give_up_at = now() + patience;
-  while (!(lock_ = FileLock::try_acquire(file(".lock"))) && now() < give_up_at) {
+  const Time give_up_at = now() + timeout;
+  lock_ = FileLock::try_acquire(file(".lock"));
+  while (!lock_ && now() < give_up_at) {
     pause_for(Duration(20));
+    lock_ = FileLock::try_acquire(file(".lock"));
   }
   if (lock_) {
     unlink(file(".cancel").c_str());
@@ -146,8 +183,7 @@ void Journal::read_into(Sweep& sweep) {
                   "upgrade ml_task");
     }
     if (entry["Metric"].is_set()) {
-      sweep.set_metric({entry["Metric"].text(), entry["Pattern"].text(),
-                        entry["Goal"].text() == "max", entry["Use"].text() == "best"});
+      sweep.set_metric(read_metric(entry));
     } else if (entry["Trial"].is_set()) {
       read_trial(entry, sweep.trial(entry["Trial"].text()));
     }
@@ -155,34 +191,11 @@ void Journal::read_into(Sweep& sweep) {
 }
 
 void Journal::write(const Metric& metric) {
-  unwritten_ += to_compact_json({{"Version", journal_version},
-                                 {"Metric", metric.name},
-                                 {"Pattern", metric.pattern},
-                                 {"Goal", metric.is_maximised ? "max" : "min"},
-                                 {"Use", metric.takes_best ? "best" : "last"}}) +
-                '\n';
+  unwritten_ += to_compact_json(metric_line(metric)) + '\n';
 }
 
 void Journal::write(const Trial& trial) {
-  const Attempt& attempt = trial.attempt;
-  unwritten_ +=
-      to_compact_json({{"Version", journal_version},
-                       {"Trial", trial.name},
-                       {"Parameters", trial.parameters},
-                       {"Wanted", trial.is_wanted},
-                       {"Gpus", trial.gpus},
-                       {"EarlierGpuHours", trial.earlier_gpu_hours},
-                       {"Attempt", attempt.number},
-                       {"Phase", name_of(phase_names, attempt.phase)},
-                       {"SentAt", to_unix_ms(attempt.sent_at)},
-                       {"Id", attempt.id},
-                       {"Status", attempt.progress.status_word()},
-                       {"Reason", attempt.progress.reason},
-                       {"Launched", time_json(attempt.progress.launched)},
-                       {"Finished", time_json(attempt.progress.finished)},
-                       {"StoppedEarly", attempt.is_stopped_early},
-                       {"Curve", attempt.is_measured ? curve_json(attempt.curve) : Json()}}) +
-      '\n';
+  unwritten_ += to_compact_json(trial_line(trial)) + '\n';
   if (unwritten_.size() > max_unwritten) {
     flush();
   }
@@ -217,8 +230,8 @@ void Journal::append(const std::string& lines, std::optional<std::int64_t> expec
   if (expected_size && size != *expected_size) {
     return;
   }
-  write_all(output.descriptor(), '\n' + lines,
-            path.native());  // the last line may have been cut short
+  // A line feed comes first, because the last line may have been cut short.
+  write_all(output.descriptor(), '\n' + lines, path.native());
   if (fdatasync(output.descriptor()) != 0) {
     throw errno_error("write " + path.string());
   }

@@ -9,25 +9,29 @@
 namespace ml_task::sweep {
 
 /// This machine's record of one sweep: a file of JSON lines, each with `"Version":1`, that is only
-/// ever added to. A line holds the metric or one whole trial, and the last for each counts. One
-/// that was cut short is passed over. Calls throw Error on failure.
+/// appended to. A line holds the metric or one whole trial, and the last line for each counts. A
+/// line that was cut short is skipped. Calls throw Error on failure.
 class Journal {
  public:
-  /// `folder` is for one back end's sweeps.
+  /// `folder` is where a JournalFinder says that the journal belongs.
   Journal(const Path& folder, const Sweep& sweep);
+  /// Returns the sorted names of the sweeps that have a journal in the folder.
   static Strings names_in(const Path& folder);
 
-  /// Takes the controller's lock, which keeps out every other `sweep run`.
-  bool try_lock(Duration patience);
+  /// Takes the controller's lock, which keeps out every other `sweep run`. Returns false if another
+  /// process still holds it after `timeout`.
+  bool try_lock(Duration timeout);
+  /// Returns whether somebody else holds that lock.
   [[nodiscard]] bool is_locked() const;
 
   void read_into(Sweep& sweep);
+  /// These two only buffer a line; flush() or save_if_unchanged() stores it.
   void write(const Metric& metric);
   void write(const Trial& trial);
   /// Returns once what was written is on the disk. Without the lock it does nothing.
   void flush();
-  /// For a reader, who has no lock. Stores what it has written, unless a controller runs or anybody
-  /// has added to the journal since it was read.
+  /// Lets a reader, who has no lock, store what it has written. It does nothing if a controller
+  /// runs, or if anybody has added to the journal since it was read.
   void save_if_unchanged();
   /// From now on, flush() ignores a disk that fails. Cancelling must not depend on the disk.
   void ignore_write_failures() { ignores_failures_ = true; }

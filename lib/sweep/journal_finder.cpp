@@ -26,18 +26,19 @@ bool has_subfolders(const Path& folder) {
 }  // namespace
 
 JournalPlace JournalFinder::find(const std::string& name) {
-  Whose whose = whose_by_owner(name);
-  if (whose == Whose::Ours) {
+  const Whose by_owner = whose_by_owner(name);
+  if (by_owner == Whose::Ours) {
     return {folder_};
   }
-  if (whose == Whose::Theirs || (has_subfolders(folder_) && has_journal(own_folder(), name))) {
+  // Without subfolders there is no need to ask the back end who the caller is.
+  if (by_owner == Whose::Theirs || (has_subfolders(folder_) && has_journal(own_folder(), name))) {
     return {own_folder()};
   }
-  whose = whose_by_tasks(name);
-  if (whose == Whose::Theirs) {
+  const Whose by_tasks = whose_by_tasks(name);
+  if (by_tasks == Whose::Theirs) {
     return {own_folder()};
   }
-  return {.folder = folder_, .is_doubtful = whose == Whose::Unknown};
+  return {.folder = folder_, .is_doubtful = by_tasks == Whose::Unknown};
 }
 
 void JournalFinder::claim(const std::string& name, const JournalPlace& place) {
@@ -127,14 +128,17 @@ JournalFinder::Whose JournalFinder::whose_by_tasks(const std::string& name) {
     return Whose::Ours;
   }
   // One task is enough, so the rest are asked for only if the first is gone.
-  for (const Strings& batch : {Strings{ids.front()}, ids}) {
-    for (const JobOrError& answer : backend_.jobs().status_of_each(batch)) {
-      if (const Job* const job = std::get_if<Job>(&answer)) {
-        return is_a_colleagues(*job, backend_.account()) ? Whose::Theirs : Whose::Ours;
-      }
-      if (std::get<Error>(answer).kind() != ErrorKind::NotFound) {
-        throw Error(std::get<Error>(answer));
-      }
+  const Whose first = whose_tasks({ids.front()});
+  return first == Whose::Unknown ? whose_tasks(ids) : first;
+}
+
+JournalFinder::Whose JournalFinder::whose_tasks(const Strings& ids) {
+  for (const JobOrError& answer : backend_.jobs().status_of_each(ids)) {
+    if (const Job* const job = std::get_if<Job>(&answer)) {
+      return is_a_colleagues(*job, backend_.account()) ? Whose::Theirs : Whose::Ours;
+    }
+    if (std::get<Error>(answer).kind() != ErrorKind::NotFound) {
+      throw Error(std::get<Error>(answer));
     }
   }
   return Whose::Unknown;

@@ -6,8 +6,8 @@
 #include "backend/backend.hpp"
 #include "util/files.hpp"
 
-// Several accounts may be used from one home, and each has sweeps of its own. This is a stored
-// format:
+// Finds the caller's journal of a sweep. Several accounts may be used from one home, and each has
+// sweeps of its own. This layout is a stored format:
 //
 //   NAME.jsonl          the journal of the first account to use the name
 //   NAME.owner          {"Version":1,"Login":…,"Caller":…}, which says whose that is
@@ -26,21 +26,22 @@ struct JournalPlace {
 
 class JournalFinder {
  public:
-  /// `folder` is for one back end's sweeps.
+  /// `folder` holds the sweeps of one back end.
   JournalFinder(Path folder, Backend& backend) : folder_(std::move(folder)), backend_(backend) {}
 
-  /// Where the caller's journal of that sweep is, or would be. It writes nothing.
+  /// Returns where the caller's journal of that sweep is, or would be. It writes nothing.
   JournalPlace find(const std::string& name);
   /// Notes that the journal at that place is the caller's.
   void claim(const std::string& name, const JournalPlace& place);
-  /// The caller's folder for a name that another account has taken.
+  /// Returns the caller's folder for a name that another account has taken.
   Path own_folder();
 
   struct Listed {
     std::string name;
     Path folder;
   };
-  /// The journals that are not known to be another account's, by name. It works offline too.
+  /// Returns the journals that are not known to be another account's, by name. It works offline
+  /// too.
   std::vector<Listed> list();
 
  private:
@@ -54,7 +55,9 @@ class JournalFinder {
   [[nodiscard]] std::optional<Owner> owner_of(const std::string& name) const;
   Whose whose_by_owner(const std::string& name);
   Whose whose_by_tasks(const std::string& name);
-  /// Empty if the back end will not say.
+  /// Decides by the first of the tasks that still exists.
+  Whose whose_tasks(const Strings& ids);
+  /// Returns an empty text if the back end will not say who the caller is.
   std::string caller_id();
 
   Path folder_;

@@ -64,16 +64,17 @@ void Measurer::measure(bool includes_live) {
         read_whole(trial, log.job);
         partial_in_a_row = 0;
       } else if (is_followed) {
-        read_news(trial, log);
+        read_new_lines(trial, log);
       }
     } catch (const PartialLog& partial) {
       if (is_due) {
         ++partial_in_a_row;
         note_partial(trial);
       } else {
-        follows = false;  // until the next round
+        follows = false;  // The next round tries again.
       }
-      if (!std::exchange(has_warned_, true)) {
+      if (!has_warned_) {
+        has_warned_ = true;
         events_.messages().warning(partial.what());
       }
     }
@@ -81,7 +82,7 @@ void Measurer::measure(bool includes_live) {
   journal_.flush();
 }
 
-/// From the log's start, since a line that came late would be out of order.
+/// Reads from the log's start, because a followed log may have had a late line out of order.
 void Measurer::read_whole(Trial& trial, const Job& job) {
   Curve curve = curve_of_earlier_tries(job);
   if (!is_deleted(job)) {
@@ -94,7 +95,7 @@ void Measurer::read_whole(Trial& trial, const Job& job) {
   events_.trial_changed(sweep_, trial);
 }
 
-void Measurer::read_news(Trial& trial, Log& log) {
+void Measurer::read_new_lines(Trial& trial, Log& log) {
   if (is_deleted(log.job)) {
     return;
   }
@@ -125,7 +126,8 @@ std::unique_ptr<LogCursor> Measurer::open(const Job& job) {
 }
 
 void Measurer::read_into(Curve& curve, LogCursor& cursor) const {
-  for (LogPage page; !page.drained;) {
+  LogPage page;
+  while (!page.drained) {
     page = cursor.read();
     for (const LogLine& line : page.lines) {
       if (const std::optional<double> value = read_metric_(line.text)) {

@@ -12,24 +12,24 @@
 
 namespace ml_task::sweep {
 
-/// Whether the job only stands for one that the back end no longer has.
+/// Returns whether the job is only a placeholder for one that the back end no longer has.
 inline bool is_deleted(const Job& job) {
   return job.roles.empty();
 }
 
-/// It does nothing for a sweep without a metric.
+/// A measurer does nothing for a sweep without a metric.
 class Measurer {
  public:
   Measurer(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& events);
 
-  /// Tells it of a trial's job, as last seen.
+  /// Remembers a trial's job as it was last seen, so that its log can be read.
   void note_job(const Job& job);
   void forget_job(const std::string& id) { logs_.erase(id); }
   [[nodiscard]] bool knows_job(const std::string& id) const { return logs_.contains(id); }
 
-  /// Whether the trial is over, and its whole log is still to be read.
+  /// Returns whether the trial is over, and its whole log is still to be read.
   [[nodiscard]] bool awaits(const Trial& trial) const;
-  /// How long until the last lines of every trial that is over can be read.
+  /// Returns how long it is until the last lines of every trial that is over can be read.
   [[nodiscard]] Duration time_until_logs_are_whole() const;
   /// Reads the logs of trials that are over and, with `includes_live`, of those that run. A partial
   /// log is no failure: it gives the trial no values, and is counted in Attempt::partial_reads.
@@ -43,7 +43,7 @@ class Measurer {
   };
 
   void read_whole(Trial& trial, const Job& job);
-  void read_news(Trial& trial, Log& log);
+  void read_new_lines(Trial& trial, Log& log);
   void note_partial(Trial& trial);
   /// A retry may resume from a checkpoint, so a trial's values are those of all its tries.
   Curve curve_of_earlier_tries(const Job& job);

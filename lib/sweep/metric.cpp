@@ -24,7 +24,7 @@ bool is_finite(std::optional<double> value) {
   return value && std::isfinite(*value);
 }
 
-/// The start of a line, to quote in a warning.
+/// Returns the start of a line, to quote in a warning.
 std::string excerpt(std::string_view line) {
   constexpr std::size_t max_width = 80;
   return fit_width(printable(trim(line)), max_width);
@@ -40,8 +40,8 @@ class Reader {
   }
 
   std::optional<double> operator()(std::string_view line) {
-    const std::optional<double> continued =
-        std::exchange(awaits_tensor_, false) ? read_tensor_end(line) : std::nullopt;
+    const std::optional<double> continued = awaits_tensor_ ? read_tensor_end(line) : std::nullopt;
+    awaits_tensor_ = false;
     steps_left_ = MetricPattern::max_steps;
     const Strings draws = draws_of(line);
     std::optional<double> last;
@@ -165,7 +165,13 @@ class Reader {
 }  // namespace
 
 bool Metric::is_better(std::optional<double> one, std::optional<double> other) const {
-  return is_finite(one) && (!is_finite(other) || (is_maximised ? *one > *other : *one < *other));
+  if (!is_finite(one)) {
+    return false;
+  }
+  if (!is_finite(other)) {
+    return true;
+  }
+  return is_maximised ? *one > *other : *one < *other;
 }
 
 MetricReader make_metric_reader(const Metric& metric,
@@ -174,7 +180,8 @@ MetricReader make_metric_reader(const Metric& metric,
 }
 
 void Curve::add(double value) {
-  if (++steps == step_of(kept.size())) {
+  ++steps;
+  if (steps == step_of(kept.size())) {
     kept.push_back(value);
   }
   last = value;
@@ -190,8 +197,11 @@ std::optional<double> Curve::score(const Metric& metric) const {
 }
 
 std::optional<double> Curve::at(std::int64_t step) const {
+  if (step > steps) {
+    return std::nullopt;
+  }
   std::optional<double> value;
-  for (std::size_t i = 0; step <= steps && i < kept.size() && step_of(i) <= step; ++i) {
+  for (std::size_t i = 0; i < kept.size() && step_of(i) <= step; ++i) {
     value = kept[i];
   }
   return value;
@@ -201,10 +211,11 @@ std::int64_t Curve::step_of(std::size_t kept_index) {
   constexpr std::size_t max_doublings = 50;
   const std::size_t place = kept_index + 1;
   const std::size_t doublings = place / kept_for_each_doubling;
-  return static_cast<std::int64_t>(doublings == 0
-                                       ? place
-                                       : (kept_for_each_doubling + place % kept_for_each_doubling)
-                                             << std::min(doublings - 1, max_doublings));
+  if (doublings == 0) {
+    return static_cast<std::int64_t>(place);
+  }
+  const std::size_t undoubled = kept_for_each_doubling + place % kept_for_each_doubling;
+  return static_cast<std::int64_t>(undoubled << std::min(doublings - 1, max_doublings));
 }
 
 std::string metric_text(std::optional<double> value) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+// A sweep's metric, how it is read from a line of a log, and the values that a trial has reported.
+
 namespace ml_task::sweep {
 
 /// What a trial reports in its log, and which way is better.
@@ -14,9 +16,10 @@ struct Metric {
   std::string name;
   std::string pattern;  ///< if set, its first group is the value
   bool is_maximised = true;
-  bool takes_best = false;  ///< of all that a trial reported; otherwise the last counts
+  bool takes_best = false;  ///< a trial's best value counts, and not its last
 
-  /// Any number beats none, and NaN and infinities beat nothing.
+  /// Returns whether `one` beats `other`. Any number beats none, and NaN and infinities beat
+  /// nothing.
   [[nodiscard]] bool is_better(std::optional<double> one, std::optional<double> other) const;
   bool operator==(const Metric&) const = default;
 };
@@ -30,9 +33,9 @@ using MetricReader = std::function<std::optional<double>(std::string_view line)>
 MetricReader make_metric_reader(const Metric& metric,
                                 std::function<void(const std::string& warning)> warn = {});
 
-/// A trial's reports, each of which is one step. It keeps every one at first and ever fewer later,
-/// at the same steps for all trials, so a million take two kilobytes. Those steps are a stored
-/// format.
+/// The values that a trial has reported, each of which is one step. It keeps the first 32, and then
+/// 16 for each doubling of the steps, so a million take two kilobytes. All trials keep the same
+/// steps. Those steps are a stored format.
 struct Curve {
   std::int64_t steps = 0;
   std::vector<double> kept;
@@ -42,12 +45,13 @@ struct Curve {
 
   void add(double value);
   [[nodiscard]] std::optional<double> score(const Metric& metric) const;
-  /// The last kept value up to that step, if the trial has got so far.
+  /// Returns the last kept value up to that step, or nothing if the trial has not got so far.
   [[nodiscard]] std::optional<double> at(std::int64_t step) const;
+  /// Returns the step, counted from 1, at which that value of `kept` was reported.
   static std::int64_t step_of(std::size_t kept_index);
 };
 
-/// `-` for none.
+/// Returns the value to six digits, or `-` if there is none.
 std::string metric_text(std::optional<double> value);
 
 }  // namespace ml_task::sweep

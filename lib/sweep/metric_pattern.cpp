@@ -43,7 +43,8 @@ class Translator {
       return contains("*+?", rest_.substr(0, 1)) ? 1 : 0;
     }
     const std::size_t end = rest_.find_first_not_of("0123456789,", 1);
-    return end != std::string_view::npos && end > 1 && rest_[end] == '}' ? end + 1 : 0;
+    const bool is_counted = end != std::string_view::npos && end > 1 && rest_[end] == '}';
+    return is_counted ? end + 1 : 0;
   }
 
   /// `a++` repeats `a+`, where PCRE2 would forbid backtracking.
@@ -51,7 +52,8 @@ class Translator {
     if (follows_quantifier_) {
       result_.insert(atom_start_, "(?:").push_back(')');
     }
-    copy(size + (rest_.substr(size).starts_with('?') ? 1 : 0));
+    const bool is_lazy = rest_.substr(size).starts_with('?');
+    copy(is_lazy ? size + 1 : size);
   }
 
   void copy_atom() {
@@ -113,7 +115,8 @@ class Translator {
   /// C++ adds `[:d:]`, `[:s:]` and `[:w:]` to POSIX's names, and takes all in any letter case.
   void copy_named_class() {
     const std::string name = to_lower(rest_.substr(2, rest_.find(":]", 2) - 2));
-    result_ += name == "d" || name == "s" || name == "w" ? '\\' + name : "[:" + name + ":]";
+    const bool is_escape = name == "d" || name == "s" || name == "w";
+    result_ += is_escape ? '\\' + name : "[:" + name + ":]";
     rest_.remove_prefix(std::min(name.size() + 4, rest_.size()));
   }
 
@@ -132,7 +135,7 @@ std::unique_ptr<Object, void (*)(Object*)> own(Object* object, void (*release)(O
   return {object, release};
 }
 
-struct Meter {
+struct StepCounter {
   std::int64_t steps_left = 0;
   std::int64_t position = 0;
 };
@@ -140,11 +143,11 @@ struct Meter {
 /// PCRE2's own match limit starts afresh at each offset of the text, so a long line could still
 /// take hours. This counts every step and every byte passed over, for the whole line.
 int count_step(pcre2_callout_block* block, void* data) {
-  Meter& meter = *static_cast<Meter*>(data);
+  StepCounter& counter = *static_cast<StepCounter*>(data);
   const auto position = static_cast<std::int64_t>(block->current_position);
-  meter.steps_left -= 1 + std::max<std::int64_t>(position - meter.position, 0);
-  meter.position = position;
-  return meter.steps_left > 0 ? 0 : PCRE2_ERROR_MATCHLIMIT;
+  counter.steps_left -= 1 + std::max<std::int64_t>(position - counter.position, 0);
+  counter.position = position;
+  return counter.steps_left > 0 ? 0 : PCRE2_ERROR_MATCHLIMIT;
 }
 
 }  // namespace
@@ -181,11 +184,11 @@ MetricPattern::MetricPattern(const std::string& pattern) : code_(nullptr, pcre2_
 std::vector<std::string_view> MetricPattern::first_groups(std::string_view text,
                                                           std::int64_t& steps_left) const {
   constexpr std::uint32_t max_heap_kib = 64 * 1024;
-  Meter meter{.steps_left = steps_left};
+  StepCounter counter{.steps_left = steps_left};
   const auto context = own(pcre2_match_context_create(nullptr), pcre2_match_context_free);
   pcre2_set_match_limit(context.get(), max_steps);
   pcre2_set_heap_limit(context.get(), max_heap_kib);
-  pcre2_set_callout(context.get(), count_step, &meter);
+  pcre2_set_callout(context.get(), count_step, &counter);
   const auto match =
       own(pcre2_match_data_create_from_pattern(code_.get(), nullptr), pcre2_match_data_free);
   const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(match.get());
@@ -205,7 +208,7 @@ std::vector<std::string_view> MetricPattern::first_groups(std::string_view text,
     options = offsets[0] == offsets[1] ? PCRE2_NOTEMPTY_ATSTART : 0;
   }
   const bool has_reached_limit = result < 0 && result != PCRE2_ERROR_NOMATCH;
-  steps_left = has_reached_limit ? 0 : meter.steps_left;
+  steps_left = has_reached_limit ? 0 : counter.steps_left;
   return groups;
 }
 

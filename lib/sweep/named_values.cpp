@@ -29,13 +29,12 @@ bool take_any(std::string_view& text, std::initializer_list<std::string_view> pr
   return false;
 }
 
-/// `words` has a space before and after each word.
+/// Returns whether the word is in `words`, which has a space before and after each.
 bool is_among(std::string_view word, std::string_view words) {
   return !word.empty() && contains(words, ' ' + to_lower(word) + ' ');
 }
 
-/// Whether the word, beside a name and a number with no sign between them, makes a sentence of
-/// them.
+/// Returns whether the word shows that a name and a number beside it are part of a sentence.
 bool is_prose(std::string_view word) {
   return is_among(word,
                   " a after an and are as at because before best but by for from highest if in is "
@@ -53,7 +52,10 @@ bool ends_with_chinese(std::string_view text) {
 
 /// Returns the end of `before` that belongs to the name after it, such as `lm ` or `验证`.
 std::string_view qualifier_in(std::string_view before) {
-  std::string_view rest = before.substr(0, before.size() - (before.ends_with(' ') ? 1 : 0));
+  std::string_view rest = before;
+  if (rest.ends_with(' ')) {
+    rest.remove_suffix(1);
+  }
   if (ends_with_chinese(rest)) {
     while (ends_with_chinese(rest)) {
       rest.remove_suffix(3);
@@ -71,7 +73,8 @@ std::string_view qualifier_in(std::string_view before) {
   return is_word && !is_other_field ? before.substr(rest.size()) : "";
 }
 
-/// Whether the text after a number ends its field, or starts another such as `grad norm 1.5`.
+/// Returns whether the text after a number ends its field, or starts another such as `grad
+/// norm 1.5`.
 bool ends_field(std::string_view rest) {
   take_any(rest, {"%"});
   if (trim(rest).empty() || trim(rest) == "." || rest.starts_with("  ") || rest.starts_with('\t')) {
@@ -81,9 +84,12 @@ bool ends_field(std::string_view rest) {
   if (take_any(rest, {",", ";", "|", "(", ")", "[", "]", "}", "\"", "- ", "±", "+/-", "，", "│"})) {
     return true;
   }
+  if (!has_space) {
+    return false;
+  }
   constexpr std::size_t max_words = 3;
   const Strings words = split(rest, ' ');
-  for (std::size_t i = 0; has_space && i < std::min(words.size(), max_words); ++i) {
+  for (std::size_t i = 0; i < std::min(words.size(), max_words); ++i) {
     if (is_prose(words[i])) {
       return false;
     }
@@ -119,12 +125,16 @@ PrintedNumber read_without_sign(std::string_view before, std::string_view after)
     return number;
   }
   const std::string_view rest = after.substr(number.end);
-  if (std::string_view next = trim(rest); is_in_table && take_any(next, {"|", "│"})) {
+  std::string_view next = trim(rest);
+  if (is_in_table && take_any(next, {"|", "│"})) {
     return number;
   }
   // A whole number after a name is more often a count or an index.
   const bool is_whole = after.substr(0, number.end).find_first_of(".eEnN,") == std::string::npos;
-  return is_next_cell || is_whole || !ends_field(rest) ? PrintedNumber() : number;
+  if (is_next_cell || is_whole || !ends_field(rest)) {
+    return {};
+  }
+  return number;
 }
 
 }  // namespace

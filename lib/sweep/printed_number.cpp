@@ -41,7 +41,8 @@ std::size_t grouped_size(std::string_view text) {
   return size > sign + first_group ? size : 0;
 }
 
-/// Within a list, a comma parts numbers and does not group digits.
+/// Reads a number that is in no tensor. Within a list, a comma separates numbers and does not group
+/// digits.
 PrintedNumber read_plain(std::string_view text, bool is_in_list) {
   const std::size_t grouped = is_in_list ? 0 : grouped_size(text);
   std::string plain(text.substr(0, grouped));
@@ -72,7 +73,7 @@ PrintedNumber read_plain(std::string_view text, bool is_in_list) {
   return number;
 }
 
-/// Whether the word before a `(` or after a `<` is the type of a tensor or of one number.
+/// Returns whether the word before a `(` or after a `<` is the type of a tensor or of one number.
 bool is_tensor_type(std::string_view word) {
   const std::string lower = to_lower(word);
   return lower.ends_with("tensor") || lower.ends_with("array") || lower.starts_with("np.") ||

@@ -11,17 +11,26 @@ namespace ml_task::sweep {
 namespace {
 
 std::string csv_cell(std::string text) {
-  if (!text.empty() && contains("=+-@\t\r", text.substr(0, 1)) && !parse_number(text)) {
+  const bool starts_formula = !text.empty() && contains("=+-@\t\r", text.substr(0, 1));
+  if (starts_formula && !parse_number(text)) {
     text.insert(0, "'");
   }
-  return text.find_first_of("\",;\t\r\n") == std::string::npos && trim(text) == text
-             ? text
-             : '"' + replace_all(text, "\"", "\"\"") + '"';
+  const bool needs_quotes =
+      text.find_first_of("\",;\t\r\n") != std::string::npos || trim(text) != text;
+  return needs_quotes ? '"' + replace_all(text, "\"", "\"\"") + '"' : text;
 }
 
 std::string csv_line(Strings cells) {
   std::ranges::transform(cells, cells.begin(), csv_cell);
   return join(cells, ",") + '\n';
+}
+
+/// Returns the score with all its digits, or an empty text if there is none.
+std::string exact_score_text(std::optional<double> score) {
+  if (!score) {
+    return "";
+  }
+  return std::isfinite(*score) ? fmt::format("{}", *score) : metric_text(score);
 }
 
 }  // namespace
@@ -49,13 +58,10 @@ std::string results_csv(const Sweep& sweep) {
   heading.insert(heading.end(), names.begin(), names.end());
   std::string text = csv_line(heading);
   for (const Trial* const trial : sweep.ranking()) {
-    const std::optional<double> score = sweep.score(*trial);
-    const std::string exact =
-        score && std::isfinite(*score) ? fmt::format("{}", *score) : metric_text(score);
     Strings cells{trial->name,
                   trial->attempt.id,
                   trial->status_word(),
-                  score ? exact : "",
+                  exact_score_text(sweep.score(*trial)),
                   std::to_string(trial->attempt.curve.steps),
                   format_number(trial->gpu_hours())};
     for (const std::string& name : names) {
@@ -63,10 +69,9 @@ std::string results_csv(const Sweep& sweep) {
     }
     text += csv_line(std::move(cells));
   }
-  // Without the mark, Excel reads anything but ASCII in the machine's own encoding.
-  return std::ranges::any_of(text, [](unsigned char byte) { return byte > 127; })
-             ? "\xEF\xBB\xBF" + text
-             : text;
+  // Without a byte order mark, Excel reads anything but ASCII in the machine's own encoding.
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; });
+  return is_ascii ? text : "\xEF\xBB\xBF" + text;
 }
 
 }  // namespace ml_task::sweep

@@ -9,12 +9,13 @@
 
 namespace ml_task::sweep {
 
-/// A score that is missing or no finite number is null; `MetricText` tells which.
+/// Returns an object for each trial. A score that is missing or not finite is null; `MetricText`
+/// tells which.
 Json results_json(const Sweep& sweep);
-/// No cell can be taken for a formula.
+/// Returns CSV in which no spreadsheet can take a cell for a formula.
 std::string results_csv(const Sweep& sweep);
-/// One page that needs nothing else: learning curves, the score against each parameter, and a
-/// table.
+/// Returns one HTML page that needs no other file. It has learning curves, the score against each
+/// parameter, and a table.
 std::string results_page(const Sweep& sweep);
 
 }  // namespace ml_task::sweep

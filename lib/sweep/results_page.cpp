@@ -15,11 +15,16 @@ using Trials = std::vector<const Trial*>;
 
 constexpr std::size_t max_curves = 200;
 
+const char* css_class_of(const Trial& trial, const Trial* best) {
+  if (&trial == best) {
+    return "best";
+  }
+  return trial.attempt.is_stopped_early || trial.has_failed() ? "stopped" : "usual";
+}
+
 Series series_for(const Trial& trial, const Trial* best, const Sweep& sweep) {
-  const char* const other =
-      trial.attempt.is_stopped_early || trial.has_failed() ? "stopped" : "usual";
   return {.label = fmt::format("{}: {}", trial.name, metric_text(sweep.score(trial))),
-          .style = &trial == best ? "best" : other};
+          .style = css_class_of(trial, best)};
 }
 
 void add_point(Series& series, double x, double y) {
@@ -31,16 +36,19 @@ void add_point(Series& series, double x, double y) {
 
 std::string figure(Chart chart) {
   std::erase_if(chart.series, [](const Series& series) { return series.x.empty(); });
-  std::ranges::reverse(chart.series);
-  return chart.series.empty() ? ""
-                              : fmt::format("<figure><figcaption>{}</figcaption>{}</figure>\n",
-                                            escape_markup(chart.title), chart.to_svg());
+  if (chart.series.empty()) {
+    return "";
+  }
+  std::ranges::reverse(chart.series);  // The best trial is then drawn on top.
+  return fmt::format("<figure><figcaption>{}</figcaption>{}</figure>\n", escape_markup(chart.title),
+                     chart.to_svg());
 }
 
 std::string learning_curves(const Trials& trials, const Trial* best, const Sweep& sweep) {
-  Chart chart{
-      .title = sweep.metric()->name + " by step" +
-               (trials.size() > max_curves ? fmt::format(", for the best {}", max_curves) : "")};
+  Chart chart{.title = sweep.metric()->name + " by step"};
+  if (trials.size() > max_curves) {
+    chart.title += fmt::format(", for the best {}", max_curves);
+  }
   for (std::size_t i = 0; i < std::min(trials.size(), max_curves); ++i) {
     const Curve& curve = trials[i]->attempt.curve;
     Series& series = chart.series.emplace_back(series_for(*trials[i], best, sweep));
@@ -67,9 +75,9 @@ std::string against_parameter(const std::string& name, Trials trials, const Tria
     if (!is_numeric && places.try_emplace(value, places.size()).second) {
       chart.categories.push_back(value);
     }
-    add_point(chart.series.emplace_back(series_for(*trial, best, sweep)),
-              is_numeric ? *parse_number(value) : static_cast<double>(places.at(value)),
-              *sweep.score(*trial));
+    const double x = is_numeric ? *parse_number(value) : static_cast<double>(places.at(value));
+    Series& dot = chart.series.emplace_back(series_for(*trial, best, sweep));
+    add_point(dot, x, *sweep.score(*trial));
   }
   return figure(std::move(chart));
 }
@@ -116,9 +124,12 @@ std::string results_page(const Sweep& sweep) {
         sweep.metric()->is_maximised ? "highest" : "lowest", escape_markup(sweep.metric()->name),
         metric_text(sweep.score(*best)), escape_markup(best->name));
   }
-  std::string charts = sweep.metric() ? learning_curves(trials, best, sweep) : "";
-  for (const std::string& name : sweep.metric() ? sweep.parameter_names() : Strings()) {
-    charts += against_parameter(name, trials, best, sweep);
+  std::string charts;
+  if (sweep.metric()) {
+    charts = learning_curves(trials, best, sweep);
+    for (const std::string& name : sweep.parameter_names()) {
+      charts += against_parameter(name, trials, best, sweep);
+    }
   }
   return data::fill(data::report::page, {{"NAME", escape_markup(sweep.name())},
                                          {"STYLE", data::report::style},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "document/characters.hpp"
 #include "sweep/spreadsheet.hpp"
@@ -18,14 +19,38 @@ std::string with_numbers_quoted(std::string_view json) {
   std::string text;
   for (std::size_t at = 0; at < json.size();) {
     const bool is_number = json[at] == '-' || (json[at] >= '0' && json[at] <= '9');
-    std::size_t end = is_number ? json.find_first_not_of("+-.0123456789eE", at) : at + 1;
-    end = std::min(json[at] == '"' ? end_of_quoted(json, at).value_or(json.size()) : end,
-                   json.size());
-    const char* const quote = is_number ? "\"" : "";
-    text.append(quote).append(json.substr(at, end - at)).append(quote);
+    std::size_t end = at + 1;
+    if (is_number) {
+      end = json.find_first_not_of("+-.0123456789eE", at);
+    } else if (json[at] == '"') {
+      end = end_of_quoted(json, at).value_or(json.size());
+    }
+    end = std::min(end, json.size());
+    const std::string token(json.substr(at, end - at));
+    text += is_number ? '"' + token + '"' : token;
     at = end;
   }
   return text;
+}
+
+/// Returns the offset of a byte that shows that this is not UTF-8 text.
+std::optional<std::size_t> find_binary_byte(std::string_view text) {
+  const std::size_t null = text.find('\0');
+  return null == std::string::npos ? find_invalid_utf8(text) : null;
+}
+
+/// Returns what is wrong with one of the names in a heading, if anything.
+std::optional<std::string> find_heading_problem(const std::string& name, const Strings& names) {
+  if (name.empty()) {
+    return "a column has no name";
+  }
+  if (parse_number(name)) {
+    return fmt::format("a column is named `{}`, which is a number", name);
+  }
+  if (std::ranges::count(names, name) > 1) {
+    return fmt::format("a column is named `{}`, and so is another", name);
+  }
+  return std::nullopt;
 }
 
 class RowsReader {
@@ -34,13 +59,16 @@ class RowsReader {
       : file_name_(file_name), rest_(text) {}
 
   Rows read() && {
-    if (const std::optional<std::size_t> odd =
-            rest_.find('\0') != std::string::npos ? rest_.find('\0') : find_invalid_utf8(rest_)) {
+    if (const std::optional<std::size_t> odd = find_binary_byte(rest_)) {
       line_ += std::ranges::count(rest_.substr(0, *odd), '\n');
       fail("it is not UTF-8 text",
            "save it as \"CSV UTF-8\"; plain CSV may be in GBK, and a workbook cannot be read");
     }
-    trim(rest_).starts_with('{') ? read_json_lines() : read_csv();
+    if (trim(rest_).starts_with('{')) {
+      read_json_lines();
+    } else {
+      read_csv();
+    }
     if (rows_.empty()) {
       fail("it has no rows", "give the parameters' names in one line, and a line for each trial");
     }
@@ -81,8 +109,8 @@ class RowsReader {
       }
       row[name] = value.is_string() ? value.get<std::string>() : value.dump();
     }
-    if (!rows_.empty() && !std::ranges::equal(row, rows_.front(), {}, &Point::value_type::first,
-                                              &Point::value_type::first)) {
+    if (!rows_.empty() &&
+        !std::ranges::equal(std::views::keys(row), std::views::keys(rows_.front()))) {
       fail("its keys are not those of the first row", "give every row the same keys");
     }
     return row;
@@ -94,7 +122,8 @@ class RowsReader {
     while (!rest_.empty()) {
       const std::size_t first_line = line_;
       Strings cells = read_record();
-      const std::size_t next_line = std::exchange(line_, first_line);
+      const std::size_t next_line = line_;
+      line_ = first_line;  // An error names the line on which the record starts.
       if (std::ranges::any_of(cells, [](const std::string& cell) { return !cell.empty(); })) {
         add(csv_row(names, std::move(cells)));
         lines.push_back(line_);
@@ -131,12 +160,9 @@ class RowsReader {
       names.pop_back();
     }
     for (const std::string& name : names) {
-      if (name.empty() || parse_number(name) || std::ranges::count(names, name) > 1) {
+      if (const std::optional<std::string> problem = find_heading_problem(name, names)) {
         --line_;
-        fail(name.empty()
-                 ? "a column has no name"
-                 : fmt::format("a column is named `{}`, {}", name,
-                               parse_number(name) ? "which is a number" : "and so is another"),
+        fail(*problem,
              "start with a line that names each column once; from pandas, save with `index=False`");
       }
     }
@@ -173,7 +199,8 @@ class RowsReader {
   Strings read_record() {
     const std::string ends{separator_, '\n'};
     Strings cells;
-    for (bool has_more = true; has_more;) {
+    bool has_more = true;
+    while (has_more) {
       rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
       const std::optional<std::string> quoted =
           rest_.starts_with('"') ? std::optional(read_quoted()) : std::nullopt;
@@ -199,7 +226,9 @@ class RowsReader {
       }
       value.append(rest_.substr(1, end - 1));
       rest_.remove_prefix(end + 1);
-      value += rest_.starts_with('"') ? "\"" : "";
+      if (rest_.starts_with('"')) {
+        value += '"';  // A quote that is written twice stands for one.
+      }
     }
     line_ += std::ranges::count(value, '\n');
     return value;

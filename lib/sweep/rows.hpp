@@ -5,6 +5,8 @@
 
 #include "sweep/space.hpp"
 
+// Reads the file of `--rows`, which has one trial in each row.
+
 namespace ml_task::sweep {
 
 inline constexpr std::size_t max_rows_file_size = std::size_t{16} << 20U;

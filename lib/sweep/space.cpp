@@ -30,8 +30,8 @@ Strings with_ranges_spelled_out(const Parameter& parameter) {
       values.push_back(value);
       continue;
     }
-    if (const double count = range->count() + static_cast<double>(values.size());
-        count > max_trials) {
+    const double count = range->count() + static_cast<double>(values.size());
+    if (count > max_trials) {
       throw too_many(count);
     }
     std::ranges::move(range->values(), std::back_inserter(values));
@@ -40,12 +40,27 @@ Strings with_ranges_spelled_out(const Parameter& parameter) {
 }
 
 void check_name(const std::string& name) {
-  if (name == "trial" || name.starts_with("ML_TASK_") ||
-      !(is_identifier(name) || is_task_key(name))) {
+  const bool is_reserved = name == "trial" || name.starts_with("ML_TASK_");
+  const bool is_well_formed = is_identifier(name) || is_task_key(name);
+  if (is_reserved || !is_well_formed) {
     throw Error(ErrorKind::Invalid, fmt::format("a parameter cannot be named `{}`", name),
                 "use letters, digits and `_`, or a key of the task file such as "
                 "`TaskRoleSpecs[0].RoleReplicas`; `trial` is taken");
   }
+}
+
+/// Returns whether the values are two ends between which numbers can be drawn.
+bool has_valid_bounds(const Parameter& parameter) {
+  const Strings& values = parameter.values;
+  const std::optional<double> low = parse_number(values.front());
+  const std::optional<double> high = parse_number(values.back());
+  if (values.size() != 2 || !low || !high || *low >= *high) {
+    return false;
+  }
+  if (parameter.distribution == Distribution::Integer) {
+    return parse_integer(values[0]) && parse_integer(values[1]);
+  }
+  return parameter.distribution != Distribution::LogUniform || *low > 0;
 }
 
 void check_values(const Parameter& parameter) {
@@ -54,24 +69,19 @@ void check_values(const Parameter& parameter) {
     throw Error(ErrorKind::Invalid, fmt::format("`{}` has no values", parameter.name),
                 "list some, or remove it");
   }
-  if (parameter.spread <= Spread::Choice) {
-    return;
-  }
-  const std::optional<double> low = parse_number(values.front());
-  const std::optional<double> high = parse_number(values.back());
-  if (values.size() != 2 || !low || !high || *low >= *high ||
-      (parameter.spread == Spread::LogUniform && *low <= 0) ||
-      (parameter.spread == Spread::Integer &&
-       !(parse_integer(values[0]) && parse_integer(values[1])))) {
+  const bool is_list = parameter.distribution == Distribution::Grid ||
+                       parameter.distribution == Distribution::Choice;
+  if (!is_list && !has_valid_bounds(parameter)) {
     throw Error(
         ErrorKind::Invalid,
         fmt::format("`{}` cannot be drawn from {}({})", parameter.name,
-                    name_of(spread_names, parameter.spread), join(values, ", ")),
+                    name_of(distribution_names, parameter.distribution), join(values, ", ")),
         "give a low number and a higher one: above 0 for LogUniform, and whole for Integer");
   }
 }
 
-/// From 0 up to 1. Each draw stands alone, so no other parameter or sample can change it.
+/// Returns a number from 0 up to 1. Each draw stands alone, so no other parameter or sample can
+/// change it.
 double draw_fraction(std::int64_t seed, const std::string& name, std::size_t sample) {
   constexpr int hex_digits = 13;
   const std::string hash = sha256_hex(fmt::format("{}\n{}\n{}", seed, name, sample));
@@ -80,7 +90,7 @@ double draw_fraction(std::int64_t seed, const std::string& name, std::size_t sam
 }
 
 std::string draw(const Parameter& parameter, std::int64_t seed, std::size_t sample) {
-  if (parameter.spread == Spread::Choice) {
+  if (parameter.distribution == Distribution::Choice) {
     // A value that is added takes its share of the samples, and leaves the rest alone.
     return std::ranges::max(parameter.values, {}, [&](const std::string& value) {
       return draw_fraction(seed, parameter.name + '=' + value, sample);
@@ -89,11 +99,12 @@ std::string draw(const Parameter& parameter, std::int64_t seed, std::size_t samp
   const double fraction = draw_fraction(seed, parameter.name, sample);
   const double low = *parse_number(parameter.values.front());
   const double high = *parse_number(parameter.values.back());
-  if (parameter.spread == Spread::Integer) {
+  if (parameter.distribution == Distribution::Integer) {
     return fmt::format("{:.0f}", std::floor(low + fraction * (high - low + 1)));
   }
-  const double value = parameter.spread == Spread::Uniform ? std::lerp(low, high, fraction)
-                                                           : low * std::pow(high / low, fraction);
+  const double value = parameter.distribution == Distribution::Uniform
+                           ? std::lerp(low, high, fraction)
+                           : low * std::pow(high / low, fraction);
   // Five digits, and more where the range is narrow beside its ends.
   const double narrowness = std::log10(std::max(std::abs(low), std::abs(high)) / (high - low));
   return fmt::format("{:.{}g}", value, 5 + std::max(static_cast<int>(narrowness), 0));
@@ -110,7 +121,7 @@ std::vector<Point> product(const std::vector<Point>& left, const std::vector<Poi
   return points;
 }
 
-/// Checked, and with each range spelled out.
+/// Checks the space's parameters, and returns them with each range spelled out.
 std::vector<Parameter> parameters_of(const Space& space) {
   std::vector<Parameter> parameters = space.parameters;
   const Point columns = space.rows.empty() ? Point() : space.rows.front();
@@ -132,7 +143,7 @@ std::vector<Parameter> parameters_of(const Space& space) {
                 "add `--param lr=0.1,0.01`, or `Grid`, `Random` or `Rows` to its file");
   }
   const bool draws = std::ranges::any_of(
-      parameters, [](const Parameter& one) { return one.spread != Spread::Grid; });
+      parameters, [](const Parameter& one) { return one.distribution != Distribution::Grid; });
   if (draws != (space.samples > 0)) {
     throw Error(ErrorKind::Invalid,
                 draws ? "the sweep draws at random, and does not say how often"
@@ -143,18 +154,49 @@ std::vector<Parameter> parameters_of(const Space& space) {
   return parameters;
 }
 
-/// Nothing unless it can be told from the spelling of every other value.
+/// Spells a value for a trial's name. Returns nothing if another value could get the same spelling.
 std::optional<std::string> spelled_for_name(const std::string& text) {
   if (parse_number(text) && !contains(text, "+")) {
     return replace_all(text, ".", "p");
   }
   const bool could_be_number = parse_number(replace_all(text, "p", ".")).has_value();
-  return is_identifier('_' + text) && !could_be_number ? std::optional(text) : std::nullopt;
+  if (could_be_number || !is_identifier('_' + text)) {
+    return std::nullopt;
+  }
+  return text;
 }
 
 std::string letters_of(std::string text) {
   std::erase_if(text, [](char letter) { return !is_identifier(std::string{'_', letter}); });
   return text;
+}
+
+/// Returns whether the text reads like `normal(0,1)`, as if it named a distribution.
+bool looks_like_call(std::string_view text) {
+  const std::size_t bracket = text.find('(');
+  return bracket != std::string::npos && is_identifier(text.substr(0, bracket)) &&
+         text.find(',') < text.find(')') && !contains(text, "\\,");
+}
+
+/// Counts repeated points too. It is a double, since a mistaken space can have any size.
+double count_points(const Space& space, const std::vector<Parameter>& parameters) {
+  double count = static_cast<double>(std::max<std::size_t>(space.rows.size(), 1)) *
+                 static_cast<double>(std::max<std::size_t>(space.samples, 1));
+  for (const Parameter& parameter : parameters) {
+    if (parameter.distribution == Distribution::Grid) {
+      count *= static_cast<double>(parameter.values.size());
+    }
+  }
+  return count;
+}
+
+std::vector<Point> grid_axis(const Parameter& parameter) {
+  std::vector<Point> axis;
+  axis.reserve(parameter.values.size());
+  for (const std::string& value : parameter.values) {
+    axis.push_back({{parameter.name, value}});
+  }
+  return axis;
 }
 
 }  // namespace
@@ -170,12 +212,12 @@ Parameter parse_parameter(const std::string& text) {
   std::string_view values =
       equals == std::string::npos ? "" : std::string_view(text).substr(equals + 1);
   const std::size_t bracket = values.find('(');
-  if (const auto spread = value_named(spread_names, values.substr(0, bracket));
-      spread && values.ends_with(')')) {
-    parameter.spread = *spread;
+  const std::optional<Distribution> distribution =
+      value_named(distribution_names, values.substr(0, bracket));
+  if (distribution && values.ends_with(')')) {
+    parameter.distribution = *distribution;
     values = values.substr(bracket + 1, values.size() - bracket - 2);
-  } else if (bracket != std::string::npos && is_identifier(values.substr(0, bracket)) &&
-             values.find(',') < values.find(')') && !contains(values, "\\,")) {
+  } else if (looks_like_call(values)) {
     throw Error(
         ErrorKind::Invalid, fmt::format("`{}` is no way to draw values", values.substr(0, bracket)),
         "use `choice`, `uniform`, `loguniform` or `int`; write `\\,` for a comma within a value");
@@ -198,24 +240,16 @@ bool is_task_key(const std::string& name) {
 
 std::vector<Point> points_of(const Space& space) {
   const std::vector<Parameter> parameters = parameters_of(space);
-  std::vector<Point> points = space.rows.empty() ? std::vector<Point>(1) : space.rows;
-  double count = static_cast<double>(points.size()) *
-                 static_cast<double>(std::max<std::size_t>(space.samples, 1));
-  for (const Parameter& parameter : parameters) {
-    count *= parameter.spread == Spread::Grid ? static_cast<double>(parameter.values.size()) : 1;
-  }
+  const double count = count_points(space, parameters);
   if (count > max_trials) {
     throw too_many(count);
   }
 
+  std::vector<Point> points = space.rows.empty() ? std::vector<Point>(1) : space.rows;
   std::vector<Point> samples(std::max<std::size_t>(space.samples, 1));
   for (const Parameter& parameter : parameters) {
-    if (parameter.spread == Spread::Grid) {
-      std::vector<Point> axis;
-      std::ranges::transform(
-          parameter.values, std::back_inserter(axis),
-          [&](const std::string& value) { return Point{{parameter.name, value}}; });
-      points = product(points, axis);
+    if (parameter.distribution == Distribution::Grid) {
+      points = product(points, grid_axis(parameter));
       continue;
     }
     for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -230,21 +264,23 @@ std::vector<Point> points_of(const Space& space) {
 }
 
 std::string trial_name(const std::string& sweep, const Point& point) {
-  constexpr std::size_t longest_label = 64;
+  constexpr std::size_t max_label_size = 64;
   constexpr std::size_t hash_length = 10;
   Strings parts;
   std::string exact;
   bool is_lossy = false;
   for (const auto& [name, value] : point) {
     const std::optional<std::string> spelled = spelled_for_name(value);
-    is_lossy = is_lossy || !spelled || !is_identifier(name);
+    if (!spelled || !is_identifier(name)) {
+      is_lossy = true;
+    }
     parts.push_back(letters_of(name.substr(name.rfind('.') + 1)) + '-' +
                     spelled.value_or(letters_of(value)));
     exact += fmt::format("{}={}:{}\n", name, value.size(), value);
   }
   std::string label = join(parts, "_");
-  if (is_lossy || label.size() > longest_label) {
-    label = label.substr(0, longest_label - hash_length - 1) + '-' +
+  if (is_lossy || label.size() > max_label_size) {
+    label = label.substr(0, max_label_size - hash_length - 1) + '-' +
             sha256_hex(exact).substr(0, hash_length);
   }
   return sweep + '-' + label;

@@ -16,48 +16,48 @@ inline constexpr std::size_t max_trials = 100'000;
 /// One trial's values, by parameter.
 using Point = Variables;
 
-enum class Spread : std::uint8_t { Grid, Choice, Uniform, LogUniform, Integer };
+enum class Distribution : std::uint8_t { Grid, Choice, Uniform, LogUniform, Integer };
 
-/// Those that draw at random.
-inline constexpr auto spread_names = std::to_array<Named<Spread>>({
-    {Spread::Choice, "Choice"},
-    {Spread::Uniform, "Uniform"},
-    {Spread::LogUniform, "LogUniform"},
-    {Spread::Integer, "Integer"},
-    {Spread::LogUniform, "log-uniform"},
-    {Spread::LogUniform, "log_uniform"},
-    {Spread::Integer, "int"},
+/// The names of the distributions that draw at random.
+inline constexpr auto distribution_names = std::to_array<Named<Distribution>>({
+    {Distribution::Choice, "Choice"},
+    {Distribution::Uniform, "Uniform"},
+    {Distribution::LogUniform, "LogUniform"},
+    {Distribution::Integer, "Integer"},
+    {Distribution::LogUniform, "log-uniform"},
+    {Distribution::LogUniform, "log_uniform"},
+    {Distribution::Integer, "int"},
 });
 
 struct Parameter {
   std::string name;
-  Spread spread = Spread::Grid;
+  Distribution distribution = Distribution::Grid;
   Strings values;  ///< for a range of numbers, its two ends
 };
 
-/// Every row, with every sample, with every combination of the grid.
+/// A space's points are every row, combined with every sample and every point of the grid.
 struct Space {
   std::vector<Parameter> parameters;
   std::vector<Point> rows;
   std::size_t samples = 0;
   std::int64_t seed = 0;
 
-  /// Replaces one of the same name.
+  /// Adds the parameter, in place of any of the same name.
   void add(Parameter parameter);
 };
 
 /// Reads `lr=0.1,0.01`, `seed=1..5` or `wd=loguniform(1e-5,1e-2)`. Throws Error.
 Parameter parse_parameter(const std::string& text);
 
-/// Whether the name is a place in the task file, such as `TaskRoleSpecs[0].RoleReplicas`.
+/// Returns whether the name is a place in the task file, such as `TaskRoleSpecs[0].RoleReplicas`.
 bool is_task_key(const std::string& name);
 
-/// The distinct points. More samples or values leave the earlier points as they were. Throws Error
-/// if the space is wrong or has over `max_trials`, before making any.
+/// Returns the distinct points. More samples or values leave the earlier points as they were.
+/// Throws Error if the space is wrong or has over `max_trials`, before making any.
 std::vector<Point> points_of(const Space& space);
 
-/// `NAME-lr-0p01_seed-3`. It depends on nothing else, and is a stored format: a sweep finds its
-/// trials by it.
+/// Returns a name such as `NAME-lr-0p01_seed-3`. It depends on nothing else, and is a stored
+/// format: a sweep finds its trials by it.
 std::string trial_name(const std::string& sweep, const Point& point);
 
 }  // namespace ml_task::sweep

@@ -13,9 +13,9 @@
 namespace ml_task::sweep {
 namespace {
 
-constexpr const char* keep_it = "; if it is meant, use JSON Lines";
+constexpr const char* json_lines_hint = "; if it is meant, use JSON Lines";
 
-/// `words` has a `|` before and after each word.
+/// Returns whether the word is in `words`, which has a `|` before and after each.
 bool is_in_list(const std::string& word, std::string_view words) {
   return !contains(word, "|") && contains(words, '|' + word + '|');
 }
@@ -27,7 +27,7 @@ bool is_formula_error(const std::string& cell) {
                     "|#DIV/0!|#N/A|#NAME?|#NULL!|#NUM!|#REF!|#VALUE!|#SPILL!|#CALC!|#ERROR!|");
 }
 
-/// Whether it has the form of `1,200` or `-12,345.6`.
+/// Returns whether the cell has the form of `1,200` or `-12,345.6`.
 bool has_grouped_digits(const std::string& cell) {
   const std::size_t sign = cell.starts_with('-') ? 1 : 0;
   const Strings groups = split(cell.substr(sign, cell.find('.') - sign), ',');
@@ -37,7 +37,8 @@ bool has_grouped_digits(const std::string& cell) {
          parse_number(replace_all(cell, ",", ""));
 }
 
-/// Whether it is a number with a currency, a percent sign, or other signs that no program reads.
+/// Returns whether the cell is a number with a currency, a percent sign, or other signs that no
+/// program reads.
 bool is_formatted_number(const std::string& cell) {
   std::string bare = replace_all(cell, "−", "-");
   for (const char* const sign :
@@ -86,25 +87,25 @@ std::optional<Oddity> check_cell(const std::string& name, const std::string& cel
     // `128,256` may well be a list, but `1,200` and `10,000` are not.
     const bool is_number =
         contains(cell, ",0") || cell.find(',') == cell.find_first_of(decimal_digits) + 1;
-    return oddity(
-        is_number, "which looks like a number with a comma in it",
-        std::string("write the number without commas, with a point before any decimals") + keep_it);
+    return oddity(is_number, "which looks like a number with a comma in it",
+                  std::string("write the number without commas, with a point before any decimals") +
+                      json_lines_hint);
   }
   if (is_formatted_number(cell) || is_full_width_number(cell) ||
       (cell.starts_with('=') && column.numbers > 0)) {
     return oddity(false, "and the program gets just that text",
-                  std::string("save the column as plain numbers") + keep_it);
+                  std::string("save the column as plain numbers") + json_lines_hint);
   }
   if (cell.empty() && column.numbers > 0 && column.numbers + column.blanks == row_count) {
     return Oddity{0, false, fmt::format("`{}` is empty, and in other rows it is a number", name),
-                  std::string("fill in every cell, merged ones too") + keep_it};
+                  std::string("fill in every cell, merged ones too") + json_lines_hint};
   }
   // A word such as `auto` or `None` is a usual value among numbers, and so is a list.
   const bool is_word = is_identifier(cell) && !is_in_list(to_lower(cell), "|na|nan|");
   const bool is_alone = column.numbers > 1 && column.numbers + 1 == row_count;
   if (is_alone && !parse_number(cell) && !is_word && !column.has_lists) {
     return oddity(false, "and in every other row it is a number",
-                  std::string("give a number, or remove the row") + keep_it);
+                  std::string("give a number, or remove the row") + json_lines_hint);
   }
   return std::nullopt;
 }
@@ -126,7 +127,11 @@ Contrast contrast_of(const Point& row, const Columns& columns, std::size_t row_c
     if (const std::optional<double> number = parse_number(cell)) {
       const bool is_sum = *number != 0 && column.numbers > 2 &&
                           std::abs(column.sum - 2 * *number) <= 1e-6 * std::abs(*number);
-      ++(is_sum ? contrast.sums : contrast.other_numbers);
+      if (is_sum) {
+        ++contrast.sums;
+      } else {
+        ++contrast.other_numbers;
+      }
       continue;
     }
     const std::string label = to_lower(replace_all(replace_all(cell, ":", ""), "：", ""));
@@ -150,18 +155,19 @@ std::optional<Oddity> check_row(const std::vector<Point>& rows, std::size_t inde
   const Contrast contrast = contrast_of(row, columns, rows.size());
   const bool adds_up = contrast.sums > 0 && contrast.other_numbers == 0;
   const bool is_last = index > 0 && index + 1 == rows.size();
-  const bool is_certain =
-      (contrast.is_called_total && (contrast.breaks_a_column || contrast.sums > 0)) ||
-      (is_last && adds_up && contrast.has_lone_blank && contrast.sums > 1);
-  const bool is_likely =
-      is_last && (contrast.is_called_total ||
-                  (contrast.is_called_summary && (contrast.breaks_a_column || adds_up)) ||
-                  (adds_up && (contrast.has_lone_blank || contrast.sums > 1)));
+  const bool is_labelled_total =
+      contrast.is_called_total && (contrast.breaks_a_column || contrast.sums > 0);
+  const bool is_unlabelled_total = adds_up && contrast.has_lone_blank && contrast.sums > 1;
+  const bool is_certain = is_labelled_total || (is_last && is_unlabelled_total);
+
+  const bool may_be_summary = contrast.is_called_summary && (contrast.breaks_a_column || adds_up);
+  const bool may_be_total = adds_up && (contrast.has_lone_blank || contrast.sums > 1);
+  const bool is_likely = is_last && (contrast.is_called_total || may_be_summary || may_be_total);
   if (!is_certain && !is_likely) {
     return std::nullopt;
   }
   return Oddity{index, is_certain, "it looks like a row of totals, and not like a trial",
-                std::string("remove the row") + keep_it};
+                std::string("remove the row") + json_lines_hint};
 }
 
 /// Keeps the first oddity, unless the next is the first mistake.

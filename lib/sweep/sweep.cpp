@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "backend/server_clock.hpp"
@@ -16,10 +17,11 @@ std::string Trial::status_word() const {
   if (attempt.phase < Phase::Live) {
     return "Pending";
   }
-  return attempt.is_stopped_early && attempt.progress.has_ended() &&
-                 !attempt.progress.has_succeeded()
-             ? "EarlyStopped"
-             : attempt.progress.status_word();
+  const Progress& progress = attempt.progress;
+  if (attempt.is_stopped_early && progress.has_ended() && !progress.has_succeeded()) {
+    return "EarlyStopped";
+  }
+  return progress.status_word();
 }
 
 bool Trial::has_failed() const {
@@ -29,14 +31,13 @@ bool Trial::has_failed() const {
 
 double Trial::hours() const {
   const Progress& progress = attempt.progress;
-  if (!progress.launched) {
+  const bool lacks_end_time = progress.has_ended() && !progress.finished;
+  if (!progress.launched || lacks_end_time) {
     return 0;
   }
-  const Time end =
-      progress.finished.value_or(progress.has_ended() ? *progress.launched : server_now());
-  return std::chrono::duration<double, std::ratio<3600>>(
-             std::max(end - *progress.launched, Duration()))
-      .count();
+  const Duration run_time = progress.finished.value_or(server_now()) - *progress.launched;
+  using Hours = std::chrono::duration<double, std::ratio<3600>>;
+  return Hours(std::max(run_time, Duration())).count();
 }
 
 void Trial::start_attempt(int number) {
@@ -77,12 +78,12 @@ std::string key_of(const std::string& sweep, const std::string& trial, int attem
 }
 
 Sweep::Sweep(std::string name) : name_(std::move(name)) {
-  constexpr std::size_t longest_name = 60;
-  if (name_.empty() || name_.starts_with('-') || count_characters(name_) > longest_name ||
+  constexpr std::size_t max_name_length = 60;
+  if (name_.empty() || name_.starts_with('-') || count_characters(name_) > max_name_length ||
       odd_name_character(name_)) {
-    throw Error(
-        ErrorKind::Invalid, fmt::format("a sweep cannot be named `{}`", name_),
-        fmt::format("use up to {} letters, digits, Chinese characters, `-` and `_`", longest_name));
+    throw Error(ErrorKind::Invalid, fmt::format("a sweep cannot be named `{}`", name_),
+                fmt::format("use up to {} letters, digits, Chinese characters, `-` and `_`",
+                            max_name_length));
   }
 }
 
@@ -97,14 +98,17 @@ void Sweep::set_metric(Metric metric) {
 }
 
 Trial& Sweep::trial(const std::string& name) {
-  const auto [place, is_new] = places_.try_emplace(name, trials_.size());
-  return is_new ? trials_.emplace_back(Trial{.name = name}) : trials_[place->second];
+  const auto [entry, is_new] = indexes_.try_emplace(name, trials_.size());
+  if (is_new) {
+    trials_.push_back({.name = name});
+  }
+  return trials_[entry->second];
 }
 
 std::vector<Trial*> Sweep::in_phase(Phase phase) {
   std::vector<Trial*> found;
   for (Trial& trial : trials_) {
-    if (trial.attempt.phase == phase && (trial.is_wanted || phase != Phase::Pending)) {
+    if (trial.attempt.phase == phase && trial.is_listed()) {
       found.push_back(&trial);
     }
   }
@@ -115,13 +119,18 @@ std::optional<double> Sweep::score(const Trial& trial) const {
   return metric_ ? trial.attempt.curve.score(*metric_) : std::nullopt;
 }
 
+bool Sweep::has_finite_score(const Trial& trial) const {
+  return std::isfinite(score(trial).value_or(NAN));
+}
+
 bool Sweep::ranks_before(const Trial& one, const Trial& other) const {
-  const Metric metric = metric_.value_or(Metric());
-  const auto standing = [&](const Trial& trial) {
-    return std::pair(!metric.is_better(score(trial), std::nullopt), trial.has_failed());
-  };
-  return standing(one) == standing(other) ? metric.is_better(score(one), score(other))
-                                          : standing(one) < standing(other);
+  if (has_finite_score(one) != has_finite_score(other)) {
+    return has_finite_score(one);
+  }
+  if (one.has_failed() != other.has_failed()) {
+    return other.has_failed();
+  }
+  return metric_ && metric_->is_better(score(one), score(other));
 }
 
 std::vector<const Trial*> Sweep::ranking() const {
@@ -142,10 +151,10 @@ const Trial* Sweep::best() const {
   }
   const auto first = std::ranges::min_element(
       trials_, [&](const Trial& one, const Trial& other) { return ranks_before(one, other); });
-  return first != trials_.end() && metric_ && !first->has_failed() &&
-                 metric_->is_better(score(*first), std::nullopt)
-             ? &*first
-             : nullptr;
+  if (first == trials_.end() || first->has_failed() || !has_finite_score(*first)) {
+    return nullptr;
+  }
+  return &*first;
 }
 
 Tally Sweep::tally() const {

@@ -72,10 +72,10 @@ void check_for_missing_brackets(const std::string& name, const Node& list,
        .help = fmt::format("write `[{}]` for several values, or put it in quotes for one", text)});
 }
 
-Parameter bind_parameter(const std::string& name, Spread spread, const Node& list,
+Parameter bind_parameter(const std::string& name, Distribution distribution, const Node& list,
                          Diagnostics& diagnostics) {
   check_for_missing_brackets(name, list, diagnostics);
-  Parameter parameter{name, spread};
+  Parameter parameter{name, distribution};
   std::ranges::transform(list.items, std::back_inserter(parameter.values), &Node::text);
   return parameter;
 }
@@ -84,12 +84,12 @@ Space bind_space(const Node& document, Diagnostics& diagnostics) {
   Space space{.samples = static_cast<std::size_t>(document["Samples"].integer().value_or(0)),
               .seed = document["Seed"].integer().value_or(0)};
   for (const Entry& entry : document["Grid"].entries) {
-    space.add(bind_parameter(entry.key, Spread::Grid, entry.value, diagnostics));
+    space.add(bind_parameter(entry.key, Distribution::Grid, entry.value, diagnostics));
   }
   for (const Entry& entry : document["Random"].entries) {
     const std::vector<Entry>& ways = entry.value.entries;
     if (ways.size() == 1 && document["Grid"].find(entry.key) == nullptr) {
-      space.add(bind_parameter(entry.key, *value_named(spread_names, ways.front().key),
+      space.add(bind_parameter(entry.key, *value_named(distribution_names, ways.front().key),
                                ways.front().value, diagnostics));
     } else if (entry.value.kind != Node::Kind::Rejected) {
       diagnostics.add(
@@ -108,8 +108,8 @@ Limits bind_limits(const Node& document) {
                 .max_gpu_hours = document["MaxGpuHours"].number(),
                 .fails_fast = document["FailFast"].flag()};
   if (const std::optional<std::int64_t> after = document["EarlyStopping"]["After"].integer()) {
-    limits.halving = {*after,
-                      document["EarlyStopping"]["Factor"].integer().value_or(Halving().factor)};
+    const std::optional<std::int64_t> factor = document["EarlyStopping"]["Factor"].integer();
+    limits.halving = {.first_rung = *after, .factor = factor.value_or(Halving().factor)};
   }
   return limits;
 }

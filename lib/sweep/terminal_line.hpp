@@ -4,7 +4,7 @@
 
 #include "util/text.hpp"
 
-// What a line of a log showed on a terminal.
+// Works out what a line of a log would have shown on a terminal.
 
 namespace ml_task::sweep {
 

@@ -4,23 +4,22 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "backend/server_clock.hpp"
 #include "flows/cancel.hpp"
 #include "flows/retry_chain.hpp"
 #include "util/interrupt.hpp"
-#include "util/json.hpp"
 
 namespace ml_task::sweep {
 namespace {
 
-/// What stands for a job that the back end does not have. It counts as killed, unless it is so new
-/// that it may yet appear.
+/// Returns a placeholder for a job that the back end does not have. It counts as killed, unless it
+/// is so new that it may yet appear.
 Job missing_job(const Attempt& attempt) {
-  constexpr std::chrono::minutes newness{1};
+  const bool is_new =
+      !attempt.progress.launched && now() <= attempt.sent_at + std::chrono::minutes(1);
   Job job{.id = attempt.id, .progress = attempt.progress};
-  if (!job.progress.has_ended() && (job.progress.launched || now() > attempt.sent_at + newness)) {
+  if (!job.progress.has_ended() && !is_new) {
     job.progress = {.status = Status::Killed, .reason = "its task has been deleted"};
   }
   return job;
@@ -37,40 +36,19 @@ Tracker::Tracker(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& 
       settle_(settle),
       measurer_(sweep, journal, backend, events) {}
 
-std::vector<Tracker::Found> Tracker::find_tasks(JobFilter filter) {
-  filter.name_part = sweep_.name() + '-';
-  std::vector<Found> found;
-  for (Job& job : backend_.jobs().list(filter)) {
-    for (int attempt = 0;
-         job.key && job.retry_of.empty() && job.copy_of.empty() && attempt < max_attempts;
-         ++attempt) {
-      if (job.key->key_hash == SubmitKey::hash_of(key_of(sweep_.name(), job.name, attempt))) {
-        found.push_back({std::move(job), attempt});
-        break;
-      }
-    }
-  }
-  std::erase_if(found,
-                [&](const Found& one) { return is_a_colleagues(one.job, backend_.account()); });
-  std::ranges::sort(found, {}, [](const Found& one) {
-    return std::tie(one.attempt, one.job.created, one.job.id);
-  });
-  return found;
-}
-
 std::vector<Job> Tracker::reconcile(bool stops_copies) {
-  std::vector<Job> wanted;
-  std::map<std::pair<std::string, int>, std::string> kept;
   std::set<std::string> listed;
   const auto note_listed = [&](const Job& job) {
     listed.insert({job.id, job.latest_retry});
     return true;
   };
   const Time asked_at = now();
-  for (const auto& [job, number] : find_tasks({.keep = note_listed})) {
-    Trial& trial = sweep_.trial(job.name);
-    Attempt& attempt = trial.attempt;
-    const auto [first, is_first] = kept.try_emplace({job.name, number}, job.id);
+  std::map<std::string, std::string> first_ids;  // by submit key
+  std::vector<Job> wanted;
+  for (const TrialJob& found : find_trial_jobs(sweep_.name(), {.keep = note_listed}, backend_)) {
+    const Job& job = found.job;
+    const auto [first, is_first] =
+        first_ids.try_emplace(key_of(sweep_.name(), job.name, found.attempt), job.id);
     if (!is_first) {
       if (stops_copies && !job.progress.has_ended()) {
         backend_.jobs().stop_copy(job.id, first->second);
@@ -79,19 +57,11 @@ std::vector<Job> Tracker::reconcile(bool stops_copies) {
       }
       continue;
     }
-    // The journal's task has been deleted, and the sweep has been run again from another home.
-    const bool is_gone = !attempt.id.empty() && !listed.contains(attempt.id) &&
-                         (attempt.phase == Phase::Over || asked_at > attempt.sent_at + settle_);
-    const bool replaces = is_gone && (number == attempt.number || !job.progress.has_ended());
-    if (number > attempt.number || replaces) {
-      trial.start_attempt(number);
-    }
-    if (number == attempt.number && (attempt.phase < Phase::Live || attempt.id.empty())) {
-      attempt.id = job.id;
-      attempt.phase = Phase::Live;
-      attempt.progress = job.progress;
-      journal_.write(trial);
-    }
+    Trial& trial = sweep_.trial(job.name);
+    const Attempt& known = trial.attempt;
+    const bool is_missing = !known.id.empty() && !listed.contains(known.id);
+    const bool should_be_listed = known.phase == Phase::Over || asked_at > known.sent_at + settle_;
+    adopt(trial, found, is_missing && should_be_listed);
     if (trial.is_wanted) {
       wanted.push_back(job);
     }
@@ -100,6 +70,23 @@ std::vector<Job> Tracker::reconcile(bool stops_copies) {
   journal_.flush();
   std::ranges::stable_sort(wanted, {}, &Job::created);
   return wanted;
+}
+
+void Tracker::adopt(Trial& trial, const TrialJob& found, bool is_known_task_gone) {
+  Attempt& attempt = trial.attempt;
+  // The journal's task has been deleted, and the sweep has been run again from another home.
+  const bool replaces =
+      is_known_task_gone && (found.attempt == attempt.number || !found.job.progress.has_ended());
+  if (found.attempt > attempt.number || replaces) {
+    trial.start_attempt(found.attempt);
+  }
+  const bool lacks_task = attempt.phase < Phase::Live || attempt.id.empty();
+  if (found.attempt == attempt.number && lacks_task) {
+    attempt.id = found.job.id;
+    attempt.phase = Phase::Live;
+    attempt.progress = found.job.progress;
+    journal_.write(trial);
+  }
 }
 
 void Tracker::recover_parameters() {
@@ -112,18 +99,8 @@ void Tracker::recover_parameters() {
       ids.push_back(trials[i]->attempt.id);
     }
     for (const JobDetails& details : backend_.jobs().describe(ids)) {
-      const auto variable =
-          std::ranges::find(details.task.envs, parameters_variable, &EnvVar::name);
-      const Json json =
-          parse_json(variable == details.task.envs.end() ? "" : variable->value).value_or(Json());
       Trial& trial = sweep_.trial(details.job.name);
-      for (const std::string& name : JsonView(json).keys()) {
-        trial.parameters[name] = JsonView(json)[name].text();
-      }
-      for (const Role& role : details.job.roles) {
-        trial.gpus +=
-            role.spec() == nullptr ? 0 : static_cast<double>(role.spec()->gpus * role.replicas);
-      }
+      recover_trial(details, trial);
       journal_.write(trial);
     }
   }
@@ -140,18 +117,19 @@ void Tracker::settle_doubts() {
     keys.insert(SubmitKey::hash_of(key_of(sweep_.name(), trial->name, trial->attempt.number)));
     earliest = std::min(earliest, trial->attempt.sent_at);
   }
+  const JobFilter filter{.since = earliest - clock_error, .keep = [&](const Job& job) {
+                           return job.key && keys.contains(job.key->key_hash);
+                         }};
   const Time asked_at = now();
-  for (const Found& found :
-       find_tasks({.since = earliest - clock_error, .keep = [&](const Job& job) {
-                     return job.key && keys.contains(job.key->key_hash);
-                   }})) {
-    if (Trial& trial = sweep_.trial(found.job.name); trial.attempt.phase == Phase::Sending) {
+  for (const TrialJob& found : find_trial_jobs(sweep_.name(), filter, backend_)) {
+    Trial& trial = sweep_.trial(found.job.name);
+    if (trial.attempt.phase == Phase::Sending) {
       note_created(trial, found.job.id);
     }
   }
   for (Trial* const trial : doubtful) {
-    if (trial->attempt.phase == Phase::Sending &&
-        asked_at >= std::max(trial->attempt.sent_at, started_) + settle_) {
+    const Time listed_by = std::max(trial->attempt.sent_at, started_) + settle_;
+    if (trial->attempt.phase == Phase::Sending && asked_at >= listed_by) {
       trial->attempt.phase = Phase::Pending;
       has_given_up_ = true;
       journal_.write(*trial);
@@ -258,29 +236,41 @@ bool Tracker::is_waiting() const {
 }
 
 void Tracker::cancel(const std::vector<Trial*>& trials) {
-  std::optional<Error> failure;
-  for (const bool is_early_stop : {false, true}) {
-    Strings ids;
-    // The newest first, since an old journal's first trials have probably ended.
-    for (auto trial = trials.rbegin(); trial != trials.rend(); ++trial) {
-      const Attempt& attempt = (*trial)->attempt;
-      if (attempt.is_stopped_early == is_early_stop && !cancelled_.contains(attempt.id)) {
-        ids.push_back(attempt.id);
-      }
+  Strings to_cancel;
+  Strings to_stop_early;
+  // The newest go first, since an old journal's first trials have probably ended.
+  for (auto trial = trials.rbegin(); trial != trials.rend(); ++trial) {
+    const Attempt& attempt = (*trial)->attempt;
+    if (cancelled_.contains(attempt.id)) {
+      continue;
     }
-    const Failures failures =
-        cancel_tasks(ids, {.is_early_stop = is_early_stop}, backend_.jobs(), events_.messages());
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      if (!failures[i]) {
-        cancelled_.insert(ids[i]);
-      } else if (failures[i]->kind() != ErrorKind::NotFound) {
-        failure = failures[i];
-      }
+    if (attempt.is_stopped_early) {
+      to_stop_early.push_back(attempt.id);
+    } else {
+      to_cancel.push_back(attempt.id);
     }
   }
-  if (failure) {
-    throw Error(*failure);
+  const std::optional<Error> cancel_failure = stop(to_cancel, {});
+  const std::optional<Error> early_stop_failure = stop(to_stop_early, {.is_early_stop = true});
+  if (early_stop_failure) {
+    throw Error(*early_stop_failure);
   }
+  if (cancel_failure) {
+    throw Error(*cancel_failure);
+  }
+}
+
+std::optional<Error> Tracker::stop(const Strings& ids, const StopReason& reason) {
+  const Failures failures = cancel_tasks(ids, reason, backend_.jobs(), events_.messages());
+  std::optional<Error> last_failure;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (!failures[i]) {
+      cancelled_.insert(ids[i]);
+    } else if (failures[i]->kind() != ErrorKind::NotFound) {
+      last_failure = failures[i];
+    }
+  }
+  return last_failure;
 }
 
 }  // namespace ml_task::sweep

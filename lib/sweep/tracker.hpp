@@ -10,6 +10,7 @@
 #include "sweep/events.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/measurer.hpp"
+#include "sweep/trial_jobs.hpp"
 
 namespace ml_task::sweep {
 
@@ -17,7 +18,7 @@ namespace ml_task::sweep {
 /// Error, nothing is lost and it can be made again.
 class Tracker {
  public:
-  /// `settle` is the longest that listings are taken to lag.
+  /// `settle` is the longest that a new task may be missing from listings.
   Tracker(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& events, Duration settle);
 
   /// Finds the sweep's tasks by their keys, and takes in those that the journal lacks. With
@@ -34,31 +35,31 @@ class Tracker {
   void measure(bool includes_live);
   /// Waits for the last lines of the trials that have only just ended.
   void await_logs();
-  /// Whether a trial's task, end or metric is still to come.
+  /// Returns whether a trial's task, end or metric is still to come.
   [[nodiscard]] bool is_waiting() const;
   [[nodiscard]] Duration settle_time() const { return settle_; }
+  /// Returns whether settle_doubts() has made a trial pending again.
   [[nodiscard]] bool has_given_up_a_create() const { return has_given_up_; }
 
   void note_created(Trial& trial, const std::string& id);
   void note_refused(Trial& trial, const Error& error);
-  /// Stops the trials side by side, but none that it has stopped before. It tries them all before
+  /// Stops the trials in parallel, but none that it has stopped before. It tries them all before
   /// it throws Error for any.
   void cancel(const std::vector<Trial*>& trials);
   [[nodiscard]] std::size_t count_cancelled() const { return cancelled_.size(); }
 
  private:
-  struct Found {
-    Job job;
-    int attempt = 0;
-  };
-
-  /// The caller's tasks of this sweep, earliest first.
-  std::vector<Found> find_tasks(JobFilter filter);
+  /// Makes the job the trial's task, unless the journal knows of a better one. `is_known_task_gone`
+  /// says that the task in the journal is no longer listed.
+  void adopt(Trial& trial, const TrialJob& found, bool is_known_task_gone);
+  /// Reads the parameters and GPUs of live trials that the journal lacked from their tasks.
   void recover_parameters();
   /// Hands each trial and its job to `take`. If some cannot be read, it throws after the rest.
   void each_status(const std::vector<Trial*>& trials,
                    const std::function<void(Trial&, const Job&)>& take);
   void take_status(Trial& trial, const Job& job);
+  /// Returns the last failure, if there is any.
+  std::optional<Error> stop(const Strings& ids, const StopReason& reason);
   /// Reads the jobs of the trials that an earlier process left unmeasured.
   void find_unmeasured_jobs();
 

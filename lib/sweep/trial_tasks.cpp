@@ -13,7 +13,7 @@
 namespace ml_task::sweep {
 namespace {
 
-/// Whether a script or a program in `text` could be reading the variable.
+/// Returns whether a script or a program in `text` could be reading the variable.
 bool mentions(std::string_view text, const std::string& name) {
   for (std::size_t at = text.find(name, 1); at != std::string::npos; at = text.find(name, at + 1)) {
     const bool ends_word =
@@ -32,7 +32,7 @@ void drop_mentioned(std::string_view text, Strings& names) {
 }
 
 Strings unused_parameters(const Trial& trial, const TaskFile& file, const FrozenCode* code) {
-  constexpr std::uint64_t largest_source = std::uint64_t{1} << 20U;
+  constexpr std::uint64_t max_source_size = std::uint64_t{1} << 20U;
   Strings names;
   for (const auto& [name, value] : trial.parameters) {
     if (!is_task_key(name) && !file.filled_names().contains(name)) {
@@ -40,47 +40,79 @@ Strings unused_parameters(const Trial& trial, const TaskFile& file, const Frozen
     }
   }
   drop_mentioned(file.task().command(), names);
-  for (std::size_t i = 0; code != nullptr && !names.empty() && i < code->snapshot.entries.size();
-       ++i) {
-    if (const CodeEntry& entry = code->snapshot.entries[i];
-        entry.kind == CodeEntry::Kind::File && entry.size <= largest_source) {
+  if (code == nullptr) {
+    return names;
+  }
+  for (const CodeEntry& entry : code->snapshot.entries) {
+    if (!names.empty() && entry.kind == CodeEntry::Kind::File && entry.size <= max_source_size) {
       drop_mentioned(read_file(code->snapshot.base / entry.path).value_or(""), names);
     }
   }
   return names;
 }
 
-void add_to(std::optional<double>& sum, std::optional<double> amount, std::optional<double> times) {
-  sum = sum && amount && times ? std::optional(*sum + *amount * *times) : std::nullopt;
-}
-
-void add_to(Survey& survey, const Preparation& preparation, Trial& trial) {
-  const Task& task = preparation.plan->task;
-  const Amounts demand = demand_of(task.roles, preparation.queue);
-  const std::optional<double> price = price_per_hour(task.roles, preparation.queue);
-  std::optional<double> hours;
-  if (task.deadline > Seconds()) {
-    const std::int64_t tries = 1 + (task.retry.enabled ? task.retry.max_retries.value_or(1) : 0);
-    hours = (*task.deadline * tries + task.exit_delay.value_or(Seconds())) /
-            std::chrono::duration<double>(std::chrono::hours(1));
+/// Adds `amount` times `factor` to the sum, which becomes unknown if either is.
+void add_product(std::optional<double>& sum, std::optional<double> amount,
+                 std::optional<double> factor) {
+  if (sum && amount && factor) {
+    *sum += *amount * *factor;
+  } else {
+    sum.reset();
   }
-  trial.gpus = demand.all_gpus();
-  survey.gpus += trial.gpus;
-  survey.are_sizes_known =
-      survey.are_sizes_known && std::ranges::all_of(task.roles, [&](const Role& role) {
-        return demand_of({role}, preparation.queue).cpu > 0;
-      });
-  add_to(survey.hourly_cost, price, 1);
-  add_to(survey.max_cost, price, hours);
-  add_to(survey.max_gpu_hours, trial.gpus, hours);
 }
 
-/// What repeats of one problem share. Warnings about the code are all at one key, but each names
-/// other files.
-std::string kind_of(const Diagnostic& diagnostic) {
-  return fmt::format("{} {} {} {}", severity_name(diagnostic.severity), diagnostic.code,
-                     diagnostic.span.begin,
-                     diagnostic.code.starts_with("code-") ? diagnostic.message : "");
+/// Returns the longest that a task can hold its resources, with its retries. Returns nothing if it
+/// has no deadline.
+std::optional<double> max_hours_of(const Task& task) {
+  if (task.deadline.value_or(Seconds()) <= Seconds()) {
+    return std::nullopt;
+  }
+  const std::int64_t retries = task.retry.enabled ? task.retry.max_retries.value_or(1) : 0;
+  const Seconds longest = *task.deadline * (1 + retries) + task.exit_delay.value_or(Seconds());
+  return longest / std::chrono::duration<double>(std::chrono::hours(1));
+}
+
+/// Adds one trial to the survey, and returns its GPUs.
+double add_to_survey(const Task& task, const QueueFacts& queue, Survey& survey) {
+  const double gpus = demand_of(task.roles, queue).all_gpus();
+  const std::optional<double> price = price_per_hour(task.roles, queue);
+  const std::optional<double> hours = max_hours_of(task);
+  survey.gpus += gpus;
+  add_product(survey.hourly_cost, price, 1);
+  add_product(survey.max_cost, price, hours);
+  add_product(survey.max_gpu_hours, gpus, hours);
+  for (const Role& role : task.roles) {
+    if (demand_of({role}, queue).cpu <= 0) {
+      survey.are_sizes_known = false;
+    }
+  }
+  return gpus;
+}
+
+/// What the repeats of one problem in many trials share.
+struct ProblemKind {
+  Severity severity = Severity::Error;
+  std::string code;
+  std::size_t offset = 0;
+  std::string message;
+
+  auto operator<=>(const ProblemKind&) const = default;
+};
+
+/// Returns the file's problems that are not yet in `shown`, and adds them to it.
+Diagnostics new_problems(const TaskFile& file, std::set<ProblemKind>& shown) {
+  Diagnostics problems = file.locate({});
+  for (const Diagnostic& diagnostic : file.diagnostics().sorted()) {
+    ProblemKind kind{diagnostic.severity, diagnostic.code, diagnostic.span.begin};
+    // Warnings about the code are all at one key, but each names other files.
+    if (diagnostic.code.starts_with("code-")) {
+      kind.message = diagnostic.message;
+    }
+    if (shown.insert(kind).second) {
+      problems.add(diagnostic);
+    }
+  }
+  return problems;
 }
 
 SubmitOptions with_task_file(SubmitOptions options, const Source& source) {
@@ -126,9 +158,21 @@ Preparation TrialTasks::prepare(const Trial& trial, const TaskFile& file) {
   return preparer_.prepare(task, key_of(sweep_, trial.name, trial.attempt.number));
 }
 
+Preparation TrialTasks::check(const Trial& trial, TaskFile& file) {
+  if (file.is_readable()) {
+    file.report(check_offline(file.task(), jobs_, options_));
+  }
+  if (file.diagnostics().has_errors()) {
+    return {};
+  }
+  Preparation preparation = prepare(trial, file);
+  file.report(preparation.findings);
+  return preparation;
+}
+
 Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagnostics&)>& show) {
   Survey survey;
-  std::set<std::string> shown;
+  std::set<ProblemKind> shown;
   bool is_first = true;
   for (Trial& trial : sweep.trials()) {
     if (!trial.is_wanted) {
@@ -136,24 +180,19 @@ Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagno
     }
     throw_if_interrupted();
     TaskFile file = file_for(trial);
-    const std::optional<ErrorKind> failure = check_offline(file, jobs_, options_);
-    const Preparation preparation = failure ? Preparation() : prepare(trial, file);
-    file.report(preparation.findings);
-    Diagnostics news = file.locate({});
-    for (const Diagnostic& diagnostic : file.diagnostics().sorted()) {
-      if (shown.insert(kind_of(diagnostic)).second) {
-        news.add(diagnostic);
-      }
-    }
-    show(news);
+    file.report(find_placeholders(file.task(), Severity::Error));
+    const bool is_valid = !file.diagnostics().has_errors();
+    const Preparation preparation = check(trial, file);
+    show(new_problems(file, shown));
     if (!preparation.plan) {
       throw Error(failure.value_or(ErrorKind::Refused),
                   fmt::format("trial {} cannot be submitted, so none was", trial.name));
     }
-    if (std::exchange(is_first, false)) {
+    if (is_first) {
+      is_first = false;
       survey.unused_parameters = unused_parameters(trial, file, preparation.code.get());
     }
-    add_to(survey, preparation, trial);
+    trial.gpus = add_to_survey(preparation.plan->task, preparation.queue, survey);
     code_paths_[trial.name] = file.task().code_path;
     if (preparation.code) {
       code_to_upload_[file.task().code_path] = preparation.code;

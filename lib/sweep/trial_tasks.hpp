@@ -11,14 +11,16 @@
 #include "sweep/sweep.hpp"
 #include "task/task_file.hpp"
 
+// Turns a sweep's trials into tasks that have been checked and planned.
+
 namespace ml_task::sweep {
 
-/// What checking every trial found.
+/// What checking every trial found. Each amount is the sum over all trials.
 struct Survey {
-  double gpus = 0;                        ///< of all trials together
-  std::optional<double> hourly_cost = 0;  ///< the same; nothing if a price is unknown
-  std::optional<double> max_cost = 0;     ///< nothing also if a trial has no deadline
-  std::optional<double> max_gpu_hours = 0;
+  double gpus = 0;
+  std::optional<double> hourly_cost = 0;    ///< nothing if a price is unknown
+  std::optional<double> max_gpu_hours = 0;  ///< nothing if a trial has no deadline
+  std::optional<double> max_cost = 0;       ///< nothing in either of those cases
   bool are_sizes_known = true;
   Strings unused_parameters;
 };
@@ -33,7 +35,7 @@ class TrialTasks {
   /// Checks every wanted trial, and notes its GPUs. It shows each kind of problem once, and throws
   /// Error if any trial could not be submitted.
   Survey check_all(Sweep& sweep, const std::function<void(const Diagnostics&)>& show);
-  /// For a trial that has passed that check. Throws Error if it no longer does.
+  /// Plans a trial that has passed that check. Throws Error if it no longer does.
   Plan plan(const Trial& trial);
   /// Returns the `UserCodePath` of a trial that has passed that check.
   [[nodiscard]] const std::string& code_path_of(const Trial& trial) const;
@@ -50,6 +52,8 @@ class TrialTasks {
  private:
   [[nodiscard]] TaskFile file_for(const Trial& trial) const;
   Preparation prepare(const Trial& trial, const TaskFile& file);
+  /// Adds every problem to the file's diagnostics. The result has no plan if one is an error.
+  Preparation check(const Trial& trial, TaskFile& file);
 
   std::string sweep_;
   SourcePtr source_;

@@ -23,6 +23,7 @@ std::vector<Value> split_outside_brackets(std::string_view text) {
   std::vector<Value> values(1);
   for (std::size_t i = 0; i < text.size(); ++i) {
     Value& value = values.back();
+    const std::size_t kind = opening.find(text[i]);
     if (text.substr(i).starts_with("\\,")) {
       ++i;
     } else if (text[i] == ',' && value.awaited.empty()) {
@@ -32,8 +33,7 @@ std::vector<Value> split_outside_brackets(std::string_view text) {
       value.has_bracketed_comma = true;
     } else if (value.awaited.ends_with(text[i])) {
       value.awaited.pop_back();
-    } else if (const std::size_t kind = opening.find(text[i]);
-               kind != std::string_view::npos && !text.substr(i + 1).starts_with(',')) {
+    } else if (kind != std::string_view::npos && !text.substr(i + 1).starts_with(',')) {
       value.awaited += closing[kind];
     }
     value.text += text[i];
@@ -41,7 +41,7 @@ std::vector<Value> split_outside_brackets(std::string_view text) {
   return values;
 }
 
-/// Whether a quote opens in one value and closes in a later one, as in `"a,b"`.
+/// Returns whether a quote opens in one value and closes in a later one, as in `"a,b"`.
 bool splits_quotes(const Strings& values, char quote) {
   const auto has_one = [&](const std::string& value) {
     return value.size() > 1 && std::ranges::count(value, quote) == 1;
@@ -68,14 +68,14 @@ bool are_numbers(const Strings& parts) {
          });
 }
 
-/// Whether the text is a range as other tools write one, or one of ours with a slip.
+/// Returns whether the text is a range as other tools write one, or one of ours with a slip.
 bool looks_like_range(const std::string& text) {
   const std::string dotted = replace_all(text, "…", "..");
-  return text.starts_with("range(") ||
-         (contains(dotted, "..") &&
-          dotted.find_first_not_of("0123456789.+-e:={}[]() stepby") == std::string::npos &&
-          dotted.find_first_of(decimal_digits) != std::string::npos) ||
-         text == "..." || text == "…";
+  const bool has_only_range_letters =
+      dotted.find_first_not_of("0123456789.+-e:={}[]() stepby") == std::string::npos;
+  const bool has_digit = dotted.find_first_of(decimal_digits) != std::string::npos;
+  const bool is_dotted_range = contains(dotted, "..") && has_only_range_letters && has_digit;
+  return is_dotted_range || text.starts_with("range(") || text == "..." || text == "…";
 }
 
 bool is_range(const std::string& text) {
@@ -86,14 +86,15 @@ bool is_range(const std::string& text) {
 
 bool looks_like_several(const std::string& text) {
   // With two dashes, it is more likely a date.
-  if (const Strings ends = split_at(text, "-"); ends.size() == 2 && are_numbers(ends)) {
+  const Strings ends = split_at(text, "-");
+  if (ends.size() == 2 && are_numbers(ends)) {
     return true;
   }
   return std::ranges::any_of(std::to_array({" ", ";", "；", "、", "|", ":", "~"}),
                              [&](const char* sign) { return are_numbers(split_at(text, sign)); });
 }
 
-/// Whether the two values are the halves of a number such as `1,000`.
+/// Returns whether the two values are the halves of a number such as `1,000`.
 bool is_split_number(const std::string& left, const std::string& right) {
   return left.size() <= 3 && !left.starts_with('0') && right.size() == 3 &&
          right.starts_with('0') &&
@@ -158,7 +159,8 @@ std::optional<Range> parse_range(const std::string& name, const std::string& tex
                     name, text, has_step ? " in whole steps" : ""),
         "list the values, or draw from `uniform(LOW,HIGH)`");
   }
-  const Range range{*first, *last, *step, text.starts_with('0') ? parts[0].size() : 1};
+  const std::size_t width = text.starts_with('0') ? parts[0].size() : 1;
+  const Range range{.first = *first, .last = *last, .step = *step, .width = width};
   if (has_step && range.count() == 1) {
     throw Error(ErrorKind::Invalid,
                 fmt::format("`{}` has the range `{}`, whose step is too long to take", name, text),

@@ -19,7 +19,7 @@ struct Range {
   std::int64_t first = 0;
   std::int64_t last = 0;
   std::int64_t step = 1;
-  std::size_t width = 1;  ///< to which zeros fill each number
+  std::size_t width = 1;  ///< each number is padded with zeros to this many digits
 
   [[nodiscard]] double count() const;
   [[nodiscard]] Strings values() const;
@@ -29,7 +29,7 @@ struct Range {
 /// the numbers make no range.
 std::optional<Range> parse_range(const std::string& name, const std::string& text);
 
-/// Whether the text is a number that was typed with an input method on, such as `０．１`.
+/// Returns whether the text is a number that was typed with an input method on, such as `０．１`.
 bool is_full_width_number(const std::string& text);
 
 /// Returns a warning if the values look like numbers, a list or a range written in another way.

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "sweep/sweep.hpp"
+
+// Recognises a sweep's tasks on the back end, with no help from the journal.
+
+namespace ml_task::sweep {
+
+/// The first job of one attempt of a trial. The job's name is the trial's.
+struct TrialJob {
+  Job job;
+  int attempt = 0;
+};
+
+/// Returns the caller's jobs of the sweep that pass the filter, by attempt and then earliest first.
+/// It leaves out retries, and copies that have been stopped.
+std::vector<TrialJob> find_trial_jobs(const std::string& sweep, JobFilter filter, Backend& backend);
+
+/// Fills in the trial's parameters and GPUs from its task.
+void recover_trial(const JobDetails& details, Trial& trial);
+
+}  // namespace ml_task::sweep
