@@ -13,7 +13,8 @@ using sweep::Sweep;
 using sweep::Trial;
 
 SweepView::SweepView(const Context& context, bool is_quiet)
-    : context_(context),
+    : Reporter(context.terminal()),
+      context_(context),
       terminal_(context.terminal()),
       is_quiet_(is_quiet),
       is_live_(!is_quiet && terminal_.can_redraw() && terminal_.shows(LogLevel::Info) &&
@@ -61,10 +62,6 @@ void SweepView::looked(const Sweep& sweep) {
   // With wrapping off, each line takes one row, so they can be counted.
   Terminal::print_aside(fmt::format("\x1b[?7l{}\x1b[?7h", text));
   lines_drawn_ = std::ranges::count(text, '\n');
-}
-
-void SweepView::problems_found(const Diagnostics& diagnostics) {
-  terminal_.show(diagnostics);
 }
 
 void SweepView::left_running(const Sweep& sweep) {

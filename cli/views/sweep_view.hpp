@@ -1,13 +1,14 @@
 #pragma once
 
 #include "cli/app/context.hpp"
+#include "cli/views/reporter.hpp"
 #include "sweep/run.hpp"
 
 namespace ml_task::cli {
 
 /// Shows a sweep as it runs, on standard error: a table that is redrawn on a terminal, and a line
 /// for each change elsewhere.
-class SweepView final : public sweep::RunEvents, private Events {
+class SweepView final : public sweep::RunEvents, private Reporter {
  public:
   /// With `is_quiet`, it shows only notes and warnings.
   SweepView(const Context& context, bool is_quiet);
@@ -21,7 +22,6 @@ class SweepView final : public sweep::RunEvents, private Events {
 
   void trial_changed(const sweep::Sweep& sweep, const sweep::Trial& trial) override;
   void looked(const sweep::Sweep& sweep) override;
-  void problems_found(const Diagnostics& diagnostics) override;
   void left_running(const sweep::Sweep& sweep) override;
   void cancel_failed(const Error& error) override;
   Events& messages() override { return *this; }
@@ -29,8 +29,6 @@ class SweepView final : public sweep::RunEvents, private Events {
  private:
   void note(const std::string& message) override;
   void warning(const std::string& message) override;
-  void status_changed(const Job& /*job*/) override {}
-  void log_lines(const std::vector<LogLine>& /*lines*/) override {}
 
   const Context& context_;
   const Terminal& terminal_;

@@ -4,24 +4,18 @@
 
 namespace ml_task {
 
-void check_workload_offline(WorkloadFile& file, const SubmitOptions& options,
-                            const std::function<void(const Diagnostics&)>& show) {
+WorkloadRequest prepare_workload(WorkloadKind kind, WorkloadFile file, const SubmitOptions& options,
+                                 Backend& backend, Events& events) {
   TaskFile& as_task = file.as_task;
-  const bool was_valid = !as_task.diagnostics().has_errors();
-  if (options.check) {
-    as_task.report(check_resources(as_task.task()));
+  const Findings offline = options.check ? check_resources(as_task.task()) : Findings();
+  const std::optional<ErrorKind> failure = report_refusals(as_task, offline);
+  events.diagnostics(as_task.diagnostics());
+  if (failure) {
+    throw Error(*failure, "nothing was created");
   }
-  show(as_task.diagnostics());
-  if (as_task.diagnostics().has_errors()) {
-    throw Error(was_valid ? ErrorKind::Refused : ErrorKind::Invalid, "nothing was created");
-  }
-}
 
-WorkloadRequest prepare_workload(WorkloadKind kind, const WorkloadFile& file,
-                                 const SubmitOptions& options, Backend& backend,
-                                 const std::function<void(const Diagnostics&)>& show) {
-  CheckedTask checked = check_against_queue(file.as_task.task(), backend, options);
-  show(file.as_task.locate(checked.findings));
+  CheckedTask checked = check_against_queue(as_task.task(), backend, options);
+  events.diagnostics(as_task.locate(checked.findings));
   if (checked.queue.id.empty()) {
     throw Error(ErrorKind::Refused, "nothing was created", "set `ResourceQueueName`");
   }

@@ -46,19 +46,6 @@ std::optional<Project> choose_project(const RunFlags& flags, const Path& home) {
   return project;
 }
 
-/// A misspelt limit would be no limit, so an unknown key is an error here.
-Diagnostics make_unknown_keys_fatal(const Diagnostics& found) {
-  Diagnostics diagnostics;
-  for (Diagnostic diagnostic : found.sorted()) {
-    if (diagnostic.code == "unknown-key") {
-      diagnostic.severity = Severity::Error;
-      diagnostic.message = replace_all(diagnostic.message, " is ignored", "");
-    }
-    diagnostics.add(std::move(diagnostic));
-  }
-  return diagnostics;
-}
-
 /// Returns the saved value of a key with the flags' value over it. Lists and mappings are added to.
 Node merge_setting(Node saved, const Node& given) {
   if (given.kind == Node::Kind::Scalar) {
@@ -103,9 +90,9 @@ class RequestMaker {
 
  private:
   void check_document() {
-    Diagnostics found;
-    conform(document_, run_keys(), found);
-    const Diagnostics diagnostics = make_unknown_keys_fatal(found);
+    Diagnostics diagnostics;
+    // A misspelt limit would be no limit, so an unknown key is an error here.
+    conform(document_, run_keys(), diagnostics, UnknownKeys::Refuse);
     host_.problems_found(diagnostics);
     if (diagnostics.has_errors()) {
       throw Error(ErrorKind::Invalid, "nothing was submitted");

@@ -109,7 +109,7 @@ class Runner {
       controller_.resume();
       if (!request_.options.is_dry) {
         for (const FrozenCode* const code : tasks_.code_to_upload()) {
-          request_.upload(*code);
+          upload_code(*code, site_.backend.code(), events_.messages());
         }
       }
       return survey;
@@ -134,8 +134,7 @@ class Runner {
 
  private:
   Survey check_trials() {
-    Survey survey =
-        tasks_.check_all(sweep_, [&](const Diagnostics& found) { events_.problems_found(found); });
+    Survey survey = tasks_.check_all(sweep_, events_.messages());
     check_survey(survey, request_.options.limits, events_.messages());
     if (sweep_.metric()) {
       site_.backend.logs().check_access();

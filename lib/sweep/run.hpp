@@ -20,14 +20,11 @@ struct RunRequest {
   Overrides overrides;
   SubmitOptions submit;
   RunOptions options;
-  /// Stores the code, unless it is there already. The caller may show how far that has come.
-  std::function<void(const FrozenCode&)> upload;
 };
 
 /// What a run reports besides the changes of its trials.
 class RunEvents : public SweepEvents {
  public:
-  virtual void problems_found(const Diagnostics& diagnostics) = 0;
   /// The run is ending early, and its live trials go on.
   virtual void left_running(const Sweep& sweep) = 0;
   /// The run is ending early, and could not cancel every trial.

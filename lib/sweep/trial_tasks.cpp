@@ -158,19 +158,7 @@ Preparation TrialTasks::prepare(const Trial& trial, const TaskFile& file) {
   return preparer_.prepare(task, key_of(sweep_, trial.name, trial.attempt.number));
 }
 
-Preparation TrialTasks::check(const Trial& trial, TaskFile& file) {
-  if (file.is_readable()) {
-    file.report(check_offline(file.task(), jobs_, options_));
-  }
-  if (file.diagnostics().has_errors()) {
-    return {};
-  }
-  Preparation preparation = prepare(trial, file);
-  file.report(preparation.findings);
-  return preparation;
-}
-
-Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagnostics&)>& show) {
+Survey TrialTasks::check_all(Sweep& sweep, Events& events) {
   Survey survey;
   std::set<ProblemKind> shown;
   bool is_first = true;
@@ -180,10 +168,10 @@ Survey TrialTasks::check_all(Sweep& sweep, const std::function<void(const Diagno
     }
     throw_if_interrupted();
     TaskFile file = file_for(trial);
-    file.report(find_placeholders(file.task(), Severity::Error));
-    const bool is_valid = !file.diagnostics().has_errors();
-    const Preparation preparation = check(trial, file);
-    show(new_problems(file, shown));
+    const std::optional<ErrorKind> failure = check_offline(file, jobs_, options_);
+    const Preparation preparation = failure ? Preparation() : prepare(trial, file);
+    file.report(preparation.findings);
+    events.diagnostics(new_problems(file, shown));
     if (!preparation.plan) {
       throw Error(failure.value_or(ErrorKind::Refused),
                   fmt::format("trial {} cannot be submitted, so none was", trial.name));

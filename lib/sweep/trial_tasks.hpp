@@ -34,7 +34,7 @@ class TrialTasks {
 
   /// Checks every wanted trial, and notes its GPUs. It shows each kind of problem once, and throws
   /// Error if any trial could not be submitted.
-  Survey check_all(Sweep& sweep, const std::function<void(const Diagnostics&)>& show);
+  Survey check_all(Sweep& sweep, Events& events);
   /// Plans a trial that has passed that check. Throws Error if it no longer does.
   Plan plan(const Trial& trial);
   /// Returns the `UserCodePath` of a trial that has passed that check.
@@ -52,8 +52,6 @@ class TrialTasks {
  private:
   [[nodiscard]] TaskFile file_for(const Trial& trial) const;
   Preparation prepare(const Trial& trial, const TaskFile& file);
-  /// Adds every problem to the file's diagnostics. The result has no plan if one is an error.
-  Preparation check(const Trial& trial, TaskFile& file);
 
   std::string sweep_;
   SourcePtr source_;

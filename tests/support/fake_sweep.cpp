@@ -42,12 +42,6 @@ QueueReading OneQueue::read_queue(const Task& /*task*/, const std::string& /*def
   return {.facts = {.id = "q-1", .offers = Shapes{offer}}};
 }
 
-void RecordedRun::problems_found(const Diagnostics& diagnostics) {
-  for (const Diagnostic& diagnostic : diagnostics.sorted()) {
-    problems.push_back(diagnostic.code);
-  }
-}
-
 sweep::RunResult FakeSweep::run(const std::string& values) {
   const std::string task = R"(TaskName: example
 Entrypoint: echo ${a}

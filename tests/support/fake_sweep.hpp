@@ -50,7 +50,6 @@ class TimedBackend : public FakeBackend {
 class RecordedRun : public sweep::RunEvents {
  public:
   RecordedEvents said;
-  Strings problems;  ///< the codes of the diagnostics
   Strings errors;
   bool was_left_running = false;
 
@@ -59,7 +58,6 @@ class RecordedRun : public sweep::RunEvents {
   }
   void looked(const sweep::Sweep& /*sweep*/) override {}
   Events& messages() override { return said; }
-  void problems_found(const Diagnostics& diagnostics) override;
   void left_running(const sweep::Sweep& /*sweep*/) override { was_left_running = true; }
   void cancel_failed(const Error& error) override { errors.emplace_back(error.what()); }
 };

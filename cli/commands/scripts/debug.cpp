@@ -2,8 +2,10 @@
 
 #include "cli/app/commands.hpp"
 #include "cli/commands/scripts/script_job.hpp"
+#include "cli/options/code_options.hpp"
 #include "cli/options/dev_box_option.hpp"
 #include "cli/options/task_options.hpp"
+#include "cli/views/code_text.hpp"
 #include "remote/debugger_port.hpp"
 #include "remote/script_task.hpp"
 #include "util/json.hpp"

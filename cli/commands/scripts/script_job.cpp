@@ -64,7 +64,6 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
   if (preparation.code) {
     remote::require_uploaded(settings, preparation.code->snapshot);
   }
-  Reporter reporter(context_.terminal());
   remote::warn_if_unreachable(settings, task, backend.abilities(), reporter);
   if (needs_logs) {
     backend.logs().check_access();
@@ -77,7 +76,7 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
   sending.announce = [&](const std::string& id, bool /*is_new*/) {
     context_.terminal().progress(fmt::format("Task {} is {}", task.name, id), Style::Dim);
   };
-  id_ = upload_and_send(preparation, sending, arguments_, context_, reporter);
+  id_ = upload_and_send(preparation, sending, backend, reporter);
   return true;
 }
 
@@ -132,7 +131,7 @@ ExitStatus ScriptJob::conclude(const Job& job) const {
   ExitStatus status = job.progress.has_succeeded() ? ExitStatus::Done : ExitStatus::TaskKilled;
   if (const auto failure = remote::find_script_failure(job, context_.backend())) {
     if (failure->autopsy) {
-      show_autopsy(job, *failure->autopsy, true, context_.terminal());
+      show_autopsy(job, *failure->autopsy, /*shows_lines=*/true, context_.terminal());
     }
     status =
         failure->exit_code ? static_cast<ExitStatus>(*failure->exit_code) : ExitStatus::TaskFailed;

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "cli/app/commands.hpp"
-#include "cli/options/code_options.hpp"
 #include "cli/options/sweep_options.hpp"
 #include "cli/options/task_options.hpp"
 #include "cli/views/sweep_text.hpp"
@@ -26,8 +25,7 @@ sweep::RunRequest read_sweep_request(const Arguments& arguments, Context& contex
                       .detaches = arguments.flag("detach"),
                       .retries_failed = arguments.flag("retry-failed"),
                       .accepts_changes = arguments.flag("accept-changes"),
-                      .cancels_on_exit = arguments.flag("cancel-on-exit")},
-          .upload = [&](const FrozenCode& code) { upload(code, arguments, context); }};
+                      .cancels_on_exit = arguments.flag("cancel-on-exit")}};
 }
 
 void show_dry_sweep(const sweep::RunResult& result, const Context& context) {

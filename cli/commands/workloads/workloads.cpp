@@ -7,6 +7,7 @@
 #include "cli/views/each_task.hpp"
 #include "cli/views/job_text.hpp"
 #include "cli/views/listing.hpp"
+#include "cli/views/reporter.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -32,10 +33,9 @@ ExitStatus run_workload_create(const Arguments& arguments, Context& context) {
   }
   WorkloadFile file = read_workload_file(read_source(path), kind_of(arguments));
   const SubmitOptions options = read_resource_options(arguments, context.profile());
-  const auto show = [&](const Diagnostics& found) { context.terminal().show(found); };
-  check_workload_offline(file, options, show);
+  Reporter reporter(context.terminal());
   const WorkloadRequest request =
-      prepare_workload(kind_of(arguments), file, options, context.backend(), show);
+      prepare_workload(kind_of(arguments), std::move(file), options, context.backend(), reporter);
 
   Workloads& workloads = context.backend().workloads();
   if (arguments.flag("dry-run")) {

@@ -181,7 +181,7 @@ TEST_CASE("sweep: no trial is submitted if one is wrong") {
   it.more_keys = "Priority: ${a}\nNoSuchKey: 1\n";
   CHECK_HAS(refusal_of([&] { it.run("2,4,high"); }), "trial s-a-high cannot be submitted");
   CHECK(it.jobs.summary().empty());
-  CHECK(std::ranges::count(it.events.problems, "unknown-key") == 1);
+  CHECK(std::ranges::count(it.events.said.codes, "unknown-key") == 1);
 }
 
 TEST_CASE("sweep: a detached run refuses each limit that nothing would enforce") {
