@@ -88,7 +88,7 @@ ExitStatus show_overview(const Invocation& invocation, const Terminal& terminal)
     Terminal::print(overview_help(invocation.name, terminal.output_palette()));
     return ExitStatus::Done;
   }
-  Terminal::print_aside(overview_help(invocation.name, terminal.message_palette()));
+  Terminal::print_to_stderr(overview_help(invocation.name, terminal.message_palette()));
   return ExitStatus::Invalid;
 }
 

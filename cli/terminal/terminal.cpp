@@ -53,9 +53,9 @@ bool has_output_reader_gone() {
 Terminal::Terminal(const Variables& environment)
     : output_palette_(palette_for(STDOUT_FILENO, environment)),
       message_palette_(palette_for(STDERR_FILENO, environment)),
-      can_redraw_(is_watched() && find_variable(environment, "TERM") != "dumb") {}
+      can_redraw_(is_stderr_terminal() && find_variable(environment, "TERM") != "dumb") {}
 
-std::pair<std::size_t, std::size_t> Terminal::message_size() {
+std::pair<std::size_t, std::size_t> Terminal::stderr_size() {
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
     return {80, 24};
@@ -71,12 +71,12 @@ std::optional<std::size_t> Terminal::output_width() {
   return size.ws_col;
 }
 
-bool Terminal::is_watched() {
+bool Terminal::is_stderr_terminal() {
   return isatty(STDERR_FILENO) != 0;
 }
 
 bool Terminal::is_interactive() {
-  return isatty(STDIN_FILENO) != 0 && is_watched();
+  return isatty(STDIN_FILENO) != 0 && is_stderr_terminal();
 }
 
 void Terminal::print(std::string_view result) {
@@ -90,13 +90,13 @@ void Terminal::print(std::string_view result) {
           : std::make_exception_ptr(errno_error("write to standard output")));
 }
 
-void Terminal::print_aside(std::string_view text) {
+void Terminal::print_to_stderr(std::string_view text) {
   write_fully(STDERR_FILENO, text);
 }
 
 void Terminal::progress(std::string_view message, Style style) const {
   if (shows(LogLevel::Info)) {
-    print_aside(message_palette_.paint(style, printable_message(message)) + '\n');
+    print_to_stderr(message_palette_.paint(style, printable_message(message)) + '\n');
   }
 }
 
@@ -115,8 +115,8 @@ void Terminal::warning(std::string_view message) const {
 void Terminal::error(const Error& error) const {
   message(Severity::Error, error.what());
   if (!error.hint().empty()) {
-    print_aside(fmt::format("  {} {}\n", message_palette_.paint(Style::Cyan, "help:"),
-                            replace_all(printable(error.hint()), "\n", "\n    ")));
+    print_to_stderr(fmt::format("  {} {}\n", message_palette_.paint(Style::Cyan, "help:"),
+                                replace_all(printable(error.hint()), "\n", "\n    ")));
   }
 }
 
@@ -128,7 +128,7 @@ void Terminal::show(const Diagnostics& diagnostics) const {
     min_severity = Severity::Warning;
   }
   // render() makes an excerpt safe piece by piece, and a CI runner's command may span two pieces.
-  print_aside(without_ci_commands(render(diagnostics, message_palette_, min_severity)));
+  print_to_stderr(without_ci_commands(render(diagnostics, message_palette_, min_severity)));
 }
 
 std::optional<std::string> Terminal::ask(std::string_view question, bool hide_answer) {
@@ -140,7 +140,7 @@ std::optional<std::string> Terminal::ask(std::string_view question, bool hide_an
     if (hide_answer) {
       hidden.emplace(TerminalMode::Kind::Hidden);
     }
-    print_aside(question);
+    print_to_stderr(question);
   } else if (poll(&input, 1, pipe_timeout_ms) <= 0) {
     return std::nullopt;
   }
@@ -164,7 +164,7 @@ bool Terminal::confirm(const std::string& question) {
 }
 
 void Terminal::message(Severity severity, std::string_view text) const {
-  print_aside(
+  print_to_stderr(
       fmt::format("{} {}\n", render_severity(severity, message_palette_), printable_message(text)));
 }
 

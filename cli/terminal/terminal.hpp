@@ -31,11 +31,11 @@ class Terminal {
   /// Returns nothing if standard output is not a terminal.
   [[nodiscard]] static std::optional<std::size_t> output_width();
   /// Returns the columns and rows of standard error's terminal, or 80 by 24 if they are unknown.
-  [[nodiscard]] static std::pair<std::size_t, std::size_t> message_size();
+  [[nodiscard]] static std::pair<std::size_t, std::size_t> stderr_size();
   /// Returns whether standard error is a terminal whose cursor can be moved.
   [[nodiscard]] bool can_redraw() const { return can_redraw_; }
   /// Returns whether standard error is a terminal.
-  [[nodiscard]] static bool is_watched();
+  [[nodiscard]] static bool is_stderr_terminal();
   /// Returns whether standard input is a terminal too, so that somebody could answer a question.
   [[nodiscard]] static bool is_interactive();
 
@@ -43,7 +43,7 @@ class Terminal {
   /// gone. An empty result checks for that too, so following a silent task also ends.
   static void print(std::string_view result);
   /// Writes to standard error, as it is. A failure is ignored, since it could not be reported.
-  static void print_aside(std::string_view text);
+  static void print_to_stderr(std::string_view text);
 
   void progress(std::string_view message, Style style = Style::Plain) const;
   void note(std::string_view message) const;

@@ -28,12 +28,12 @@ void show_warnings(const Snapshot& snapshot, const Terminal& terminal) {
   for (const std::string& warning : snapshot.warnings) {
     terminal.warning(warning);
   }
-  for (const Caution& caution : snapshot.cautions) {
+  for (const CodedWarning& caution : snapshot.coded_warnings) {
     terminal.warning(fmt::format("{}\n  {}", caution.message, caution.help));
   }
 }
 
-std::string describe_code(const FrozenCode& code, bool lists_all) {
+std::string describe_code(const CodeUpload& code, bool lists_all) {
   const Snapshot& snapshot = code.snapshot;
   const Strings lines = lists_all ? paths_in(snapshot) : snapshot.largest_parts();
   return printable(fmt::format("the code ({}; {} ignored) would be at {}{}{}", size_text(snapshot),
@@ -41,7 +41,7 @@ std::string describe_code(const FrozenCode& code, bool lists_all) {
                                join(lines, "\n  ")));
 }
 
-Json code_json(const FrozenCode& code) {
+Json code_json(const CodeUpload& code) {
   return {{"Location", code.location},
           {"Files", code.snapshot.files},
           {"Bytes", code.snapshot.bytes},

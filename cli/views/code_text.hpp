@@ -14,8 +14,8 @@ namespace ml_task::cli {
 std::string size_text(const Snapshot& snapshot);
 
 /// Describes an upload for a dry run. It lists every path, or else only the largest parts.
-std::string describe_code(const FrozenCode& code, bool lists_all);
-Json code_json(const FrozenCode& code);
+std::string describe_code(const CodeUpload& code, bool lists_all);
+Json code_json(const CodeUpload& code);
 
 /// Shows the snapshot's warnings, for a command that has no task file to show them in.
 void show_warnings(const Snapshot& snapshot, const Terminal& terminal);

@@ -99,7 +99,7 @@ Json plan_json(const Preparation& preparation, const Forecast& forecast) {
           {"CostAtDeadline", number_or_null(forecast.cost_at_deadline)}};
 }
 
-std::string planned_code_text(const FrozenCode& code) {
+std::string planned_code_text(const CodeUpload& code) {
   constexpr std::size_t max_listed = 20;
   if (code.snapshot.entries.size() <= max_listed) {
     return describe_code(code, /*lists_all=*/true);

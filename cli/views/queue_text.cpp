@@ -150,7 +150,7 @@ Json queue_json(const QueueFacts& queue) {
   return json;
 }
 
-Json queue_json(const QueueFacts& queue, const Occupants& occupants) {
+Json queue_json(const QueueFacts& queue, const QueueJobs& occupants) {
   Json json = queue_json(queue);
   json["Running"] = occupants_json(occupants.running, queue);
   json["Waiting"] = occupants_json(occupants.waiting, queue);
@@ -165,7 +165,7 @@ Table queue_table(const std::vector<QueueFacts>& queues) {
   return table;
 }
 
-std::string queue_text(const QueueFacts& queue, const Occupants& occupants, Palette palette) {
+std::string queue_text(const QueueFacts& queue, const QueueJobs& occupants, Palette palette) {
   std::string title =
       fmt::format("{} ({})", palette.paint(Style::Bold, printable_line(queue.label())),
                   printable_line(queue.id));

@@ -10,10 +10,10 @@ namespace ml_task::cli {
 
 Json amounts_json(const Amounts& amounts);
 Json queue_json(const QueueFacts& queue);
-Json queue_json(const QueueFacts& queue, const Occupants& occupants);
+Json queue_json(const QueueFacts& queue, const QueueJobs& occupants);
 
 Table queue_table(const std::vector<QueueFacts>& queues);
 /// Returns the queue's quota, its idle machines and its tasks.
-std::string queue_text(const QueueFacts& queue, const Occupants& occupants, Palette palette);
+std::string queue_text(const QueueFacts& queue, const QueueJobs& occupants, Palette palette);
 
 }  // namespace ml_task::cli

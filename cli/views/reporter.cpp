@@ -62,8 +62,8 @@ void Reporter::status_changed(const Job& job) {
 
 void Reporter::log_lines(const std::vector<LogLine>& lines) {
   const std::string text = log_text(lines, style_);
-  if (style_.is_aside) {
-    Terminal::print_aside(text);
+  if (style_.to_stderr) {
+    Terminal::print_to_stderr(text);
   } else {
     Terminal::print(text);
   }

@@ -12,7 +12,7 @@ struct LogStyle {
   bool as_json = false;
   bool with_time = false;
   bool with_instance = false;
-  bool is_aside = false;  ///< on standard error, because standard output is for JSON alone
+  bool to_stderr = false;  ///< on standard error, because standard output is for JSON alone
 };
 
 /// Returns the lines as text, each with a line feed.

@@ -22,7 +22,7 @@ SweepView::SweepView(const Context& context, bool is_quiet)
 
 void SweepView::erase() {
   if (lines_drawn_ > 0) {
-    Terminal::print_aside(fmt::format("\r\x1b[{}A\x1b[J", lines_drawn_));
+    Terminal::print_to_stderr(fmt::format("\r\x1b[{}A\x1b[J", lines_drawn_));
     lines_drawn_ = 0;
   }
 }
@@ -50,7 +50,7 @@ void SweepView::looked(const Sweep& sweep) {
   if (!is_live_) {
     return;
   }
-  const auto [width, height] = Terminal::message_size();
+  const auto [width, height] = Terminal::stderr_size();
   std::vector<const Trial*> shown = sweep.ranking();
   std::ranges::stable_partition(
       shown, [](const Trial* trial) { return trial->attempt.phase == Phase::Live; });
@@ -60,7 +60,7 @@ void SweepView::looked(const Sweep& sweep) {
       trial_table(sweep, shown).render(terminal_.message_palette(), width) + summary_text(sweep);
   erase();
   // With wrapping off, each line takes one row, so they can be counted.
-  Terminal::print_aside(fmt::format("\x1b[?7l{}\x1b[?7h", text));
+  Terminal::print_to_stderr(fmt::format("\x1b[?7l{}\x1b[?7h", text));
   lines_drawn_ = std::ranges::count(text, '\n');
 }
 

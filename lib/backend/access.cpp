@@ -6,14 +6,14 @@
 
 namespace ml_task {
 
-std::vector<Consumption> unsampled(const Job& job) {
+std::vector<RoleUsage> unsampled(const Job& job) {
   const Progress& progress = job.progress;
   Duration elapsed{};
   if (progress.launched) {
     const Time end = progress.finished.value_or(server_now());
     elapsed = std::max(end - *progress.launched, Duration());
   }
-  std::vector<Consumption> uses;
+  std::vector<RoleUsage> uses;
   uses.reserve(job.roles.size());
   for (const Role& role : job.roles) {
     uses.push_back({role.name, role.replicas,

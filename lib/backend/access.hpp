@@ -32,10 +32,10 @@ class Access {
   virtual ~Access() = default;
 
   /// Runs the script on the machine of a running instance, outside any container.
-  virtual Program beside(const Job& job, const InstanceName& instance,
-                         const std::string& script) = 0;
+  virtual Program on_node(const Job& job, const InstanceName& instance,
+                          const std::string& script) = 0;
   /// Runs the script on a machine that can see the paths of output_places().
-  virtual Program at_files(const std::string& script) = 0;
+  virtual Program on_file_host(const std::string& script) = 0;
 
   virtual OutputPlaces output_places(const Job& job) = 0;
   /// Returns the folder that a batch script starts in if its task has no code.
@@ -43,7 +43,7 @@ class Access {
 };
 
 /// What one role of a job used. A member is empty if it was not sampled.
-struct Consumption {
+struct RoleUsage {
   std::string role;
   std::int64_t instances = 1;
   ResourceSpec held;  ///< by each instance
@@ -53,13 +53,13 @@ struct Consumption {
 };
 
 /// Returns what each role held and for how long, which is all that is known without samples.
-std::vector<Consumption> unsampled(const Job& job);
+std::vector<RoleUsage> unsampled(const Job& job);
 
 class Usage {
  public:
   virtual ~Usage() = default;
 
-  virtual std::vector<Consumption> consumption(const Job& job) = 0;
+  virtual std::vector<RoleUsage> consumption(const Job& job) = 0;
 };
 
 }  // namespace ml_task

@@ -18,7 +18,7 @@ bool Caller::has_not_created(const Job& job) const {
   return !has_created(job) && std::ranges::any_of(names, has_same_form);
 }
 
-bool is_a_colleagues(const Job& job, Account& account) {
+bool belongs_to_colleague(const Job& job, Account& account) {
   try {
     return account.caller().has_not_created(job);
   } catch (const Error& error) {

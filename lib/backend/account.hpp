@@ -56,6 +56,6 @@ class Account {
 
 /// Returns whether a colleague created the job, which matters because colleagues may choose the
 /// same key. If that cannot be told it returns false, since a second task is the worse mistake.
-bool is_a_colleagues(const Job& job, Account& account);
+bool belongs_to_colleague(const Job& job, Account& account);
 
 }  // namespace ml_task

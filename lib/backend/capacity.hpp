@@ -36,8 +36,8 @@ class Capacity {
                                   Detail detail) = 0;
   /// Does the same through a cache, so the answer may be from a moment ago. Before refusing a task
   /// or saying that it will wait, ask again with `refreshes`.
-  virtual QueueReading recall_queue(const Task& task, const std::string& default_queue,
-                                    Detail detail, bool /*refreshes*/) {
+  virtual QueueReading read_cached_queue(const Task& task, const std::string& default_queue,
+                                         Detail detail, bool /*refreshes*/) {
     return read_queue(task, default_queue, detail);
   }
   /// Returns every queue that the account sees, with its quota but not its sizes.

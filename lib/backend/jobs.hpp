@@ -64,7 +64,7 @@ struct JobFilter {
   /// For each final status, only this many of the newest jobs are looked at.
   std::optional<std::size_t> max_ended;
   /// Also lists the jobs in the queue that the caller may see but not manage.
-  bool includes_everybodys = false;
+  bool includes_other_users = false;
   std::size_t offset = 0;
   std::optional<std::size_t> limit;
 

@@ -43,22 +43,23 @@ bool SecretFilter::admits(const Path& base, const std::string& path, const struc
   return true;
 }
 
-std::vector<Caution> SecretFilter::cautions() const {
-  std::vector<Caution> cautions;
+std::vector<CodedWarning> SecretFilter::coded_warnings() const {
+  std::vector<CodedWarning> coded_warnings;
   if (!uploaded_.empty()) {
-    cautions.push_back(
-        {"code-holds-secret", "whoever can read the uploaded code can read " + first_few(uploaded_),
+    coded_warnings.push_back(
+        {"code-holds-secret",
+         "whoever can read the uploaded code can read " + join_first_few(uploaded_),
          "list each in `.mltaskignore`, and pass secrets with `--secret-env` or `--env-file`"});
   }
   if (!withheld_.empty()) {
-    cautions.push_back(
+    coded_warnings.push_back(
         {"code-secret-left-out",
          "the upload leaves out what git tracks but is told to ignore, if it holds a secret: " +
-             first_few(withheld_),
+             join_first_few(withheld_),
          "list each in `.mltaskignore`: as `NAME` to leave it out quietly, or as `!NAME` to upload "
          "it"});
   }
-  return cautions;
+  return coded_warnings;
 }
 
 }  // namespace ml_task

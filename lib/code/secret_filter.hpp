@@ -18,7 +18,7 @@ class SecretFilter {
   /// because git tracks it, so it is left out if it holds a secret.
   bool admits(const Path& base, const std::string& path, const struct stat& facts,
               bool is_ignored_by_git);
-  [[nodiscard]] std::vector<Caution> cautions() const;
+  [[nodiscard]] std::vector<CodedWarning> coded_warnings() const;
 
  private:
   const SnapshotOptions& options_;

@@ -157,9 +157,9 @@ class Walker {
          "is a link that leads out of the code, and goes as a link; `--copy-links` uploads its "
          "target, and `--links` keeps it without this warning");
     warn(special_files_, "is a pipe, socket or device, and is left out");
-    snapshot_.cautions = secrets_.cautions();
+    snapshot_.coded_warnings = secrets_.coded_warnings();
     if (!rules_.git_failure().empty()) {
-      snapshot_.cautions.push_back(
+      snapshot_.coded_warnings.push_back(
           {"code-without-git",
            "any committed file that matches an ignore rule is left out, because " +
                rules_.git_failure(),
@@ -239,7 +239,7 @@ Path expand_home(const std::string& path) {
 
 }  // namespace
 
-std::string first_few(Strings items) {
+std::string join_first_few(Strings items) {
   constexpr std::size_t max_shown = 8;
   if (items.size() <= max_shown) {
     return join(items, ", ");

@@ -58,14 +58,14 @@ struct SnapshotOptions {
 };
 
 /// A warning about an upload, with the code of its diagnostic.
-struct Caution {
+struct CodedWarning {
   std::string code;
   std::string message;
   std::string help;
 };
 
 /// Joins the first eight items with commas, and adds "and N more" for the rest.
-std::string first_few(Strings items);
+std::string join_first_few(Strings items);
 
 /// The list of what an upload holds. Files' contents are read when it is archived.
 struct Snapshot {
@@ -75,7 +75,7 @@ struct Snapshot {
   std::size_t files = 0;
   std::size_t ignored = 0;  ///< an ignored folder counts once
   Strings warnings;
-  std::vector<Caution> cautions;
+  std::vector<CodedWarning> coded_warnings;
   /// A hash of every entry's name, size, inode and times. It is empty if a file was modified so
   /// recently that another change might leave its times the same.
   std::string fingerprint;

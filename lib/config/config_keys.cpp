@@ -35,11 +35,11 @@ Key make_config_keys() {
           {.name = "Host", .help = "Slurm: the login node, as `ssh` takes it; this machine if absent."},
           {.name = "SshOptions", .help = "More arguments for `ssh`, to a login node or a dev box.", .is_list = true},
           {.name = "WorkDir", .help = "Slurm: a folder of yours that the compute nodes see; `~/ml_task` if absent."},
-          {.name = "Setup", .help = "Slurm: bash that each instance runs first, such as `module load`. Its last status must be 0.", .is_prose = true},
+          {.name = "Setup", .help = "Slurm: bash that each instance runs first, such as `module load`. Its last status must be 0.", .is_free_text = true},
           {.name = "Gres", .help = "Slurm: the cards' name, such as `gpu:a100` or `dcu`; if absent, the partition's only kind, else `gpu`."},
           {.name = "Account", .help = "Slurm: `--account`."},
           {.name = "Qos", .help = "Slurm: `--qos`."},
-          {.name = "Comment", .help = "Slurm: `--comment`, by which some sites bill.", .is_prose = true},
+          {.name = "Comment", .help = "Slurm: `--comment`, by which some sites bill.", .is_free_text = true},
           {.name = "CoresPerCard", .type = Number, .help = "Slurm: a role with cards gets this many cores for each, whatever its file says.", .minimum = 1},
           {.name = "SbatchOptions", .help = "Slurm: more `#SBATCH` lines, such as `--constraint=a100`.", .is_list = true},
           {.name = "Flavors", .type = Mapping, .help = "Slurm: what a named flavor is here; if absent, its size on Volcengine.", .is_named = true, .members = {

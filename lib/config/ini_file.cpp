@@ -24,7 +24,7 @@ std::string clean_value(std::string_view value) {
 
 std::string read_text(const Path& path) {
   try {
-    return make_source(path, read_file(path, largest_document).value_or(""))->text;
+    return make_source(path, read_file(path, max_document_bytes).value_or(""))->text;
   } catch (const Error& error) {
     throw Error(ErrorKind::Configuration, error.what(), "check the file's owner and permissions");
   }

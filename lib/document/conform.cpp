@@ -172,7 +172,7 @@ class Conformer {
   void check_scalar(Node& node, const Key& key, const std::string& where) {
     const bool is_text = key.type == ValueType::Text;
     if (std::optional<Diagnostic> look_alike = find_look_alike(node, is_text)) {
-      if (!key.is_prose) {
+      if (!key.is_free_text) {
         reject(node, std::move(*look_alike));
         return;
       }

@@ -39,7 +39,7 @@ struct Key {
   /// Names that people write by mistake. They are not accepted, but the message suggests this key.
   Strings other_names;
   /// The value is free text, so curly quotes and odd spaces in it draw only a warning.
-  bool is_prose = false;
+  bool is_free_text = false;
   std::string duplicate_help;  ///< replaces the usual advice when the key is given twice
 
   /// Returns the member with this name in any letter case, or null.

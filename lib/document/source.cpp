@@ -32,11 +32,11 @@ SourcePtr read_source(const Path& path) {
   std::string bytes;
   try {
     const Descriptor file = is_stdin ? Descriptor() : open_file(path, O_RDONLY);
-    bytes = read_up_to(is_stdin ? STDIN_FILENO : file.get(), largest_document + 1, name);
+    bytes = read_up_to(is_stdin ? STDIN_FILENO : file.get(), max_document_bytes + 1, name);
   } catch (const Error& error) {
     throw Error(ErrorKind::Invalid, error.what());
   }
-  if (bytes.size() > largest_document) {
+  if (bytes.size() > max_document_bytes) {
     throw Error(
         ErrorKind::Invalid, fmt::format("{} is larger than the limit of 1 MiB", name),
         "check that it is the right file; keep long scripts and data in files of their own");

@@ -20,7 +20,7 @@ struct Source {
 using SourcePtr = std::shared_ptr<const Source>;
 
 /// The limit of a document's size, in bytes. Real ones stay below a hundredth of this.
-inline constexpr std::size_t largest_document = std::size_t{1} << 20U;
+inline constexpr std::size_t max_document_bytes = std::size_t{1} << 20U;
 
 /// Returns a file's bytes as a source. It drops a byte order mark, and converts UTF-16 to UTF-8.
 SourcePtr make_source(std::string name, std::string bytes);

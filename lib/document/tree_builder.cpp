@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t max_nesting = 64;
 /// These two limit what aliases can expand to.
 constexpr std::size_t max_nodes = 100'000;
-constexpr std::size_t max_text_bytes = 8 * largest_document;
+constexpr std::size_t max_text_bytes = 8 * max_document_bytes;
 
 /// Replaces each `<<` entry by the entries it names, except for keys that are already there.
 void expand_merge_keys(Node& mapping) {

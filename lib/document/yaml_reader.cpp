@@ -13,7 +13,7 @@ namespace ml_task {
 namespace {
 
 /// Each repair costs another pass over the text, so this limits the bytes of all passes together.
-constexpr std::size_t max_bytes_parsed = 4 * largest_document;
+constexpr std::size_t max_bytes_parsed = 4 * max_document_bytes;
 
 /// Throws YAML::Exception or SyntaxError.
 Node parse_documents(const std::string& text, YamlEvents& events) {

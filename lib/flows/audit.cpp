@@ -80,7 +80,7 @@ void audit_quota(const QueueFacts& queue, Audit& audit) {
   audit.findings.push_back({Caveat::OverQuota, queue.label(), detail});
 }
 
-void audit_waiting_tasks(const QueueFacts& queue, const Occupants& occupants, Audit& audit) {
+void audit_waiting_tasks(const QueueFacts& queue, const QueueJobs& occupants, Audit& audit) {
   for (const Job& job : occupants.waiting) {
     if (is_stuck_on_flavors(job, queue) && jobs_ahead_of(job, occupants, queue).empty()) {
       const Duration waited = server_now() - job.created.value_or(server_now());
@@ -128,7 +128,7 @@ Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs
     audit_file(path, queue, events, show, audit);
   }
   audit_quota(queue, audit);
-  audit_waiting_tasks(queue, occupants_of(queue, jobs), audit);
+  audit_waiting_tasks(queue, jobs_in_queue(queue, jobs), audit);
   return audit;
 }
 

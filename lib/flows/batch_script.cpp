@@ -16,7 +16,7 @@ namespace {
 /// Returns the script as Slurm would take it, with `added` as its last directives.
 SourcePtr with_directives(const SourcePtr& given, const sbatch::Directives& added,
                           Diagnostics& diagnostics) {
-  const SourcePtr script = sbatch::mend_script(given, diagnostics);
+  const SourcePtr script = sbatch::repair_script(given, diagnostics);
   std::string text = script->text.ends_with('\n') ? script->text : script->text + '\n';
   for (const sbatch::Directive& directive : added) {
     text.insert(sbatch::end_of_directives(text), directive.line());
@@ -75,7 +75,7 @@ void pass_on_variables(const SourcePtr& script, const Variables& environment, Ta
 
 /// Gives the task's one role the flavor. With no flavor, it returns the size that the directives
 /// ask for.
-SizeWish choose_size(const std::optional<std::string>& flavor, Task& task) {
+SizeRequest choose_size(const std::optional<std::string>& flavor, Task& task) {
   Role& role = task.roles.front();
   const ResourceSpec asked = *role.spec();
   role.resources = NamedFlavor{flavor.value_or(unsized_flavor)};
@@ -147,7 +147,7 @@ BatchScriptTask task_for_batch_script(const SourcePtr& script, const BatchScript
   Diagnostics diagnostics;
   const SourcePtr mended = with_directives(script, options.directives, diagnostics);
   Task task;
-  SizeWish size;
+  SizeRequest size;
   if (abilities.obeys_batch_scripts) {
     task = native_task_for(mended, options.has_code, backend.access(), diagnostics, events);
   } else {

@@ -34,7 +34,7 @@ struct BatchScriptOptions {
 
 struct BatchScriptTask {
   SourcePtr source;  ///< a task file
-  SizeWish size;     ///< if set, the task must be sized to this
+  SizeRequest size;  ///< if set, the task must be sized to this
 };
 
 /// Returns what to submit for the script. Where the back end obeys directives, the script keeps its

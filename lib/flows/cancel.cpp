@@ -83,7 +83,7 @@ class Canceller {
     if (job.retry_of.empty() && !job.latest_retry.empty()) {
       return Chain{chain.place, job.latest_retry};
     }
-    if (!job.progress.has_ended() || is_plainly_last(job)) {
+    if (!job.progress.has_ended() || is_known_to_be_last(job)) {
       return std::nullopt;
     }
     // Unlike continuation_of(), this stops a newer try even while a retry is due, and never follows
@@ -175,7 +175,7 @@ Strings cancel_unfinished(const std::vector<Job>& last_seen, Jobs& jobs, Events&
   for (const Job& job : last_seen) {
     if (!job.progress.has_ended() || !job.latest_retry.empty()) {
       live.push_back(job.id);
-    } else if (!is_plainly_last(job)) {
+    } else if (!is_known_to_be_last(job)) {
       failed.push_back(job);
     }
   }

@@ -18,7 +18,7 @@ struct SubmitOptions {
   bool convert = true;  ///< false for `--no-convert`
   std::string default_queue;
   SnapshotOptions code;
-  SizeWish size;
+  SizeRequest size;
   bool may_use_cache = false;  ///< the queue's facts may be from a moment ago
 };
 

@@ -41,9 +41,9 @@ Finding code_on_storage(const Storage& storage, const std::string& help) {
 
 }  // namespace
 
-FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& options,
+CodeUpload plan_upload(const std::string& code_path, const SnapshotOptions& options,
                        const CodeStore& store) {
-  FrozenCode code{.snapshot = take_snapshot(code_path, options),
+  CodeUpload code{.snapshot = take_snapshot(code_path, options),
                   .must_be_sent = options.always_upload};
   const CacheFile cache(options.hash_cache, std::filesystem::absolute(code_path).native());
   code.hash = cached_hash(code.snapshot, cache);
@@ -56,7 +56,7 @@ Findings warnings_of(const Snapshot& snapshot) {
   for (const std::string& warning : snapshot.warnings) {
     findings.push_back({Severity::Warning, "code-left-out", "UserCodePath", warning});
   }
-  for (const Caution& caution : snapshot.cautions) {
+  for (const CodedWarning& caution : snapshot.coded_warnings) {
     findings.push_back(
         {Severity::Warning, caution.code, "UserCodePath", caution.message, caution.help});
   }
@@ -93,7 +93,7 @@ Findings check_code_folder(const Task& task, const Snapshot* snapshot) {
   return {};
 }
 
-void upload_code(const FrozenCode& code, CodeStore& store, Events& events) {
+void upload_code(const CodeUpload& code, CodeStore& store, Events& events) {
   const bool is_needed = code.must_be_sent || !store.has(code.location);
   if (is_needed) {
     const auto on_progress = [&](std::uint64_t done) {

@@ -13,7 +13,7 @@
 namespace ml_task {
 
 /// Local code that has been listed and hashed. It may or may not have been uploaded yet.
-struct FrozenCode {
+struct CodeUpload {
   Snapshot snapshot;
   std::string hash;
   std::string location;       ///< where it belongs in the store
@@ -21,7 +21,7 @@ struct FrozenCode {
 };
 
 /// Lists and hashes the code. It changes nothing, and needs no network.
-FrozenCode freeze_code(const std::string& code_path, const SnapshotOptions& options,
+CodeUpload plan_upload(const std::string& code_path, const SnapshotOptions& options,
                        const CodeStore& store);
 
 /// Returns the snapshot's warnings as findings about `UserCodePath`.
@@ -35,7 +35,7 @@ Strings mounts_in_code(const Task& task);
 Findings check_code_folder(const Task& task, const Snapshot* snapshot);
 
 /// Uploads the code, unless the store has it.
-void upload_code(const FrozenCode& code, CodeStore& store, Events& events);
+void upload_code(const CodeUpload& code, CodeStore& store, Events& events);
 
 /// Makes `folder`, whole or not at all. Throws Error if it exists.
 void download_code(const std::string& location, const Path& folder, CodeStore& store);

@@ -30,16 +30,16 @@ Strings paths_only_in(const Snapshot& one, const Snapshot& other) {
 }  // namespace
 
 std::optional<EarlierCode> earlier_code(const std::string& code_path, SnapshotOptions options,
-                                        const FrozenCode& code, const CodeStore& store) {
+                                        const CodeUpload& code, const CodeStore& store) {
   options.selection = Selection::Version1;
   try {
     const Snapshot earlier = take_snapshot(code_path, options);
     Strings differences;
     if (const Strings extra = paths_only_in(earlier, code.snapshot); !extra.empty()) {
-      differences.push_back("holds " + first_few(extra));
+      differences.push_back("holds " + join_first_few(extra));
     }
     if (const Strings missing = paths_only_in(code.snapshot, earlier); !missing.empty()) {
-      differences.push_back("lacks " + first_few(missing));
+      differences.push_back("lacks " + join_first_few(missing));
     }
     if (differences.empty()) {
       return std::nullopt;

@@ -19,6 +19,6 @@ struct EarlierCode {
 /// `code`, or if it could not be uploaded. It reads every file, so call it only when a hash has not
 /// matched.
 std::optional<EarlierCode> earlier_code(const std::string& code_path, SnapshotOptions options,
-                                        const FrozenCode& code, const CodeStore& store);
+                                        const CodeUpload& code, const CodeStore& store);
 
 }  // namespace ml_task

@@ -15,10 +15,10 @@ namespace ml_task {
 namespace {
 
 /// Suggests the next larger size that the job's queue offers.
-Inference out_of_memory(std::string text, const Job& job, const Task& task, const Autopsy& autopsy,
-                        Backend& backend) {
+Inference out_of_memory(std::string text, const Job& job, const Task& task,
+                        const FailureDetails& details, Backend& backend) {
   Inference inference{"out-of-memory", std::move(text)};
-  const auto role = std::ranges::find(job.roles, autopsy.lines_from.role, &Role::name);
+  const auto role = std::ranges::find(job.roles, details.lines_from.role, &Role::name);
   if (job.queue_id.empty() || role == job.roles.end()) {
     return inference;
   }
@@ -53,31 +53,31 @@ std::string meaning_of(std::int64_t exit_code) {
   return meanings.contains(exit_code) ? ": " + meanings.at(exit_code) : "";
 }
 
-Inference explain_failure(const Job& job, const Task& task, const Autopsy& autopsy,
+Inference explain_failure(const Job& job, const Task& task, const FailureDetails& details,
                           Backend& backend) {
   constexpr std::int64_t killed_code = 137;
-  const std::string who = autopsy.lines_from.text();
+  const std::string who = details.lines_from.text();
   const std::string logs = fmt::format("logs {} -i {}", job.id, who);
   if (job.progress.cause == EndCause::OutOfMemory) {
-    return out_of_memory(who + " used more than its memory", job, task, autopsy, backend);
+    return out_of_memory(who + " used more than its memory", job, task, details, backend);
   }
-  if (std::ranges::any_of(autopsy.last_lines, [](const LogLine& line) {
+  if (std::ranges::any_of(details.last_lines, [](const LogLine& line) {
         return contains(line.text, "CUDA out of memory");
       })) {
     return {"out-of-gpu-memory",
             "its log says that a GPU ran out of memory; a smaller batch would need less",
             {logs}};
   }
-  if (autopsy.instance && autopsy.instance->exit_code == killed_code) {
+  if (details.instance && details.instance->exit_code == killed_code) {
     return out_of_memory(
         who + " was killed with SIGKILL, most likely for using more than its memory", job, task,
-        autopsy, backend);
+        details, backend);
   }
-  if (!autopsy.instance) {
+  if (!details.instance) {
     return {"command-failed", "it failed, and no instance has an exit code to say where", {logs}};
   }
   return {"command-failed",
-          fmt::format("the command failed on {}{}", who, meaning_of(*autopsy.instance->exit_code)),
+          fmt::format("the command failed on {}{}", who, meaning_of(*details.instance->exit_code)),
           {logs}};
 }
 
@@ -93,7 +93,8 @@ bool has_reached_deadline(const Progress& progress, Seconds deadline) {
   return progress.finished >= *progress.launched + deadline - Seconds(1);
 }
 
-Inference explain_end(const Job& job, const Task& task, const Autopsy& autopsy, Backend& backend) {
+Inference explain_end(const Job& job, const Task& task, const FailureDetails& details,
+                      Backend& backend) {
   const Progress& progress = job.progress;
   const Seconds deadline = task.deadline.value_or(Seconds());
   if (progress.cause == EndCause::Preempted) {
@@ -106,7 +107,7 @@ Inference explain_end(const Job& job, const Task& task, const Autopsy& autopsy, 
         "machine-failure", "its machine failed, through no fault of the task", {"rerun " + job.id}};
   }
   if (progress.status != Status::Killed) {
-    return explain_failure(job, task, autopsy, backend);
+    return explain_failure(job, task, details, backend);
   }
   if (progress.cause == EndCause::StoppedEarly) {
     return {"stopped-early",
@@ -129,12 +130,12 @@ Inference explain_end(const Job& job, const Task& task, const Autopsy& autopsy, 
 
 void add_failure(const Task& task, Backend& backend, Explanation& explanation) {
   const Job& job = explanation.job;
-  const Autopsy autopsy = examine_failure(job, backend);
-  if (autopsy.instance) {
-    explanation.said.push_back(fmt::format("{} has exit code {}", autopsy.instance->name.text(),
-                                           *autopsy.instance->exit_code));
+  const FailureDetails details = examine_failure(job, backend);
+  if (details.instance) {
+    explanation.said.push_back(fmt::format("{} has exit code {}", details.instance->name.text(),
+                                           *details.instance->exit_code));
   }
-  explanation.inferred = {explain_end(job, task, autopsy, backend)};
+  explanation.inferred = {explain_end(job, task, details, backend)};
   const Continuation continuation = continuation_of(job.id, backend.jobs());
   if (continuation.retry_due || continuation.next) {
     // Advice to run it again would make a second task.

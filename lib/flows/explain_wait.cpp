@@ -60,7 +60,7 @@ std::vector<Inference> explain_wait(const Job& job, const Task& task, Backend& b
   }
 
   const bool can_ever_start = inferred.empty() || inferred.front().code != "never-fits";
-  const std::vector<Job> ahead = jobs_ahead_of(job, occupants_of(queue, backend.jobs()), queue);
+  const std::vector<Job> ahead = jobs_ahead_of(job, jobs_in_queue(queue, backend.jobs()), queue);
   // A queue of nodes has a scheduler that states its own order.
   if (can_ever_start && !ahead.empty() && queue.catalog() != nullptr) {
     inferred.push_back(behind(ahead, queue_name));

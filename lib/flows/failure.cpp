@@ -4,25 +4,25 @@
 
 namespace ml_task {
 
-Autopsy examine_failure(const Job& job, Backend& backend) {
+FailureDetails examine_failure(const Job& job, Backend& backend) {
   constexpr std::size_t max_lines = 20;
-  Autopsy autopsy{.lines_from = choose_instance(job, "")};
+  FailureDetails details{.lines_from = choose_instance(job, "")};
   try {
-    autopsy.instance = first_to_fail(backend.jobs().instances(job.id));
-    if (autopsy.instance) {
-      autopsy.lines_from = autopsy.instance->name;
+    details.instance = first_to_fail(backend.jobs().instances(job.id));
+    if (details.instance) {
+      details.lines_from = details.instance->name;
     }
     Logs& logs = backend.logs();
     await_last_lines(job, logs);
-    const LogQuery tail{.instance = autopsy.lines_from, .newest = max_lines};
-    autopsy.last_lines = logs.open(job, tail)->read().lines;
+    const LogQuery tail{.instance = details.lines_from, .newest = max_lines};
+    details.last_lines = logs.open(job, tail)->read().lines;
   } catch (const PartialLog& partial) {
-    autopsy.last_lines = partial.lines();
-    autopsy.is_log_partial = true;
+    details.last_lines = partial.lines();
+    details.is_log_partial = true;
   } catch (const Error&) {
-    return autopsy;
+    return details;
   }
-  return autopsy;
+  return details;
 }
 
 }  // namespace ml_task

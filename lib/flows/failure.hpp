@@ -9,7 +9,7 @@
 
 namespace ml_task {
 
-struct Autopsy {
+struct FailureDetails {
   std::optional<Instance> instance;  ///< the first to fail
   std::vector<LogLine> last_lines;   ///< of that instance, or else of the leading one
   InstanceName lines_from;
@@ -18,6 +18,6 @@ struct Autopsy {
 
 /// If the job has only just ended, this waits for its last lines. It never throws Error: what
 /// cannot be read is left out.
-Autopsy examine_failure(const Job& job, Backend& backend);
+FailureDetails examine_failure(const Job& job, Backend& backend);
 
 }  // namespace ml_task

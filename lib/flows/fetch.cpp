@@ -55,11 +55,12 @@ void unpack_output(const Job& job, const Path& folder, Backend& backend,
               "--no-overwrite-dir", "-C", folder},
              environment,
              "."});
-  run_marked(access.at_files(script), "read the task's output folder", [&](std::string_view bytes) {
-    while (!bytes.empty()) {
-      tar.pump(bytes);
-    }
-  });
+  run_marked(access.on_file_host(script), "read the task's output folder",
+             [&](std::string_view bytes) {
+               while (!bytes.empty()) {
+                 tar.pump(bytes);
+               }
+             });
   if (tar.finish() != 0) {
     throw Error(ErrorKind::Other,
                 fmt::format("cannot unpack the task's output\n  {}", trim(tar.errors)));
@@ -98,7 +99,7 @@ std::string gather_output(const Job& job, Backend& backend) {
   std::vector<Job> tries = tries_of(job, backend.jobs());
   std::erase_if(tries,
                 [&](const Job& one) { return one.id != job.id && !one.progress.has_ended(); });
-  return output_of(access.at_files(gather_output_script(places_of(tries, access))),
+  return output_of(access.on_file_host(gather_output_script(places_of(tries, access))),
                    fmt::format("keep the files of task {}, so it is not deleted", job.id));
 }
 

@@ -16,7 +16,7 @@ Strings reasons_to_wait(const Task& task, const QueueFacts& queue, Jobs& jobs, E
   }
   try {
     const Job newcomer{.preemptible = task.preemptible, .priority = task.priority};
-    const std::vector<Job> ahead = jobs_ahead_of(newcomer, occupants_of(queue, jobs), queue);
+    const std::vector<Job> ahead = jobs_ahead_of(newcomer, jobs_in_queue(queue, jobs), queue);
     if (!ahead.empty()) {
       reasons.push_back("it would be behind " +
                         count_of(static_cast<double>(ahead.size()), "waiting task"));

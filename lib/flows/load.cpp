@@ -27,7 +27,7 @@ LoadSample parse_load_sample(const std::string& line) {
   return {number(0), number(1), number(2), number(3)};
 }
 
-double instance_seconds(const Consumption& used) {
+double instance_seconds(const RoleUsage& used) {
   return std::chrono::duration<double>(used.elapsed).count() * static_cast<double>(used.instances);
 }
 
@@ -45,7 +45,7 @@ Load measure_load(const Job& job, const InstanceName& instance, Access& access) 
       fmt::format("echo {}\nid={} role={} index={}\n{}", start_mark, shell_quote(job.id),
                   shell_quote(to_upper(instance.role)), instance.index, data::node::sample_load);
   const std::string output =
-      output_of(access.beside(job, instance, script), "reach instance " + instance.text());
+      output_of(access.on_node(job, instance, script), "reach instance " + instance.text());
 
   // The script prints two samples, a second apart, and then a line for each card.
   Strings lines = split(trim(output), '\n');
@@ -63,15 +63,15 @@ Load measure_load(const Job& job, const InstanceName& instance, Access& access) 
   return load;
 }
 
-std::optional<double> cpu_efficiency(const Consumption& used) {
+std::optional<double> cpu_efficiency(const RoleUsage& used) {
   return share_of(used.cpu_seconds, instance_seconds(used) * used.held.cpu);
 }
 
-std::optional<double> memory_efficiency(const Consumption& used) {
+std::optional<double> memory_efficiency(const RoleUsage& used) {
   return share_of(used.peak_memory_gib, used.held.memory_gib);
 }
 
-std::optional<ResourceSpec> smaller_request(const Consumption& used) {
+std::optional<ResourceSpec> smaller_request(const RoleUsage& used) {
   constexpr double spare = 1.5;
   const double seconds = instance_seconds(used);
   ResourceSpec smaller = used.held;

@@ -22,11 +22,11 @@ struct Load {
 Load measure_load(const Job& job, const InstanceName& instance, Access& access);
 
 /// Each returns the share of what was held that was used, from 0 to 1, if that is known.
-std::optional<double> cpu_efficiency(const Consumption& used);
-std::optional<double> memory_efficiency(const Consumption& used);
+std::optional<double> cpu_efficiency(const RoleUsage& used);
+std::optional<double> memory_efficiency(const RoleUsage& used);
 
 /// Returns a request that would have been enough, with 50% to spare. Returns nothing if that would
 /// be no smaller, or if too little is known.
-std::optional<ResourceSpec> smaller_request(const Consumption& used);
+std::optional<ResourceSpec> smaller_request(const RoleUsage& used);
 
 }  // namespace ml_task

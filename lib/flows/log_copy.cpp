@@ -11,7 +11,7 @@
 
 namespace ml_task {
 
-void report_log(const Job& job, const LogWish& wish, std::optional<std::size_t> max_lines,
+void report_log(const Job& job, const LogRequest& request, std::optional<std::size_t> max_lines,
                 Logs& logs, Events& events) {
   await_last_lines(job, logs);
   std::size_t lines_left = max_lines.value_or(std::numeric_limits<std::size_t>::max());
@@ -22,7 +22,7 @@ void report_log(const Job& job, const LogWish& wish, std::optional<std::size_t> 
     return lines_left > 0;
   };
   try {
-    LogReader reader(job, wish.instances_of(job), wish.query, logs);
+    LogReader reader(job, request.instances_of(job), request.query, logs);
     if (!reader.drain(report)) {
       events.note("there are no lines; the task's status is " + job.progress.status_word());
     }
@@ -32,17 +32,17 @@ void report_log(const Job& job, const LogWish& wish, std::optional<std::size_t> 
   }
 }
 
-Strings download_logs(const Job& job, const LogWish& wish, const Path& folder,
+Strings download_logs(const Job& job, const LogRequest& request, const Path& folder,
                       const LogFormatter& format, Logs& logs) {
   await_last_lines(job, logs);
   make_user_directories(folder);
   Strings paths;
-  for (const InstanceName& instance : wish.instances_of(job)) {
+  for (const InstanceName& instance : request.instances_of(job)) {
     const std::string name = fmt::format("{}-{}-{}.log", job.id, instance.role, instance.index);
     const Path path = folder / replace_all(name, "/", "_");
     const Path unfinished = path.string() + ".part";
     const Descriptor file = open_user_file(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
-    LogReader reader(job, {instance}, wish.query, logs);
+    LogReader reader(job, {instance}, request.query, logs);
     reader.drain([&](const std::vector<LogLine>& lines) {
       write_all(file.get(), format(lines), unfinished.native());
       return true;

@@ -2,7 +2,7 @@
 
 namespace ml_task {
 
-bool Outage::bear(const Error& error) {
+bool Outage::tolerate(const Error& error) {
   constexpr std::chrono::hours longest{1};
   if (!since_) {
     since_ = steady_now();

@@ -16,7 +16,7 @@ class Outage {
 
   /// Call after each failure. It warns of the first, and returns false once the outage has lasted
   /// an hour.
-  [[nodiscard]] bool bear(const Error& error);
+  [[nodiscard]] bool tolerate(const Error& error);
   /// Call after each success.
   void end();
 

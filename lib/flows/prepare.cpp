@@ -46,8 +46,8 @@ CheckedTask Preparer::check(const Task& task) {
   // wait.
   if (queue.is_cached &&
       (is_refused || !obstacles_to(checked.task.roles, task.preemptible, checked.queue).empty())) {
-    queue = backend_.capacity().recall_queue(task, options_.default_queue,
-                                             detail_needed(task, options_), /*refreshes=*/true);
+    queue = backend_.capacity().read_cached_queue(
+        task, options_.default_queue, detail_needed(task, options_), /*refreshes=*/true);
     return check(task);
   }
   // The demand is counted before the create, so that submits side by side see each other. If the
@@ -71,7 +71,7 @@ QueueReading& Preparer::queue_of(const Task& task) {
   Capacity& capacity = backend_.capacity();
   QueueReading reading =
       options_.may_use_cache
-          ? capacity.recall_queue(task, options_.default_queue, detail, /*refreshes=*/false)
+          ? capacity.read_cached_queue(task, options_.default_queue, detail, /*refreshes=*/false)
           : capacity.read_queue(task, options_.default_queue, detail);
   return queues_.emplace(question, std::move(reading)).first->second;
 }
@@ -100,12 +100,12 @@ std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
   if (!code.earlier_location.empty()) {
     return code.earlier_location;
   }
-  preparation.code = code.frozen;
-  append(preparation.findings, warnings_of(code.frozen->snapshot));
-  append(preparation.findings, check_code_folder(task, &code.frozen->snapshot));
+  preparation.code = code.upload;
+  append(preparation.findings, warnings_of(code.upload->snapshot));
+  append(preparation.findings, check_code_folder(task, &code.upload->snapshot));
   preparation.earlier_task = [task, code, &store]() -> std::optional<EarlierTask> {
     const std::optional<EarlierCode> earlier =
-        earlier_code(task.code_path, code.options, *code.frozen, store);
+        earlier_code(task.code_path, code.options, *code.upload, store);
     if (!earlier) {
       return std::nullopt;
     }
@@ -113,15 +113,15 @@ std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
     hashed.code_path = earlier->location;
     return EarlierTask{SubmitKey::of("", hashed).task_hash, earlier->difference};
   };
-  return code.frozen->location;
+  return code.upload->location;
 }
 
 const Preparer::LocalCode& Preparer::read_code(const Task& task) {
   if (!local_code_.contains(task.code_path)) {
     LocalCode code{.options = options_.code};
     code.options.mounts = mounts_in_code(task);
-    code.frozen = std::make_shared<const FrozenCode>(
-        freeze_code(task.code_path, code.options, backend_.code()));
+    code.upload = std::make_shared<const CodeUpload>(
+        plan_upload(task.code_path, code.options, backend_.code()));
     local_code_.emplace(task.code_path, std::move(code));
   }
   return local_code_.at(task.code_path);
@@ -148,8 +148,8 @@ bool Preparer::use_earlier_code() {
   bool has_all = true;
   for (auto& [path, code] : local_code_) {
     const std::optional<EarlierCode> earlier =
-        earlier_code(path, code.options, *code.frozen, store);
-    const std::string location = earlier ? earlier->location : code.frozen->location;
+        earlier_code(path, code.options, *code.upload, store);
+    const std::string location = earlier ? earlier->location : code.upload->location;
     if (store.has(location)) {
       code.earlier_location = location;
     } else {

@@ -26,7 +26,7 @@ struct Preparation {
   Findings findings;
   QueueFacts queue;
   std::optional<Plan> plan;                ///< absent if the findings refuse the task
-  std::shared_ptr<const FrozenCode> code;  ///< what must be in the store before the plan is sent
+  std::shared_ptr<const CodeUpload> code;  ///< what must be in the store before the plan is sent
   /// Returns nothing if the earlier rules make no difference. It reads the code again, so call it
   /// only when the plan's hash has not matched a job's. The back end must still exist.
   std::function<std::optional<EarlierTask>()> earlier_task = [] { return std::nullopt; };
@@ -58,7 +58,7 @@ class Preparer {
 
   struct LocalCode {
     SnapshotOptions options;
-    std::shared_ptr<const FrozenCode> frozen;
+    std::shared_ptr<const CodeUpload> upload;
     std::string earlier_location;  ///< if not empty, tasks get this archive instead
   };
 

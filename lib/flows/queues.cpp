@@ -62,7 +62,7 @@ bool would_start_now_in(const std::string& queue_id, Task task, const SubmitOpti
     return false;
   }
   const Job newcomer{.preemptible = task.preemptible, .priority = task.priority};
-  const Occupants occupants = occupants_of(checked.queue, backend.jobs());
+  const QueueJobs occupants = jobs_in_queue(checked.queue, backend.jobs());
   return jobs_ahead_of(newcomer, occupants, checked.queue).empty();
 }
 
@@ -118,15 +118,15 @@ Shapes find_flavors(const std::string& text, const std::function<Shapes()>& ask_
   return {};
 }
 
-Occupants occupants_of(const QueueFacts& queue, Jobs& jobs) {
-  Occupants occupants;
+QueueJobs jobs_in_queue(const QueueFacts& queue, Jobs& jobs) {
+  QueueJobs occupants;
   std::vector<Job> all =
       jobs.list({.statuses = {Status::Initialized, Status::Queue, Status::Staging, Status::Running,
                               Status::Killing, Status::Unknown, Status::SuccessHolding,
                               Status::FailedHolding},
                  .queue_id = queue.id,
                  .max_ended = 300,
-                 .includes_everybodys = true});
+                 .includes_other_users = true});
   std::ranges::reverse(all);
   for (Job& job : all) {
     if (job.progress.status <= Status::Queue) {
@@ -139,7 +139,7 @@ Occupants occupants_of(const QueueFacts& queue, Jobs& jobs) {
   return occupants;
 }
 
-std::vector<Job> jobs_ahead_of(const Job& task, const Occupants& occupants,
+std::vector<Job> jobs_ahead_of(const Job& task, const QueueJobs& occupants,
                                const QueueFacts& queue) {
   std::vector<Job> ahead;
   for (const Job& other : occupants.waiting) {

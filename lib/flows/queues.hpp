@@ -28,15 +28,15 @@ Shapes find_flavors(const std::string& text, const std::function<Shapes()>& ask_
                     Events& events);
 
 /// Everybody's tasks in one queue.
-struct Occupants {
+struct QueueJobs {
   std::vector<Job> running;
   /// These are sorted by priority and then by age, which is how the queue should start them.
   std::vector<Job> waiting;
 };
 
-Occupants occupants_of(const QueueFacts& queue, Jobs& jobs);
+QueueJobs jobs_in_queue(const QueueFacts& queue, Jobs& jobs);
 /// Returns the waiting jobs that are ahead of `task` and hold it up. `task` need not exist yet.
-std::vector<Job> jobs_ahead_of(const Job& task, const Occupants& occupants,
+std::vector<Job> jobs_ahead_of(const Job& task, const QueueJobs& occupants,
                                const QueueFacts& queue);
 
 /// Returns the names of other queues in which the task would pass every check and start now. It

@@ -6,7 +6,7 @@
 
 namespace ml_task {
 
-bool is_plainly_last(const Job& job) {
+bool is_known_to_be_last(const Job& job) {
   const EndCause cause = job.progress.cause;
   const bool is_stopped_by_us = cause == EndCause::Cancelled || cause == EndCause::StoppedEarly;
   const bool is_alone = job.retry_of.empty() && job.latest_retry.empty() && job.copy_of.empty();
@@ -69,7 +69,7 @@ std::vector<Job> jobs_awaiting_retry(JobFilter filter, Jobs& jobs) {
   filter.changed_since = server_now() - max_retry_interval;
   Strings ids;
   for (const Job& job : jobs.list(filter)) {
-    if (job.latest_retry.empty() && !is_plainly_last(job)) {
+    if (job.latest_retry.empty() && !is_known_to_be_last(job)) {
       ids.push_back(job.id);
     }
   }

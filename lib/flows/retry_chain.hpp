@@ -12,7 +12,7 @@ namespace ml_task {
 /// Returns true if a job that has ended shows by itself that no retry follows. False means that the
 /// back end must be asked, which costs two requests; that adds up when hundreds of tasks are
 /// cancelled.
-bool is_plainly_last(const Job& job);
+bool is_known_to_be_last(const Job& job);
 
 /// Returns the latest retry of the job's chain, if that is a newer job.
 std::optional<Job> newer_try_of(const Job& job, Jobs& jobs);

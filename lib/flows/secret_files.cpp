@@ -96,7 +96,8 @@ std::optional<std::string> secret_in(const Path& base, std::string_view path, bo
     return std::nullopt;
   }
   const SourcePtr source = make_source(
-      name, read_file(base / path, is_task_file ? largest_document : max_bytes_read).value_or(""));
+      name,
+      read_file(base / path, is_task_file ? max_document_bytes : max_bytes_read).value_or(""));
   if (is_env_file(name, source->text)) {
     return "a file of private variables";
   }

@@ -204,7 +204,7 @@ class Watcher {
       task.is_log_done = true;
     }
     report_status(task);
-    if (!options_.follows_retries || is_plainly_last(task.job)) {
+    if (!options_.follows_retries || is_known_to_be_last(task.job)) {
       task.is_done = true;
       return;
     }
@@ -242,7 +242,7 @@ class Watcher {
     const bool may_yet_appear = options_.are_new && steady_now() - started_ < max_time_to_appear;
     const bool is_temporary = error.kind() == ErrorKind::Unavailable ||
                               (error.kind() == ErrorKind::NotFound && may_yet_appear);
-    return is_temporary && has_made_contact_ && outage_.bear(error);
+    return is_temporary && has_made_contact_ && outage_.tolerate(error);
   }
 
   const WatchOptions& options_;
@@ -258,7 +258,7 @@ class Watcher {
 
 }  // namespace
 
-std::vector<InstanceName> LogWish::instances_of(const Job& job) const {
+std::vector<InstanceName> LogRequest::instances_of(const Job& job) const {
   return all_instances ? ml_task::all_instances(job) : std::vector{choose_instance(job, instance)};
 }
 

@@ -14,7 +14,7 @@
 namespace ml_task {
 
 /// Which lines to report while watching one task.
-struct LogWish {
+struct LogRequest {
   std::string instance;  ///< as choose_instance() takes it
   bool all_instances = false;
   LogQuery query;
@@ -30,7 +30,7 @@ struct WatchOptions {
   /// The tasks were only just created, so for a minute "not found" counts as an outage.
   bool are_new = false;
   bool ends_when_running = false;
-  std::optional<LogWish> log;
+  std::optional<LogRequest> log;
   /// If set, it is called before the watch throws, with the newest job of each task that is not
   /// over. A job that was never seen has only its id.
   std::function<void(std::vector<Job>)> on_early_end;

@@ -33,7 +33,7 @@ Access& require_access(const std::string& what, const std::string& hint, Backend
 
 Reach reach_of(const Job& job, const std::string& instance, Access& access) {
   return [job, name = choose_instance(job, instance), &access](const std::string& script) {
-    return access.beside(job, name, script);
+    return access.on_node(job, name, script);
   };
 }
 

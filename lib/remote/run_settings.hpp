@@ -20,7 +20,7 @@ struct RunSettings {
   std::string work_dir;
   std::string image;
   std::string queue;
-  SizeWish size;
+  SizeRequest size;
   std::int64_t nodes = 1;
   std::optional<double> shared_memory_gib;
   std::optional<double> ephemeral_storage_gib;

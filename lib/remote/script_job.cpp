@@ -79,16 +79,16 @@ std::optional<ScriptFailure> find_script_failure(const Job& job, Backend& backen
     return std::nullopt;
   }
   ScriptFailure failure;
-  const Autopsy autopsy = examine_failure(job, backend);
-  if (!autopsy.instance) {
+  const FailureDetails details = examine_failure(job, backend);
+  if (!details.instance) {
     return failure;
   }
-  const std::int64_t code = autopsy.instance->exit_code.value_or(0);
+  const std::int64_t code = details.instance->exit_code.value_or(0);
   if (code > 0 && code <= UINT8_MAX) {
     failure.exit_code = static_cast<int>(code);
   }
-  if (autopsy.lines_from != choose_instance(job, "")) {
-    failure.autopsy = autopsy;
+  if (details.lines_from != choose_instance(job, "")) {
+    failure.details = details;
   }
   return failure;
 }

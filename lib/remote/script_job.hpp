@@ -26,14 +26,14 @@ void require_uploaded(const RunSettings& settings, const Snapshot& snapshot);
 void warn_if_unreachable(const RunSettings& settings, const Task& task, const Abilities& abilities,
                          Events& events);
 
-/// Returns whether this cause for the end of a wait is the user's wish to stop the task: Ctrl-C or
+/// Returns whether this cause for the end of a wait is the user asking to stop the task: Ctrl-C or
 /// SIGTERM. Any other, such as a lost terminal or connection, leaves the task running.
 bool asks_to_cancel(const std::exception& cause);
 
 struct ScriptFailure {
   std::optional<int> exit_code;  ///< the script's own, if a process can exit with it
-  std::optional<Autopsy>
-      autopsy;  ///< set if the instance that failed is not the one that was shown
+  std::optional<FailureDetails>
+      details;  ///< set if the instance that failed is not the one that was shown
 };
 
 /// Examines a job that has ended. Returns nothing if it succeeded or was killed.

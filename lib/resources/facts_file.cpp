@@ -72,16 +72,15 @@ void add_nodes(const Nodes& nodes, Json& head) {
                              {"Cards", kind.cards},
                              {"Count", kind.count}});
   }
-  head.update(
-      {{"Card", nodes.default_card},
-       {"CoresPerCard", nodes.cores_per_card ? Json(*nodes.cores_per_card) : Json()},
-       {"LongestSeconds", nodes.longest_time ? Json(nodes.longest_time->count()) : Json()}});
+  head.update({{"Card", nodes.default_card},
+               {"CoresPerCard", nodes.cores_per_card ? Json(*nodes.cores_per_card) : Json()},
+               {"LongestSeconds", nodes.max_time ? Json(nodes.max_time->count()) : Json()}});
 }
 
 Nodes nodes_in(const Node& document) {
   Nodes nodes{.default_card = document["Card"].text,
               .cores_per_card = document["CoresPerCard"].number(),
-              .longest_time = std::optional<Seconds>(document["LongestSeconds"].integer())};
+              .max_time = std::optional<Seconds>(document["LongestSeconds"].integer())};
   for (const Node& item : document["Nodes"].items) {
     NodeKind kind{.cpu = item["CPU"].number().value_or(0),
                   .memory_gib = item["Memory"].number().value_or(0),

@@ -67,7 +67,7 @@ std::string or_use_partitions(Strings names) {
 Strings partitions_that_allow(Seconds deadline, const Nodes& nodes) {
   Strings names;
   for (const OtherQueue& other : nodes.others) {
-    if (!other.longest_time || *other.longest_time >= deadline) {
+    if (!other.max_time || *other.max_time >= deadline) {
       names.push_back(other.name);
     }
   }
@@ -120,22 +120,22 @@ class Fitter {
   Fitter(Task& task, const QueueFacts& queue, Findings& findings)
       : task_(task), queue_(queue), nodes_(*queue.nodes()), findings_(findings) {}
 
-  void apply_wish(const SizeWish& wish) {
+  void apply_size_request(const SizeRequest& request) {
     const std::optional<std::size_t> index = role_to_size(task_, findings_);
     if (!index) {
       return;
     }
     Role& role = task_.roles[*index];
     ResourceSpec spec = size_or_default(role, queue_);
-    if (wish.gpus && *wish.gpus != spec.gpus) {
-      spec = with_card_count(spec, *wish.gpus, nodes_);
+    if (request.gpus && *request.gpus != spec.gpus) {
+      spec = with_card_count(spec, *request.gpus, nodes_);
     }
-    if (wish.cpu) {
-      spec.cpu = *wish.cpu;
+    if (request.cpu) {
+      spec.cpu = *request.cpu;
       keeps_cores_ = index;
     }
-    if (wish.memory_gib) {
-      spec.memory_gib = *wish.memory_gib;
+    if (request.memory_gib) {
+      spec.memory_gib = *request.memory_gib;
     }
     role.resources = spec;
     add(Severity::Note, "sized", *index,
@@ -210,14 +210,14 @@ class Fitter {
              fmt::format("the task has no deadline, so partition `{}` will stop it after {}",
                          queue_.label(), format_duration(*nodes_.default_time))});
       }
-    } else if (nodes_.longest_time && *task_.deadline > *nodes_.longest_time) {
+    } else if (nodes_.max_time && *task_.deadline > *nodes_.max_time) {
       findings_.push_back(
           {Severity::Error, "over-time-limit", key,
            fmt::format("the deadline is {}, and partition `{}` allows {}; Slurm "
                        "would accept the task and never start it",
                        format_duration(*task_.deadline), queue_.label(),
-                       format_duration(*nodes_.longest_time)),
-           fmt::format("set `{}: {}`{}", key, nodes_.longest_time->count(),
+                       format_duration(*nodes_.max_time)),
+           fmt::format("set `{}: {}`{}", key, nodes_.max_time->count(),
                        or_use_partitions(partitions_that_allow(*task_.deadline, nodes_)))});
     }
   }
@@ -238,11 +238,11 @@ class Fitter {
 
 }  // namespace
 
-Verdict fit_to_nodes(Task task, const SizeWish& wish, bool checks, const QueueFacts& queue) {
+Verdict fit_to_nodes(Task task, const SizeRequest& request, bool checks, const QueueFacts& queue) {
   Findings findings;
   Fitter fitter(task, queue, findings);
-  if (wish.is_set()) {
-    fitter.apply_wish(wish);
+  if (request.is_set()) {
+    fitter.apply_size_request(request);
   }
   for (std::size_t i = 0; i < task.roles.size(); ++i) {
     if (task.roles[i].flavor() != nullptr) {

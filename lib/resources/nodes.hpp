@@ -8,9 +8,9 @@
 
 namespace ml_task {
 
-/// Gives every role a flexible request, made from its flavor, `wish` and the profile's
+/// Gives every role a flexible request, made from its flavor, `request` and the profile's
 /// `CoresPerCard`. If `checks` is true, it also refuses a task that the nodes could never run.
-Verdict fit_to_nodes(Task task, const SizeWish& wish, bool checks, const QueueFacts& queue);
+Verdict fit_to_nodes(Task task, const SizeRequest& request, bool checks, const QueueFacts& queue);
 
 /// Returns example sizes. For each kind of node there is the whole node without cards, and each
 /// number of its cards with a proportional share of its cores and memory.

@@ -68,7 +68,7 @@ struct NodeKind {
 struct OtherQueue {
   std::string name;
   Strings cards;
-  std::optional<Seconds> longest_time;
+  std::optional<Seconds> max_time;
 };
 
 /// The kind of queue that hands out any part of a machine, as a Slurm partition does.
@@ -76,7 +76,7 @@ struct Nodes {
   std::vector<NodeKind> kinds;
   std::string default_card = "gpu";
   std::optional<double> cores_per_card;
-  std::optional<Seconds> longest_time;
+  std::optional<Seconds> max_time;
   std::optional<Seconds> default_time;  ///< for a task with no deadline
   std::vector<OtherQueue> others;
 

@@ -12,12 +12,12 @@
 namespace ml_task {
 namespace {
 
-ResourceSpec min_size(const SizeWish& wish, const Role& role, const QueueFacts& queue) {
+ResourceSpec min_size(const SizeRequest& request, const Role& role, const QueueFacts& queue) {
   const ResourceSpec current = shape_of(role, queue).value_or(Shape()).size;
   return {.family = current.family,
-          .cpu = wish.cpu.value_or(0),
-          .memory_gib = wish.memory_gib.value_or(0),
-          .gpus = wish.gpus.value_or(current.gpus)};
+          .cpu = request.cpu.value_or(0),
+          .memory_gib = request.memory_gib.value_or(0),
+          .gpus = request.gpus.value_or(current.gpus)};
 }
 
 /// Leaves out what was not asked for.
@@ -51,9 +51,9 @@ const std::optional<Shapes>& sizes_of(const QueueFacts& queue, bool is_flexible)
 
 }  // namespace
 
-std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool is_flexible,
+std::optional<Shape> smallest_cover(const SizeRequest& request, const Role& role, bool is_flexible,
                                     const QueueFacts& queue) {
-  const ResourceSpec minimum = min_size(wish, role, queue);
+  const ResourceSpec minimum = min_size(request, role, queue);
   std::optional<Shape> best;
   for (const Shape& shape : sizes_of(queue, is_flexible).value_or(Shapes())) {
     const bool has_unwanted_gpus = minimum.gpus == 0 && shape.size.gpus > 0;
@@ -82,7 +82,7 @@ std::optional<std::size_t> role_to_size(const Task& task, Findings& findings) {
   return role - task.roles.begin();
 }
 
-Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueFacts& queue) {
+Findings resize(Task& task, const SizeRequest& request, bool is_flexible, const QueueFacts& queue) {
   Findings findings;
   const std::optional<std::size_t> index = role_to_size(task, findings);
   if (!index) {
@@ -95,11 +95,11 @@ Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueF
              "a size cannot be picked without a queue whose sizes can be read",
              "name a queue with `--queue`"}};
   }
-  const std::optional<Shape> shape = smallest_cover(wish, role, is_flexible, queue);
+  const std::optional<Shape> shape = smallest_cover(request, role, is_flexible, queue);
   if (!shape) {
     return {{Severity::Error, "no-size", key,
              fmt::format("queue `{}` has no size with at least {}", queue.label(),
-                         describe_min_size(min_size(wish, role, queue))),
+                         describe_min_size(min_size(request, role, queue))),
              fmt::format("`ml_task queue options {}` shows what it has; for more GPUs, raise "
                          "`RoleReplicas`",
                          shell_quote(queue.label()))}};

@@ -10,7 +10,7 @@
 namespace ml_task {
 
 /// The minimum that each instance should have.
-struct SizeWish {
+struct SizeRequest {
   std::optional<std::int64_t> gpus;
   std::optional<double> cpu;
   std::optional<double> memory_gib;
@@ -18,10 +18,10 @@ struct SizeWish {
   [[nodiscard]] bool is_set() const { return gpus || cpu || memory_gib; }
 };
 
-/// Returns the smallest size that covers `wish` and fits the queue's quota. It is an offer if
-/// `is_flexible`, and otherwise a named flavor. It keeps the role's GPU count unless `wish` has
+/// Returns the smallest size that covers `request` and fits the queue's quota. It is an offer if
+/// `is_flexible`, and otherwise a named flavor. It keeps the role's GPU count unless `request` has
 /// one, and keeps the role's family if that family has such a size.
-std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool is_flexible,
+std::optional<Shape> smallest_cover(const SizeRequest& request, const Role& role, bool is_flexible,
                                     const QueueFacts& queue);
 
 /// Returns the index of the task's only role, or else of the role `worker`. If there is neither, it
@@ -29,6 +29,6 @@ std::optional<Shape> smallest_cover(const SizeWish& wish, const Role& role, bool
 std::optional<std::size_t> role_to_size(const Task& task, Findings& findings);
 
 /// Gives the role of role_to_size() the size of smallest_cover(). Returns a note or an error.
-Findings resize(Task& task, const SizeWish& wish, bool is_flexible, const QueueFacts& queue);
+Findings resize(Task& task, const SizeRequest& request, bool is_flexible, const QueueFacts& queue);
 
 }  // namespace ml_task

@@ -211,7 +211,7 @@ bool is_about_this_machine(const std::string& name) {
 
 }  // namespace
 
-SourcePtr mend_script(const SourcePtr& source, Diagnostics& diagnostics) {
+SourcePtr repair_script(const SourcePtr& source, Diagnostics& diagnostics) {
   std::string text = replace_all(source->text, "\r\n", "\n");
   if (contains(text, std::string(1, '\0')) || trim(text).empty()) {
     diagnostics.add(

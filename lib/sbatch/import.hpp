@@ -12,7 +12,7 @@ namespace ml_task::sbatch {
 
 /// Returns the script as Slurm would accept it, with a `#!` line first and Unix line ends. It warns
 /// of each change that it makes.
-SourcePtr mend_script(const SourcePtr& source, Diagnostics& diagnostics);
+SourcePtr repair_script(const SourcePtr& source, Diagnostics& diagnostics);
 
 /// Returns a task that runs the script on any back end, with stand-ins for `srun` and Slurm's
 /// variables. It warns of each directive that is left out. The task has no image unless the script

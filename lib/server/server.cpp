@@ -122,7 +122,7 @@ class Server {
       // A failure that repeats at every tick is reported once.
       if (last_failure_ != error.what()) {
         last_failure_ = error.what();
-        options_.on_trouble(error.what());
+        options_.on_warning(error.what());
       }
     }
   }

@@ -23,7 +23,7 @@ struct ServerOptions {
 
   std::function<void(const ServerInfo&)> on_ready;
   /// Called for a failure that the server will retry, such as a full disk.
-  std::function<void(const std::string&)> on_trouble;
+  std::function<void(const std::string&)> on_warning;
 };
 
 /// Serves until SIGINT, SIGTERM or SIGHUP. Tasks that are running carry on without it.

@@ -128,7 +128,7 @@ std::optional<std::string> Controller::run() {
       }
       outage.end();
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::Unavailable || !outage.bear(error)) {
+      if (error.kind() != ErrorKind::Unavailable || !outage.tolerate(error)) {
         throw;
       }
       next_poll_ = now() + Seconds(1);

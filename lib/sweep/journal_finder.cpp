@@ -135,7 +135,7 @@ JournalFinder::Whose JournalFinder::whose_by_tasks(const std::string& name) {
 JournalFinder::Whose JournalFinder::whose_tasks(const Strings& ids) {
   for (const JobOrError& answer : backend_.jobs().status_of_each(ids)) {
     if (const Job* const job = std::get_if<Job>(&answer)) {
-      return is_a_colleagues(*job, backend_.account()) ? Whose::Theirs : Whose::Ours;
+      return belongs_to_colleague(*job, backend_.account()) ? Whose::Theirs : Whose::Ours;
     }
     if (std::get<Error>(answer).kind() != ErrorKind::NotFound) {
       throw Error(std::get<Error>(answer));

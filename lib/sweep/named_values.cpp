@@ -35,7 +35,7 @@ bool is_among(std::string_view word, std::string_view words) {
 }
 
 /// Returns whether the word shows that a name and a number beside it are part of a sentence.
-bool is_prose(std::string_view word) {
+bool is_free_text(std::string_view word) {
   return is_among(word,
                   " a after an and are as at because before best but by for from highest if in is "
                   "its lowest of on or over previous reached reaches since target than that the "
@@ -90,7 +90,7 @@ bool ends_field(std::string_view rest) {
   constexpr std::size_t max_words = 3;
   const Strings words = split(rest, ' ');
   for (std::size_t i = 0; i < std::min(words.size(), max_words); ++i) {
-    if (is_prose(words[i])) {
+    if (is_free_text(words[i])) {
       return false;
     }
     if (words[i].find_first_of("=:") != std::string::npos ||
@@ -113,7 +113,7 @@ PrintedNumber read_after_sign(std::string_view after) {
 
 /// Reads ` 0.5`, MindSpore's ` is 0.5` and a table's ` | 0.5 |`, unless they look like prose.
 PrintedNumber read_without_sign(std::string_view before, std::string_view after) {
-  if (after_any(after, " \t").size() == after.size() || is_prose(trim(qualifier_in(before)))) {
+  if (after_any(after, " \t").size() == after.size() || is_free_text(trim(qualifier_in(before)))) {
     return {};
   }
   after = after_any(after, " \t");

@@ -108,7 +108,7 @@ class Runner {
       Survey survey = check_trials();
       controller_.resume();
       if (!request_.options.is_dry) {
-        for (const FrozenCode* const code : tasks_.code_to_upload()) {
+        for (const CodeUpload* const code : tasks_.code_to_upload()) {
           upload_code(*code, site_.backend.code(), events_.messages());
         }
       }

@@ -20,9 +20,9 @@ Key make_sweep_keys() {
       {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1, .maximum = 1},
       {.name = "Name", .help = "Names the sweep, and starts each trial's name.", .required = true},
       {.name = "Task", .help = "The task file, from this file's folder.", .required = true},
-      {.name = "Grid", .help = "Each parameter's values; every combination is tried. `1..5` is five values, and `0..10..5` three.", .is_list = true, .is_named = true, .other_names = {"Parameters", "Params", "Matrix"}, .is_prose = true},
+      {.name = "Grid", .help = "Each parameter's values; every combination is tried. `1..5` is five values, and `0..10..5` three.", .is_list = true, .is_named = true, .other_names = {"Parameters", "Params", "Matrix"}, .is_free_text = true},
       {.name = "Random", .type = Mapping, .help = "Parameters that are drawn at random, each in one of these ways.", .is_named = true, .members = {
-          {.name = "Choice", .help = "One of these values.", .is_list = true, .is_prose = true},
+          {.name = "Choice", .help = "One of these values.", .is_list = true, .is_free_text = true},
           {.name = "Uniform", .type = Number, .help = "Between two numbers.", .is_list = true},
           {.name = "LogUniform", .type = Number, .help = "Between two numbers above 0, with each power of ten as likely.", .is_list = true},
           {.name = "Integer", .type = Integer, .help = "From one whole number to another.", .is_list = true},
@@ -35,7 +35,7 @@ Key make_sweep_keys() {
       {.name = "FailFast", .type = Boolean, .help = "Cancels the sweep when a trial fails."},
       {.name = "Metric", .type = Mapping, .help = "What to read from the logs.", .members = {
           {.name = "Name", .help = "As in `NAME=0.9`, `NAME: 0.9` or a line of JSON.", .required = true},
-          {.name = "Pattern", .help = "A regular expression to use instead, whose first group is the value.", .is_prose = true},
+          {.name = "Pattern", .help = "A regular expression to use instead, whose first group is the value.", .is_free_text = true},
           {.name = "Goal", .type = Choice, .help = "Needed unless the name is plainly that of a loss or an accuracy.", .choices = {"min", "max"}},
           {.name = "Use", .type = Choice, .help = "Which of a trial's values counts; `last` if absent.", .choices = {"last", "best"}},
       }},

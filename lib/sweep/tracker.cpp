@@ -181,7 +181,7 @@ void Tracker::poll() {
 void Tracker::take_status(Trial& trial, const Job& job) {
   Attempt& attempt = trial.attempt;
   const bool has_ended = job.progress.has_ended();
-  if (has_ended && !is_plainly_last(job) && !is_deleted(job)) {
+  if (has_ended && !is_known_to_be_last(job) && !is_deleted(job)) {
     const auto [retry_due, next] = continuation_of(job.id, backend_.jobs());
     if (retry_due) {
       return;

@@ -29,7 +29,7 @@ std::vector<TrialJob> find_trial_jobs(const std::string& sweep, JobFilter filter
   std::vector<TrialJob> found;
   for (Job& job : backend.jobs().list(filter)) {
     const std::optional<int> attempt = attempt_of(job, sweep);
-    if (attempt && !is_a_colleagues(job, backend.account())) {
+    if (attempt && !belongs_to_colleague(job, backend.account())) {
       found.push_back({std::move(job), *attempt});
     }
   }

@@ -31,7 +31,7 @@ void drop_mentioned(std::string_view text, Strings& names) {
   });
 }
 
-Strings unused_parameters(const Trial& trial, const TaskFile& file, const FrozenCode* code) {
+Strings unused_parameters(const Trial& trial, const TaskFile& file, const CodeUpload* code) {
   constexpr std::uint64_t max_source_size = std::uint64_t{1} << 20U;
   Strings names;
   for (const auto& [name, value] : trial.parameters) {
@@ -207,8 +207,8 @@ const std::string& TrialTasks::code_path_of(const Trial& trial) const {
   return code_paths_.at(trial.name);
 }
 
-std::vector<const FrozenCode*> TrialTasks::code_to_upload() const {
-  std::vector<const FrozenCode*> archives;
+std::vector<const CodeUpload*> TrialTasks::code_to_upload() const {
+  std::vector<const CodeUpload*> archives;
   std::set<std::string> locations;
   for (const auto& [path, code] : code_to_upload_) {
     if (locations.insert(code->location).second) {

@@ -40,7 +40,7 @@ class TrialTasks {
   /// Returns the `UserCodePath` of a trial that has passed that check.
   [[nodiscard]] const std::string& code_path_of(const Trial& trial) const;
   /// Returns the code that must be in the store before trials are submitted.
-  [[nodiscard]] std::vector<const FrozenCode*> code_to_upload() const;
+  [[nodiscard]] std::vector<const CodeUpload*> code_to_upload() const;
 
   /// From now on, trials whose `UserCodePath` is `code_path` get the code stored at `location`.
   void use_stored_code(const std::string& code_path, const std::string& location);
@@ -61,7 +61,7 @@ class TrialTasks {
   Preparer preparer_;
   std::map<std::string, std::string> code_paths_;  ///< by trial
   // The keys of these two are values of `UserCodePath`.
-  std::map<std::string, std::shared_ptr<const FrozenCode>> code_to_upload_;
+  std::map<std::string, std::shared_ptr<const CodeUpload>> code_to_upload_;
   std::map<std::string, std::string> stored_code_;
 };
 

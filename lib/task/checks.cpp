@@ -75,8 +75,8 @@ class Checker {
   }
 
   void check_texts() {
-    check_length("TaskName", task_.name, longest_task_name);
-    check_length("Description", task_.description, longest_description);
+    check_length("TaskName", task_.name, max_task_name_length);
+    check_length("Description", task_.description, max_description_length);
     // This is only a warning, because the vendor's own example has a slash in its name.
     if (const std::optional<std::string> odd = odd_name_character(task_.name)) {
       warn("name-character", "TaskName",

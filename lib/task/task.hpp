@@ -173,8 +173,8 @@ inline constexpr const char* no_image = "none";
 inline constexpr const char* unsized_flavor = "unsized";
 
 /// The platform's limits, in characters.
-inline constexpr std::size_t longest_task_name = 200;
-inline constexpr std::size_t longest_description = 500;
+inline constexpr std::size_t max_task_name_length = 200;
+inline constexpr std::size_t max_description_length = 500;
 
 /// The variable in which a back end may keep settings that it has no field for.
 inline constexpr const char* reserved_variable = "ML_TASK_SETTINGS";

@@ -159,7 +159,7 @@ Fields<Role> role_fields() {
 Fields<EnvVar> env_fields() {
   return {
       field(&EnvVar::name, {.name = "Name", .help = "Letters, digits and `_`, not starting with a digit.", .required = true}, Always),
-      field(&EnvVar::value, {.name = "Value", .help = "Taken as written: `007` stays `007`.", .is_prose = true}, Always),
+      field(&EnvVar::value, {.name = "Value", .help = "Taken as written: `007` stays `007`.", .is_free_text = true}, Always),
       private_if_rejected(field(&EnvVar::is_private, {.name = "IsPrivate", .type = Boolean, .help = "Marks a secret, which is never printed or exported."})),
   };
 }
@@ -213,7 +213,7 @@ Fields<MetricsService> service_fields() {
 Fields<Task> make_task_fields() {
   return {
       field(&Task::name, {.name = "TaskName", .help = "Up to 200 letters, digits, Chinese characters, `-` and `_`. Need not be unique.", .required = true, .other_names = {"Name", "JobName"}}, Always),
-      field(&Task::description, {.name = "Description", .help = "Up to 500 characters.", .is_prose = true}, Always),
+      field(&Task::description, {.name = "Description", .help = "Up to 500 characters.", .is_free_text = true}, Always),
       field(&Task::entrypoint, {.name = "Entrypoint", .help = "The shell text that each instance runs.", .required = true, .other_names = {"Command", "Cmd"}}, Always),
       field(&Task::args, {.name = "Args", .help = "Added to `Entrypoint` after a space."}),
       field(&Task::tags, {.name = "Tags", .help = "Labels for the task.", .is_list = true}, Always),

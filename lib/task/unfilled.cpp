@@ -96,7 +96,7 @@ Placeholder classify_placeholder(const Key& key, const WrittenValue& value) {
     if (is_command(key)) {
       return possible_if(value.is_only_variable || has_angle_brackets(text, "/<"));
     }
-    if (key.is_prose) {
+    if (key.is_free_text) {
       return possible_if(value.is_only_variable);
     }
     if (value.variable && !contains(text, "${") && takes_any_character(key)) {

@@ -89,7 +89,7 @@ void read_set(const std::string& bytes) {
 void read_batch_script(const std::string& bytes) {
   Diagnostics diagnostics;
   may_refuse([&] {
-    const SourcePtr script = sbatch::mend_script(make_source("script", bytes), diagnostics);
+    const SourcePtr script = sbatch::repair_script(make_source("script", bytes), diagnostics);
     const sbatch::Directives directives = sbatch::read_directives(script, diagnostics);
     to_yaml(to_document(sbatch::portable_task(script, directives, diagnostics)));
     sbatch::native_task(script, directives, diagnostics);

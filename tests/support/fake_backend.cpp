@@ -244,8 +244,8 @@ QueueReading FakeCapacity::read_queue(const Task& task, const std::string& defau
   throw Error(ErrorKind::NotFound, "there is no queue " + wanted);
 }
 
-QueueReading FakeCapacity::recall_queue(const Task& task, const std::string& default_queue,
-                                        Detail detail, bool refreshes) {
+QueueReading FakeCapacity::read_cached_queue(const Task& task, const std::string& default_queue,
+                                             Detail detail, bool refreshes) {
   if (cached && !refreshes) {
     return {.facts = *cached, .is_cached = true};
   }

@@ -99,13 +99,13 @@ QueueFacts gpu_queue(const std::string& name);
 class FakeCapacity : public Capacity {
  public:
   std::vector<QueueFacts> all{gpu_queue("gpu")};  ///< the first is for a task that names none
-  std::optional<QueueFacts> cached;  ///< what recall_queue() gives until it is refreshed
+  std::optional<QueueFacts> cached;  ///< what read_cached_queue() gives until it is refreshed
   int reads = 0;
 
   QueueReading read_queue(const Task& task, const std::string& default_queue,
                           Detail detail) override;
-  QueueReading recall_queue(const Task& task, const std::string& default_queue, Detail detail,
-                            bool refreshes) override;
+  QueueReading read_cached_queue(const Task& task, const std::string& default_queue, Detail detail,
+                                 bool refreshes) override;
   std::vector<QueueFacts> queues() override { return all; }
   Shapes flavors() override { return all.front().flavors.value(); }
 };

@@ -40,12 +40,12 @@ TEST_CASE("a task's hash ignores secrets and layout but no setting") {
 
 TEST_CASE("the marker fits beside a description of the greatest length") {
   std::string description;
-  for (std::size_t i = 0; i < longest_description; ++i) {
+  for (std::size_t i = 0; i < max_description_length; ++i) {
     description += "长";
   }
   const Json request = volc::make_create_request(
       task_in(task_running("true", "Description: " + description)), {}, SubmitKey::of("key", {}));
-  CHECK(count_characters(request["Description"].get<std::string>()) <= longest_description);
+  CHECK(count_characters(request["Description"].get<std::string>()) <= max_description_length);
   Strings left_out;
   CHECK(volc::read_task(JsonView(request), left_out).description == description);
 }

@@ -23,7 +23,7 @@ ExitStatus run_queue_list(const Arguments& /*arguments*/, Context& context) {
 
 ExitStatus run_queue_show(const Arguments& arguments, Context& context) {
   const QueueFacts queue = read_queue_operand(arguments, Detail::Resources, context);
-  const Occupants occupants = occupants_of(queue, context.backend().jobs());
+  const QueueJobs occupants = jobs_in_queue(queue, context.backend().jobs());
   if (context.wants_json()) {
     print_json(queue_json(queue, occupants));
   } else {

@@ -72,7 +72,7 @@ std::vector<Job> confirm_replacements(const Audit& audit, const Arguments& argum
     context.terminal().note(
         "no task of yours is stuck; `--all-users` replaces those of others too, as your own");
   } else if (!arguments.flag("yes")) {
-    Terminal::print_aside('\n' + job_table(jobs).render(context.terminal().message_palette()));
+    Terminal::print_to_stderr('\n' + job_table(jobs).render(context.terminal().message_palette()));
     const std::string tasks = count_of(static_cast<double>(jobs.size()), "task");
     if (!Terminal::confirm(fmt::format("Replace {} with flexible copies?", tasks))) {
       throw Error(ErrorKind::Other, "nothing was replaced",

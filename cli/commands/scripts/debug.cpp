@@ -74,7 +74,7 @@ ExitStatus debug_on_dev_box(const remote::RunRequest& request, const std::string
   reporter.expose_ports(box.reach());
   const auto show_output = [&](std::string_view output) {
     if (context.wants_json()) {
-      Terminal::print_aside(output);
+      Terminal::print_to_stderr(output);
     } else {
       Terminal::print(output);
     }
@@ -110,7 +110,7 @@ ExitStatus run_debug(const Arguments& arguments, Context& context) {
     return ExitStatus::Done;
   }
   DebugReporter reporter(request, port, context);
-  return job.conclude(job.wait({.log = LogWish()}, "logs -f", reporter));
+  return job.conclude(job.wait({.log = LogRequest()}, "logs -f", reporter));
 }
 
 }  // namespace

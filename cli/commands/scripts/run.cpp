@@ -22,7 +22,7 @@ ExitStatus run_script(const Arguments& arguments, Context& context) {
     return ExitStatus::Done;
   }
   ScriptReporter reporter(request.settings.exposed_ports, context);
-  return job.conclude(job.wait({.log = LogWish()}, follow_command, reporter));
+  return job.conclude(job.wait({.log = LogRequest()}, follow_command, reporter));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@
 namespace ml_task::cli {
 
 ScriptReporter::ScriptReporter(std::vector<int> exposed_ports, Context& context)
-    : Reporter(context.terminal(), {.is_aside = context.wants_json()}),
+    : Reporter(context.terminal(), {.to_stderr = context.wants_json()}),
       context_(context),
       ports_to_expose_(std::move(exposed_ports)),
       forwards_(*this) {}
@@ -130,8 +130,8 @@ void ScriptJob::cancel(const std::vector<Job>& unfinished, Reporter& reporter) c
 ExitStatus ScriptJob::conclude(const Job& job) const {
   ExitStatus status = job.progress.has_succeeded() ? ExitStatus::Done : ExitStatus::TaskKilled;
   if (const auto failure = remote::find_script_failure(job, context_.backend())) {
-    if (failure->autopsy) {
-      show_autopsy(job, *failure->autopsy, /*shows_lines=*/true, context_.terminal());
+    if (failure->details) {
+      show_failure(job, *failure->details, /*shows_lines=*/true, context_.terminal());
     }
     status =
         failure->exit_code ? static_cast<ExitStatus>(*failure->exit_code) : ExitStatus::TaskFailed;

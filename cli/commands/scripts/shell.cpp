@@ -19,7 +19,7 @@ constexpr Duration default_time_limit = std::chrono::hours(1);
 
 /// Says how to get back to a shell that is still there.
 ExitStatus leave(const ShellEnd& end, const std::string& way_back, const Context& context) {
-  Terminal::print_aside("\n");
+  Terminal::print_to_stderr("\n");
   const std::string hint = "to enter it again: " + context.command_line(way_back);
   if (end.cause == ShellEnd::Cause::Lost) {
     throw Error(ErrorKind::Unavailable,
@@ -67,8 +67,8 @@ ExitStatus enter(const ScriptJob& job, const remote::RunRequest& request, Contex
     return leave(end, "shell " + job.id(), context);
   }
   // The task has ended under the shell, and its log may say why.
-  Terminal::print_aside("\n");
-  return job.conclude(job.wait({.log = LogWish()}, "shell", plain_reporter));
+  Terminal::print_to_stderr("\n");
+  return job.conclude(job.wait({.log = LogRequest()}, "shell", plain_reporter));
 }
 
 ExitStatus enter_again(const Arguments& arguments, Context& context) {

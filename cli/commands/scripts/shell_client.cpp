@@ -27,7 +27,7 @@ remote::ShellEnd attach_terminal(Program relay) {
     if (const std::optional<remote::ShellEnd> end = shell.take_output(Terminal::print)) {
       return *end;
     }
-    const auto [columns, rows] = Terminal::message_size();
+    const auto [columns, rows] = Terminal::stderr_size();
     shell.set_size(columns, rows);
     if (keyboard.revents == 0) {
       continue;

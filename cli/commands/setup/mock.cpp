@@ -64,7 +64,7 @@ ExitStatus run_mock_serve(const Arguments& arguments, Context& context) {
     server::write_env_file(env_file, server.variables(scenario.log_lag));
     announce_server(server, directory, env_file, context);
   };
-  const auto on_trouble = [&](const std::string& message) { context.terminal().warning(message); };
+  const auto on_warning = [&](const std::string& message) { context.terminal().warning(message); };
   server::serve({.directory = directory,
                  .scenario = scenario,
                  .port = port,
@@ -72,7 +72,7 @@ ExitStatus run_mock_serve(const Arguments& arguments, Context& context) {
                  .trace_file = arguments.text("trace"),
                  .on_demand_idle = arguments.duration("on-demand"),
                  .on_ready = on_ready,
-                 .on_trouble = on_trouble});
+                 .on_warning = on_warning});
   return ExitStatus::Done;
 }
 

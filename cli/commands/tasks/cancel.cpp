@@ -30,7 +30,7 @@ Strings chosen_by_filter(const Arguments& arguments, Context& context) {
                       : "no task of yours matches; `--all-users` adds those of others");
     return {};
   }
-  Terminal::print_aside(job_table(found).render(terminal.message_palette()));
+  Terminal::print_to_stderr(job_table(found).render(terminal.message_palette()));
   const bool asks =
       Terminal::is_interactive() && !arguments.flag("yes") && !arguments.flag("dry-run");
   const std::string question =

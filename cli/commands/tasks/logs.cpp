@@ -25,7 +25,7 @@ std::optional<std::size_t> lines_wanted(const Arguments& arguments) {
   return arguments.count("lines").value_or(default_lines);
 }
 
-LogWish read_wish(const Arguments& arguments) {
+LogRequest read_log_request(const Arguments& arguments) {
   if (arguments.text("log-file").value_or(only_log_file) != only_log_file) {
     throw Error(ErrorKind::Invalid,
                 fmt::format("the only log that can be read is `{}`", only_log_file),
@@ -41,9 +41,9 @@ LogWish read_wish(const Arguments& arguments) {
                     .search = arguments.text("content").value_or("")}};
 }
 
-void require_times_if_used(const LogWish& wish, const Arguments& arguments,
+void require_times_if_used(const LogRequest& request, const Arguments& arguments,
                            const Abilities& abilities) {
-  const bool uses_times = wish.query.from || wish.query.until || arguments.flag("timestamp");
+  const bool uses_times = request.query.from || request.query.until || arguments.flag("timestamp");
   if (uses_times && !abilities.logs_have_times) {
     throw Error(ErrorKind::Invalid,
                 "this back end's logs are plain files, whose lines have no times",
@@ -51,18 +51,18 @@ void require_times_if_used(const LogWish& wish, const Arguments& arguments,
   }
 }
 
-void download_and_list(const Job& job, const LogWish& wish, const Arguments& arguments,
+void download_and_list(const Job& job, const LogRequest& request, const Arguments& arguments,
                        Context& context) {
   const LogStyle style{.with_time = arguments.flag("timestamp")};
   const auto format = [&](const std::vector<LogLine>& lines) { return log_text(lines, style); };
   const Strings paths =
-      download_logs(job, wish, *arguments.text("download"), format, context.backend().logs());
+      download_logs(job, request, *arguments.text("download"), format, context.backend().logs());
   print_result(paths, printable(join(paths, "\n")) + '\n', context);
 }
 
 ExitStatus run_logs(const Arguments& arguments, Context& context) {
   const std::string id = only_task_id(arguments);
-  const LogWish wish = read_wish(arguments);
+  const LogRequest request = read_log_request(arguments);
   const bool follows = arguments.flag("follow");
   const bool downloads = arguments.text("download").has_value();
   const bool gives_status = arguments.flag("exit-status");
@@ -72,26 +72,26 @@ ExitStatus run_logs(const Arguments& arguments, Context& context) {
   }
   waiting.watch.follows_retries = gives_status;
   if (!downloads) {
-    waiting.watch.log = wish;
+    waiting.watch.log = request;
   }
   // VOLC_DEFAULT_OUTPUT does not count, because scripts that set it read logs as text.
   Reporter reporter(context.terminal(),
                     {.as_json = context.wants_json() && arguments.text("output"),
                      .with_time = arguments.flag("timestamp"),
-                     .with_instance = wish.all_instances});
+                     .with_instance = request.all_instances});
   Backend& backend = context.backend();
-  require_times_if_used(wish, arguments, backend.abilities());
+  require_times_if_used(request, arguments, backend.abilities());
 
   const Job job =
       follows ? waiting.wait_for({id}, context, reporter).front() : backend.jobs().get(id);
   if (arguments.flag("list")) {
     print_result(Strings{only_log_file}, fmt::format("{}\n", only_log_file), context);
   } else if (downloads) {
-    download_and_list(job, wish, arguments, context);
+    download_and_list(job, request, arguments, context);
   } else if (!follows) {
     // The query limits the newest lines. Only the oldest have to be counted here.
     const auto max_lines = arguments.flag("reverse") ? lines_wanted(arguments) : std::nullopt;
-    report_log(job, wish, max_lines, backend.logs(), reporter);
+    report_log(job, request, max_lines, backend.logs(), reporter);
   }
 
   if (!gives_status) {

@@ -28,7 +28,7 @@ void announce(const std::string& id, bool is_new, IdStyle style, const Plan& pla
       Terminal::print(fmt::format("创建任务成功,task_id={}\n\n", printable(id)));
     }
   } catch (const std::exception&) {
-    Terminal::print_aside(
+    Terminal::print_to_stderr(
         fmt::format("task {} was created, but standard output cannot be written\n", printable(id)));
     throw;
   }
@@ -132,7 +132,7 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides, Subm
   options.may_use_cache = !is_dry_run;
   Backend& backend = context.backend(read_backend_options(arguments));
   Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
-                                         .is_aside = context.wants_json()});
+                                         .to_stderr = context.wants_json()});
 
   TaskFile file(source, overrides);
   const Preparation preparation = check_and_plan(file, options, backend, reporter);
@@ -151,7 +151,7 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides, Subm
     return send_and_wait(preparation, sending, *waiting, context, reporter);
   }
   const std::string id = upload_and_send(preparation, sending, backend, reporter);
-  if (Terminal::is_watched()) {
+  if (Terminal::is_stderr_terminal()) {
     context.terminal().progress("To follow it: " + context.command_line("logs -f " + id),
                                 Style::Dim);
   }

@@ -16,8 +16,8 @@ ExitStatus run_upload(const Arguments& arguments, Context& context) {
   Backend& backend = context.backend({.region = arguments.text("region"),
                                       .object_endpoint = arguments.text("tos_end_point"),
                                       .timeout = arguments.duration("timeout")});
-  const FrozenCode code =
-      freeze_code(path, read_snapshot_options(arguments, context), backend.code());
+  const CodeUpload code =
+      plan_upload(path, read_snapshot_options(arguments, context), backend.code());
   show_warnings(code.snapshot, context.terminal());
   const bool is_dry_run = arguments.flag("dry-run");
   if (!is_dry_run) {

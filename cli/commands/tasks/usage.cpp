@@ -11,7 +11,7 @@
 namespace ml_task::cli {
 namespace {
 
-std::string cpu_use_text(const Consumption& use) {
+std::string cpu_use_text(const RoleUsage& use) {
   const std::optional<double> share = cpu_efficiency(use);
   if (!share) {
     return "unknown";
@@ -19,7 +19,7 @@ std::string cpu_use_text(const Consumption& use) {
   return fmt::format("{:.0f}% ({:.1f} core-seconds)", 100 * *share, *use.cpu_seconds);
 }
 
-std::string memory_use_text(const Consumption& use) {
+std::string memory_use_text(const RoleUsage& use) {
   constexpr double bytes_per_gib = 1U << 30U;
   const std::optional<double> share = memory_efficiency(use);
   if (!share) {
@@ -29,7 +29,7 @@ std::string memory_use_text(const Consumption& use) {
   return fmt::format("{:.0f}% ({} at its peak)", 100 * *share, format_bytes(peak));
 }
 
-std::string use_text(const Consumption& use, Palette palette) {
+std::string use_text(const RoleUsage& use, Palette palette) {
   const std::string size = use.held.cpu > 0 ? describe(use.held) : "a named flavor";
   const std::optional<ResourceSpec> smaller = smaller_request(use);
   Table table({});
@@ -41,7 +41,7 @@ std::string use_text(const Consumption& use, Palette palette) {
   return table.render(palette);
 }
 
-Json use_json(const Consumption& use) {
+Json use_json(const RoleUsage& use) {
   const auto number = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   Json suggested;
   if (const std::optional<ResourceSpec> smaller = smaller_request(use)) {
@@ -61,7 +61,7 @@ ExitStatus run_usage(const Arguments& arguments, Context& context) {
   Backend& backend = context.backend();
   const Job job = backend.jobs().get(only_task_id(arguments));
   const bool is_sampled = backend.abilities().reaches_nodes;
-  const std::vector<Consumption> uses =
+  const std::vector<RoleUsage> uses =
       is_sampled ? backend.usage().consumption(job) : unsampled(job);
   if (!is_sampled) {
     context.terminal().note(
@@ -73,7 +73,7 @@ ExitStatus run_usage(const Arguments& arguments, Context& context) {
   }
   Json rows = Json::array();
   Strings texts;
-  for (const Consumption& use : uses) {
+  for (const RoleUsage& use : uses) {
     rows.push_back(use_json(use));
     texts.push_back(use_text(use, context.terminal().output_palette()));
   }

@@ -47,22 +47,22 @@ void cancel_all(const std::vector<Job>& last_seen, Context& context, Reporter& r
   }
 }
 
-void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
+void show_failure(const Job& job, const FailureDetails& details, bool shows_lines,
                   const Terminal& terminal) {
   std::string text = fmt::format("task {} {}{}", job.id,
                                  job.progress.status == Status::Killed ? "was killed" : "failed",
                                  job.progress.reason.empty() ? "" : ": " + job.progress.reason);
-  if (autopsy.instance) {
-    text += fmt::format("\n  instance {} has exit code {}", autopsy.instance->name.text(),
-                        *autopsy.instance->exit_code);
+  if (details.instance) {
+    text += fmt::format("\n  instance {} has exit code {}", details.instance->name.text(),
+                        *details.instance->exit_code);
   }
-  if (shows_lines && !autopsy.last_lines.empty()) {
-    text += fmt::format("\n  the last lines of {}:", autopsy.lines_from.text());
-    for (const LogLine& line : autopsy.last_lines) {
+  if (shows_lines && !details.last_lines.empty()) {
+    text += fmt::format("\n  the last lines of {}:", details.lines_from.text());
+    for (const LogLine& line : details.last_lines) {
       text += fmt::format("\n  | {}", last_state_of(line.text));
     }
   }
-  if (shows_lines && autopsy.is_log_partial) {
+  if (shows_lines && details.is_log_partial) {
     text += "\n  the log service gave only part of the log, so its last lines may be missing";
   }
   terminal.error(Error(ErrorKind::Other, text));
@@ -109,7 +109,7 @@ std::vector<Job> Waiting::wait_for(const Strings& ids, Context& context, Reporte
   } catch (const EndedWithPartialLog& partial) {
     for (const Job& job : partial.ended()) {
       if (!job.progress.has_succeeded()) {
-        show_autopsy(job, {}, /*shows_lines=*/false, context.terminal());
+        show_failure(job, {}, /*shows_lines=*/false, context.terminal());
       }
     }
     throw;
@@ -136,11 +136,11 @@ ExitStatus Waiting::conclude(const std::vector<Job>& ended, Context& context) co
       continue;
     }
     ++failures;
-    const Autopsy autopsy =
-        failures <= max_examined ? examine_failure(job, context.backend()) : Autopsy();
+    const FailureDetails details =
+        failures <= max_examined ? examine_failure(job, context.backend()) : FailureDetails();
     const bool has_shown_lines =
-        watch.log && std::ranges::count(watch.log->instances_of(job), autopsy.lines_from) > 0;
-    show_autopsy(job, autopsy, !has_shown_lines, context.terminal());
+        watch.log && std::ranges::count(watch.log->instances_of(job), details.lines_from) > 0;
+    show_failure(job, details, !has_shown_lines, context.terminal());
     if (job.progress.status != Status::Killed) {
       status = ExitStatus::TaskFailed;
     } else if (status == ExitStatus::Done) {

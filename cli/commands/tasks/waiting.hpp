@@ -13,7 +13,7 @@ namespace ml_task::cli {
 void cancel_all(const std::vector<Job>& last_seen, Context& context, Reporter& reporter);
 
 /// Says how a job ended, which instance failed and, if `shows_lines`, what that printed last.
-void show_autopsy(const Job& job, const Autopsy& autopsy, bool shows_lines,
+void show_failure(const Job& job, const FailureDetails& details, bool shows_lines,
                   const Terminal& terminal);
 
 /// `--timeout`, `--queue-timeout` and `--cancel-on-exit`.

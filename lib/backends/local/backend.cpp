@@ -10,7 +10,7 @@ namespace ml_task::local {
 namespace {
 
 /// Adds an instance's usage file, which holds "CPU_SECONDS PEAK_KIB", to its role's consumption.
-void add_usage(const std::string& text, Consumption& use) {
+void add_usage(const std::string& text, RoleUsage& use) {
   constexpr double kib_per_gib = 1024 * 1024;
   const Strings words = split(text, ' ');
   if (words.size() != 2) {
@@ -46,12 +46,12 @@ class LocalBackend final : public Backend, private Access, private Usage {
   Usage& usage() override { return *this; }
 
  private:
-  Program beside(const Job& /*job*/, const InstanceName& /*instance*/,
-                 const std::string& script) override {
+  Program on_node(const Job& /*job*/, const InstanceName& /*instance*/,
+                  const std::string& script) override {
     return bash(script);
   }
 
-  Program at_files(const std::string& script) override { return bash(script); }
+  Program on_file_host(const std::string& script) override { return bash(script); }
 
   std::string start_folder() override { return std::filesystem::current_path(); }
 
@@ -71,12 +71,12 @@ class LocalBackend final : public Backend, private Access, private Usage {
     return places;
   }
 
-  std::vector<Consumption> consumption(const Job& job) override {
-    std::vector<Consumption> uses = unsampled(job);
+  std::vector<RoleUsage> consumption(const Job& job) override {
+    std::vector<RoleUsage> uses = unsampled(job);
     if (!job.progress.has_ended()) {
       return uses;
     }
-    for (Consumption& use : uses) {
+    for (RoleUsage& use : uses) {
       for (std::int64_t index = 0; index < use.instances; ++index) {
         const Path file = directory_.usage_file(job.id, fmt::format("{}-{}", use.role, index));
         add_usage(read_file(file).value_or(""), use);

@@ -32,7 +32,8 @@ class SlurmAccess final : public Access {
   }
 
   /// A compute node's loopback can only be reached from within a step of the job.
-  Program beside(const Job& job, const InstanceName& instance, const std::string& script) override {
+  Program on_node(const Job& job, const InstanceName& instance,
+                  const std::string& script) override {
     require_job_id(job.id);
     return login_.program_for(fmt::format(
         R"sh(read -r _ raw_id nodes < <(squeue -h -r -j {0} -o '%i %A %N' | grep -m1 '^{0}{1} ')
@@ -41,7 +42,7 @@ exec srun --jobid="$raw_id" --overlap --quiet --unbuffered --nodes=1 --ntasks=1 
         job.id, component_suffix(job, instance.role), instance.index + 1, shell_quote(script)));
   }
 
-  Program at_files(const std::string& script) override { return login_.program_for(script); }
+  Program on_file_host(const std::string& script) override { return login_.program_for(script); }
 
   /// A batch script with no code and no `--chdir` starts in the task's folder itself.
   OutputPlaces output_places(const Job& job) override {

@@ -92,7 +92,7 @@ class SlurmJobs final : public Jobs {
 
   std::vector<Job> list(const JobFilter& filter) override {
     std::vector<Job> jobs =
-        filter.includes_everybodys ? reader_.occupants(filter.queue_id) : own_jobs(filter);
+        filter.includes_other_users ? reader_.occupants(filter.queue_id) : own_jobs(filter);
     std::erase_if(jobs, [&](const Job& job) { return !filter.accepts(job); });
     std::ranges::stable_sort(jobs, std::greater(), &Job::created);
     jobs.erase(jobs.begin(),

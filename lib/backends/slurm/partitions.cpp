@@ -144,7 +144,7 @@ QueueFacts& partition_entry(const Strings& fields, const SlurmSite& site, Partit
   const std::optional<Seconds> max_time = limit_in(fields[MaxTime]);
   const std::optional<Seconds> default_time = limit_in(fields[DefaultTime]);
   const Nodes nodes{.cores_per_card = site.cores_per_card,
-                    .longest_time = max_time,
+                    .max_time = max_time,
                     .default_time = default_time ? default_time : max_time};
   return partitions.queues.emplace_back(QueueFacts{.id = name,
                                                    .name = name,
@@ -181,7 +181,7 @@ void add_other_queues(const std::vector<QueueFacts>& all, QueueFacts& queue) {
   auto& nodes = std::get<Nodes>(queue.kind);
   for (const QueueFacts& other : all) {
     if (other.id != queue.id) {
-      nodes.others.push_back({other.id, other.nodes()->card_names(), other.nodes()->longest_time});
+      nodes.others.push_back({other.id, other.nodes()->card_names(), other.nodes()->max_time});
     }
   }
 }

@@ -40,7 +40,7 @@ double count_in(const Strings& fields, UsageField field) {
 }
 
 /// As in seff, the peak is that of the step which took most memory.
-void add_step(const Strings& fields, Consumption& use) {
+void add_step(const Strings& fields, RoleUsage& use) {
   if (const std::optional<double> task_peak = sampled_memory(fields[PeakMemory])) {
     const double node_peak = *task_peak * count_in(fields, Tasks) / count_in(fields, NodeCount);
     use.peak_memory_gib = std::max(node_peak, use.peak_memory_gib.value_or(0));
@@ -48,7 +48,7 @@ void add_step(const Strings& fields, Consumption& use) {
 }
 
 /// The job's own row has its allocation, and the CPU time of all its steps.
-void add_allocation(const Strings& fields, Consumption& use) {
+void add_allocation(const Strings& fields, RoleUsage& use) {
   const double nodes = count_in(fields, NodeCount);
   use.instances = static_cast<std::int64_t>(nodes);
   use.held.cpu = count_in(fields, AllocatedCpus) / nodes;
@@ -63,7 +63,7 @@ void add_allocation(const Strings& fields, Consumption& use) {
 }
 
 /// Adds the row of the job with that id, and the rows of its steps, whose ids are like `123.0`.
-void add_rows(const std::string& id, const Strings& lines, Consumption& use) {
+void add_rows(const std::string& id, const Strings& lines, RoleUsage& use) {
   for (const std::string& line : lines) {
     const Strings fields = split(line, '|');
     if (fields.size() != UsageFieldCount) {
@@ -81,7 +81,7 @@ class SlurmUsage final : public Usage {
  public:
   explicit SlurmUsage(LoginNode& login) : login_(login) {}
 
-  std::vector<Consumption> consumption(const Job& job) override {
+  std::vector<RoleUsage> consumption(const Job& job) override {
     require_job_id(job.id);
     const Answer answer = login_.run(ask_usage + job.id);
     // Any other failure means that the cluster keeps no accounting, which leaves the use unknown.
@@ -97,8 +97,8 @@ class SlurmUsage final : public Usage {
 
 }  // namespace
 
-std::vector<Consumption> parse_usage(const Job& job, std::string_view printed) {
-  std::vector<Consumption> uses = unsampled(job);
+std::vector<RoleUsage> parse_usage(const Job& job, std::string_view printed) {
+  std::vector<RoleUsage> uses = unsampled(job);
   if (!job.progress.has_ended()) {
     return uses;
   }

@@ -14,8 +14,8 @@ inline constexpr const char* ask_usage =
     "sacct -nP --noconvert -o "
     "JobID,AllocCPUS,ElapsedRaw,TotalCPU,AllocTRES,NTasks,NNodes,MaxRSS -j ";
 
-/// Reads what `ask_usage` printed, and returns one Consumption for each role of the job. Slurm's
+/// Reads what `ask_usage` printed, and returns one RoleUsage for each role of the job. Slurm's
 /// figures count only once the job has ended.
-std::vector<Consumption> parse_usage(const Job& job, std::string_view printed);
+std::vector<RoleUsage> parse_usage(const Job& job, std::string_view printed);
 
 }  // namespace ml_task::slurm

@@ -29,8 +29,8 @@ class VolcCapacity final : public Capacity {
     return read_task_queue(api_, task, default_queue, detail, nullptr);
   }
 
-  QueueReading recall_queue(const Task& task, const std::string& default_queue, Detail detail,
-                            bool refreshes) override {
+  QueueReading read_cached_queue(const Task& task, const std::string& default_queue, Detail detail,
+                                 bool refreshes) override {
     const QueueCache cache(settings_.queue_cache,
                            queue_cache_key(api_.connection(), task, default_queue, detail));
     std::optional<QueueFacts> cached;

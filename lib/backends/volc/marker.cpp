@@ -19,7 +19,7 @@ bool is_hash(const std::string& text) {
 std::string add_marker(const std::string& description, const SubmitKey& key) {
   const std::string marker = fmt::format("{}{}:{}]", marker_start, key.key_hash, key.task_hash);
   const std::string_view kept =
-      first_characters(description, longest_description - marker.size() - 1);
+      first_characters(description, max_description_length - marker.size() - 1);
   return kept.empty() ? marker : fmt::format("{} {}", kept, marker);
 }
 

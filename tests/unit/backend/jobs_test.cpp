@@ -78,15 +78,15 @@ TEST_CASE("backend: a job's exit code is that of the instance that failed first"
 
 TEST_CASE("backend: a job is a colleague's only if its creator can be compared with the caller") {
   FakeAccount account;
-  CHECK_FALSE(is_a_colleagues({.creator = FakeAccount::own_id}, account));
-  CHECK(is_a_colleagues({.creator = FakeAccount::colleague_id}, account));
-  CHECK_FALSE(is_a_colleagues({.creator = "trn:iam::1:user/bob"}, account));
-  CHECK_FALSE(is_a_colleagues({}, account));
+  CHECK_FALSE(belongs_to_colleague({.creator = FakeAccount::own_id}, account));
+  CHECK(belongs_to_colleague({.creator = FakeAccount::colleague_id}, account));
+  CHECK_FALSE(belongs_to_colleague({.creator = "trn:iam::1:user/bob"}, account));
+  CHECK_FALSE(belongs_to_colleague({}, account));
 
   account.caller_failure = ErrorKind::Configuration;
-  CHECK_FALSE(is_a_colleagues({.creator = FakeAccount::colleague_id}, account));
+  CHECK_FALSE(belongs_to_colleague({.creator = FakeAccount::colleague_id}, account));
   account.caller_failure = ErrorKind::Unavailable;
-  CHECK(error_kind_of([&] { is_a_colleagues({}, account); }) == ErrorKind::Unavailable);
+  CHECK(error_kind_of([&] { belongs_to_colleague({}, account); }) == ErrorKind::Unavailable);
 }
 
 }  // namespace ml_task::test

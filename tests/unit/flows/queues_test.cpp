@@ -54,7 +54,7 @@ TEST_CASE("flows: only an earlier task that waits for room holds another up") {
   add_waiting_job(jobs, "urgent", two_gpus).priority = 6;
   add_waiting_job(jobs, "started", two_gpus).progress.status = Status::Staging;
 
-  const Occupants occupants = occupants_of(queue, jobs);
+  const QueueJobs occupants = jobs_in_queue(queue, jobs);
   CHECK(queued_ids(occupants.running) == "started");
   CHECK(queued_ids(occupants.waiting) == "urgent blocked fits hopeless idle mine later");
   CHECK(queued_ids(jobs_ahead_of(jobs.at("mine"), occupants, queue)) == "urgent blocked");

@@ -107,10 +107,10 @@ TEST_CASE("flows: a smaller request has half as much again as was used") {
   };
   for (const Row& row : rows) {
     CAPTURE(std::string(row.what));
-    Consumption used{.instances = 2,
-                     .held = {.cpu = 16, .memory_gib = 64, .gpus = row.gpus},
-                     .elapsed = Seconds(100),
-                     .peak_memory_gib = row.peak_memory_gib};
+    RoleUsage used{.instances = 2,
+                   .held = {.cpu = 16, .memory_gib = 64, .gpus = row.gpus},
+                   .elapsed = Seconds(100),
+                   .peak_memory_gib = row.peak_memory_gib};
     if (row.cores_used) {
       used.cpu_seconds = *row.cores_used * 2 * 100;
       CHECK(cpu_efficiency(used).value() == doctest::Approx(*row.cores_used / 16));

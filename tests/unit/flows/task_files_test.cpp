@@ -18,11 +18,11 @@ class ClusterLikeBackend : public FakeBackend, private Access {
   Access& access() override { return *this; }
 
  private:
-  Program beside(const Job& /*job*/, const InstanceName& /*instance*/,
-                 const std::string& /*script*/) override {
+  Program on_node(const Job& /*job*/, const InstanceName& /*instance*/,
+                  const std::string& /*script*/) override {
     return {};
   }
-  Program at_files(const std::string& /*script*/) override { return {}; }
+  Program on_file_host(const std::string& /*script*/) override { return {}; }
   OutputPlaces output_places(const Job& /*job*/) override { return {}; }
   std::string start_folder() override { return "/home/ann"; }
 };

@@ -87,7 +87,7 @@ TEST_CASE("flows: a watch prints the log of every try, and fails if one stays pa
   backend.jobs().add("a", Status::Failed);
   backend.jobs().add_retry("b", "a", Status::Success);
   backend.logs().lines = {{"a", {"one", "two"}}, {"b", {"three"}}};
-  const WatchOptions options{.log = LogWish()};
+  const WatchOptions options{.log = LogRequest()};
   CHECK(watch({"a"}, options, backend, events).at(0).id == "b");
   CHECK(join(events.log, " ") == "one two three");
 

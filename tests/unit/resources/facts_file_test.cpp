@@ -52,7 +52,7 @@ TEST_CASE("resources: saved facts of a partition keep its nodes and limits") {
   CHECK(read.nodes()->kinds.front().count == 2);
   CHECK(read.nodes()->default_card == "gpu");
   CHECK(read.nodes()->cores_per_card.value_or(0) == 6);
-  CHECK(read.nodes()->longest_time.value_or(Seconds()).count() == 7200);
+  CHECK(read.nodes()->max_time.value_or(Seconds()).count() == 7200);
 }
 
 TEST_CASE("resources: a file that is not of saved facts is refused") {

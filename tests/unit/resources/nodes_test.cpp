@@ -48,7 +48,7 @@ TEST_CASE("resources: a partition refuses what its nodes could never run") {
 TEST_CASE("resources: on a partition cards come with their share of a node") {
   struct Row {
     Task task;
-    SizeWish wish;
+    SizeRequest request;
     std::optional<double> cores_per_card;
     std::string result;
   };
@@ -73,7 +73,7 @@ TEST_CASE("resources: on a partition cards come with their share of a node") {
     INFO("row " << &row - rows.data());
     QueueFacts queue = sample_partition();
     std::get<Nodes>(queue.kind).cores_per_card = row.cores_per_card;
-    CHECK(first_role_size(fit_to_nodes(row.task, row.wish, false, queue).task) == row.result);
+    CHECK(first_role_size(fit_to_nodes(row.task, row.request, false, queue).task) == row.result);
   }
 }
 

@@ -50,7 +50,7 @@ TEST_CASE("resources: size flags pick the smallest size that covers them") {
   struct Row {
     const char* what;
     Task task;
-    SizeWish wish;
+    SizeRequest request;
     bool is_flexible;
     std::string result;
   };
@@ -71,7 +71,7 @@ TEST_CASE("resources: size flags pick the smallest size that covers them") {
   for (const Row& row : rows) {
     INFO(std::string(row.what));
     Task task = row.task;
-    const Findings findings = resize(task, row.wish, row.is_flexible, sample_catalog());
+    const Findings findings = resize(task, row.request, row.is_flexible, sample_catalog());
     CHECK((has_errors(findings) ? finding_codes(findings) : first_role_size(task)) == row.result);
   }
 }

@@ -34,7 +34,7 @@ inline QueueFacts sample_partition() {
   return {.id = "batch",
           .name = "batch",
           .kind = Nodes{.kinds = {{32, 256, {{"gpu:a100", 4}}, 2}, {64, 128, {}, 1}},
-                        .longest_time = Seconds(7200),
+                        .max_time = Seconds(7200),
                         .others = {{"long", {"dcu"}, std::nullopt}, {"brief", {}, Seconds(600)}}},
           .flavors = Shapes{{"small", {"", 4, 8, 0}}}};
 }

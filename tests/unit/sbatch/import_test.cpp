@@ -30,13 +30,13 @@ TEST_CASE("sbatch: a script is repaired as Slurm needs it") {
   };
   for (const Row& row : rows) {
     Diagnostics diagnostics;
-    CHECK(sbatch::mend_script(make_source("job", row.given), diagnostics)->text == row.repaired);
+    CHECK(sbatch::repair_script(make_source("job", row.given), diagnostics)->text == row.repaired);
     CHECK(diagnostics.count(Severity::Warning) == row.warnings);
     CHECK_FALSE(diagnostics.has_errors());
   }
   for (const std::string& text : {std::string(" \n"), std::string("#!a\0b", 5)}) {
     Diagnostics diagnostics;
-    sbatch::mend_script(make_source("job", text), diagnostics);
+    sbatch::repair_script(make_source("job", text), diagnostics);
     CHECK(diagnostics.has_errors());
   }
 }

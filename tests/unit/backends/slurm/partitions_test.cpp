@@ -35,9 +35,9 @@ TEST_CASE("slurm: a partition's quota is its nodes and one that is down counts a
 
 TEST_CASE("slurm: a partition has its time limits and its default card") {
   const std::vector<QueueFacts> queues = parse_partitions(sample_sinfo, {}).queues;
-  CHECK_FALSE(queues[0].nodes()->longest_time);
+  CHECK_FALSE(queues[0].nodes()->max_time);
   CHECK_FALSE(queues[0].nodes()->default_time);
-  CHECK(queues[1].nodes()->longest_time == Seconds(86'400));
+  CHECK(queues[1].nodes()->max_time == Seconds(86'400));
   CHECK(queues[1].nodes()->default_time == Seconds(3600));
   CHECK(queues[2].nodes()->default_time == Seconds(1800));
   CHECK(queues[1].accepts_tasks);

@@ -13,8 +13,8 @@ TEST_CASE("volc: the marker comes off any description as it went on") {
     CHECK(read.text == text);
     CHECK(read.key == key);
   }
-  const std::string shortened = add_marker(std::string(longest_description, 'a'), key);
-  CHECK(shortened.size() == longest_description);
+  const std::string shortened = add_marker(std::string(max_description_length, 'a'), key);
+  CHECK(shortened.size() == max_description_length);
   CHECK(split_marker(shortened).key == key);
 }
 
