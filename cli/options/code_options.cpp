@@ -1,7 +1,7 @@
 #include "cli/options/code_options.hpp"
 
 #include "config/locations.hpp"
-#include "flows/secret_files.hpp"
+#include "flows/submit/secret_files.hpp"
 
 namespace ml_task::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/options/time_option.hpp"
-#include "flows/find.hpp"
+#include "flows/jobs/find.hpp"
 
 namespace ml_task::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/app/context.hpp"
-#include "flows/submit.hpp"
+#include "flows/submit/submit.hpp"
 #include "resources/saved_queues.hpp"
 #include "task/overrides.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/terminal/terminal.hpp"
-#include "flows/code.hpp"
+#include "flows/submit/code.hpp"
 #include "util/json_fwd.hpp"
 
 // Shows what an upload of code holds.

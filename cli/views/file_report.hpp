@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/app/context.hpp"
-#include "flows/validate.hpp"
+#include "flows/files/validate.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {

@@ -7,7 +7,7 @@
 #include "cli/views/json_values.hpp"
 #include "cli/views/queue_text.hpp"
 #include "cli/views/reporter.hpp"
-#include "flows/forecast.hpp"
+#include "flows/submit/forecast.hpp"
 #include "resources/quota.hpp"
 #include "util/json.hpp"
 

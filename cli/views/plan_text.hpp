@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/app/context.hpp"
-#include "flows/prepare.hpp"
+#include "flows/submit/prepare.hpp"
 
 namespace ml_task::cli {
 

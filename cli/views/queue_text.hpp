@@ -2,7 +2,7 @@
 
 #include "cli/app/context.hpp"
 #include "cli/views/table.hpp"
-#include "flows/queues.hpp"
+#include "flows/account/queues.hpp"
 
 // Queues, for people and as JSON.
 

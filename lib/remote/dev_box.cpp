@@ -6,7 +6,7 @@
 
 #include "code/archive.hpp"
 #include "data/files.hpp"
-#include "flows/remote.hpp"
+#include "flows/inspect/remote.hpp"
 #include "remote/shell_frames.hpp"
 #include "shell/quoting.hpp"
 #include "util/child.hpp"

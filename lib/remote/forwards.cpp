@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "flows/log_reader.hpp"
-#include "flows/watch.hpp"
+#include "flows/jobs/log_reader.hpp"
+#include "flows/jobs/watch.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task::remote {

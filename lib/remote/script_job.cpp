@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "flows/log_reader.hpp"
+#include "flows/jobs/log_reader.hpp"
 #include "remote/script_task.hpp"
 #include "util/interrupt.hpp"
 

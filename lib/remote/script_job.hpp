@@ -5,7 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "code/snapshot.hpp"
-#include "flows/watch.hpp"
+#include "flows/jobs/watch.hpp"
 #include "remote/run_request.hpp"
 
 // The rules for the task of a `run`, `debug` or `shell`, from its submit to its end.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "flows/remote.hpp"
+#include "flows/inspect/remote.hpp"
 #include "util/child.hpp"
 
 // The client's end of a kept shell. It knows nothing of terminals.

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "data/files.hpp"
-#include "flows/remote.hpp"
+#include "flows/inspect/remote.hpp"
 #include "shell/quoting.hpp"
 
 namespace ml_task::remote {

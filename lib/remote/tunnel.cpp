@@ -12,7 +12,7 @@
 #include <list>
 
 #include "data/files.hpp"
-#include "flows/remote.hpp"
+#include "flows/inspect/remote.hpp"
 #include "util/child.hpp"
 #include "util/error.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "backend/server_clock.hpp"
-#include "flows/outage.hpp"
+#include "flows/jobs/outage.hpp"
 #include "sweep/changes.hpp"
 #include "util/interrupt.hpp"
 

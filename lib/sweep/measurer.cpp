@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "flows/log_follower.hpp"
-#include "flows/retry_chain.hpp"
+#include "flows/jobs/log_follower.hpp"
+#include "flows/jobs/retry_chain.hpp"
 
 namespace ml_task::sweep {
 

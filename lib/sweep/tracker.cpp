@@ -6,8 +6,8 @@
 #include <map>
 
 #include "backend/server_clock.hpp"
-#include "flows/cancel.hpp"
-#include "flows/retry_chain.hpp"
+#include "flows/jobs/cancel.hpp"
+#include "flows/jobs/retry_chain.hpp"
 #include "util/interrupt.hpp"
 
 namespace ml_task::sweep {

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "flows/submit.hpp"
+#include "flows/submit/submit.hpp"
 #include "sweep/sweep.hpp"
 #include "task/task_file.hpp"
 

@@ -1,4 +1,4 @@
-#include "flows/convert.hpp"
+#include "flows/files/convert.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include "cli/views/listing.hpp"
 #include "cli/views/saved_file.hpp"
 #include "cli/views/table.hpp"
-#include "flows/templates.hpp"
+#include "flows/files/templates.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {

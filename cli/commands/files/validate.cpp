@@ -1,4 +1,4 @@
-#include "flows/validate.hpp"
+#include "flows/files/validate.hpp"
 
 #include <fmt/core.h>
 

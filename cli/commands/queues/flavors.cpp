@@ -1,7 +1,7 @@
 #include "cli/app/commands.hpp"
 #include "cli/views/reporter.hpp"
 #include "cli/views/shape_list.hpp"
-#include "flows/queues.hpp"
+#include "flows/account/queues.hpp"
 
 namespace ml_task::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/commands/tasks/submission.hpp"
 #include "cli/views/job_text.hpp"
 #include "cli/views/reporter.hpp"
-#include "flows/audit.hpp"
+#include "flows/account/audit.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "cli/app/context.hpp"
 #include "cli/views/reporter.hpp"
-#include "flows/queues.hpp"
+#include "flows/account/queues.hpp"
 
 // The QUEUE operand of the `queue` commands.
 

@@ -1,4 +1,4 @@
-#include "flows/configure.hpp"
+#include "flows/account/configure.hpp"
 
 #include <fmt/core.h>
 

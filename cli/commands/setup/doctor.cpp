@@ -1,4 +1,4 @@
-#include "flows/doctor.hpp"
+#include "flows/account/doctor.hpp"
 
 #include <fmt/core.h>
 

@@ -9,7 +9,7 @@
 #include "cli/options/task_options.hpp"
 #include "cli/views/reporter.hpp"
 #include "cli/views/results.hpp"
-#include "flows/batch_script.hpp"
+#include "flows/submit/batch_script.hpp"
 #include "task/writer.hpp"
 
 namespace ml_task::cli {

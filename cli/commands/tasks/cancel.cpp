@@ -1,4 +1,4 @@
-#include "flows/cancel.hpp"
+#include "flows/jobs/cancel.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "flows/fetch.hpp"
+#include "flows/inspect/fetch.hpp"
 
 namespace ml_task::cli {
 

@@ -6,7 +6,7 @@
 #include "cli/options/task_ids.hpp"
 #include "cli/views/results.hpp"
 #include "cli/views/saved_file.hpp"
-#include "flows/code.hpp"
+#include "flows/submit/code.hpp"
 #include "task/pitfalls.hpp"
 #include "task/secrets.hpp"
 #include "task/writer.hpp"

@@ -1,4 +1,4 @@
-#include "flows/fetch.hpp"
+#include "flows/inspect/fetch.hpp"
 
 #include "cli/app/commands.hpp"
 #include "cli/options/task_ids.hpp"

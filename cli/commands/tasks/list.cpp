@@ -2,7 +2,7 @@
 #include "cli/options/job_filter.hpp"
 #include "cli/views/fields.hpp"
 #include "cli/views/job_text.hpp"
-#include "flows/find.hpp"
+#include "flows/jobs/find.hpp"
 
 namespace ml_task::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/options/time_option.hpp"
 #include "cli/views/reporter.hpp"
 #include "cli/views/results.hpp"
-#include "flows/log_copy.hpp"
+#include "flows/jobs/log_copy.hpp"
 #include "util/unicode.hpp"
 
 namespace ml_task::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/app/context.hpp"
-#include "flows/submit.hpp"
+#include "flows/submit/submit.hpp"
 
 // What `submit`, `rerun` and `sbatch` share: everything that they do once they have a task file.
 

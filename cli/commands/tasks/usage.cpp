@@ -4,7 +4,7 @@
 #include "cli/options/task_ids.hpp"
 #include "cli/views/results.hpp"
 #include "cli/views/table.hpp"
-#include "flows/load.hpp"
+#include "flows/inspect/load.hpp"
 #include "resources/offers.hpp"
 #include "resources/queue_facts.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "flows/cancel.hpp"
+#include "flows/jobs/cancel.hpp"
 #include "shell/quoting.hpp"
 #include "util/interrupt.hpp"
 

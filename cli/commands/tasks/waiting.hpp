@@ -2,7 +2,7 @@
 
 #include "cli/app/context.hpp"
 #include "cli/views/reporter.hpp"
-#include "flows/watch.hpp"
+#include "flows/jobs/watch.hpp"
 
 // What `wait`, `submit --wait` and `logs -f` share.
 

@@ -7,7 +7,7 @@
 #include "cli/options/task_ids.hpp"
 #include "cli/views/job_text.hpp"
 #include "cli/views/results.hpp"
-#include "flows/explain.hpp"
+#include "flows/inspect/explain.hpp"
 #include "util/shown_text.hpp"
 #include "util/unicode.hpp"
 

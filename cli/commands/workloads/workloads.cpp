@@ -1,4 +1,4 @@
-#include "flows/workloads.hpp"
+#include "flows/submit/workloads.hpp"
 
 #include <fmt/core.h>
 

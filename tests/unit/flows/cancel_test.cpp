@@ -1,8 +1,8 @@
 // Following a retry chain, and stopping it, against the fake back end.
 
-#include "flows/cancel.hpp"
+#include "flows/jobs/cancel.hpp"
 
-#include "flows/retry_chain.hpp"
+#include "flows/jobs/retry_chain.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"
 

@@ -1,9 +1,9 @@
 // What `configure` asks, and what it saves.
 
-#include "flows/configure.hpp"
+#include "flows/account/configure.hpp"
 
 #include "config/credentials.hpp"
-#include "flows/doctor.hpp"
+#include "flows/account/doctor.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"
 

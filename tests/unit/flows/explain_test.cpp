@@ -1,6 +1,6 @@
 // What `why` concludes, against the fake back end.
 
-#include "flows/explain.hpp"
+#include "flows/inspect/explain.hpp"
 
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/fake_clock.hpp"

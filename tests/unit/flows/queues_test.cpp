@@ -1,8 +1,8 @@
 // The order of a queue's tasks, its audit, and looking for flavors.
 
-#include "flows/queues.hpp"
+#include "flows/account/queues.hpp"
 
-#include "flows/audit.hpp"
+#include "flows/account/audit.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/fake_clock.hpp"
 #include "tests/support/user.hpp"

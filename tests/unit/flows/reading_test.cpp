@@ -1,10 +1,10 @@
 // Reading jobs, logs and usage, against the fake back end.
 
-#include "flows/find.hpp"
-#include "flows/load.hpp"
-#include "flows/log_copy.hpp"
-#include "flows/log_reader.hpp"
-#include "flows/remote.hpp"
+#include "flows/inspect/load.hpp"
+#include "flows/inspect/remote.hpp"
+#include "flows/jobs/find.hpp"
+#include "flows/jobs/log_copy.hpp"
+#include "flows/jobs/log_reader.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"
 

@@ -1,4 +1,4 @@
-#include "flows/secret_files.hpp"
+#include "flows/submit/secret_files.hpp"
 
 #include "tests/support/user.hpp"
 

@@ -1,6 +1,6 @@
 // One task for each submit, against the fake back end.
 
-#include "flows/send_once.hpp"
+#include "flows/submit/send_once.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // Checking, planning, forecasting and uploading, against the fake back end.
 
-#include "flows/submit.hpp"
+#include "flows/submit/submit.hpp"
 
-#include "flows/forecast.hpp"
+#include "flows/submit/forecast.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/gpu_tasks.hpp"
 #include "tests/support/user.hpp"

@@ -1,9 +1,9 @@
 // Validating and converting task files, and making one of a batch script, against the fake back
 // end.
 
-#include "flows/batch_script.hpp"
-#include "flows/convert.hpp"
-#include "flows/validate.hpp"
+#include "flows/files/convert.hpp"
+#include "flows/files/validate.hpp"
+#include "flows/submit/batch_script.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/gpu_tasks.hpp"
 #include "tests/support/user.hpp"

@@ -1,8 +1,8 @@
 // The flows' time limits, on a clock that the test controls.
 
-#include "flows/cancel.hpp"
-#include "flows/send_once.hpp"
-#include "flows/watch.hpp"
+#include "flows/jobs/cancel.hpp"
+#include "flows/jobs/watch.hpp"
+#include "flows/submit/send_once.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/fake_clock.hpp"
 #include "tests/support/user.hpp"

@@ -1,6 +1,6 @@
 // Watching tasks to their end, against the fake back end.
 
-#include "flows/watch.hpp"
+#include "flows/jobs/watch.hpp"
 
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"

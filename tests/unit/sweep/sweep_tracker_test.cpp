@@ -1,6 +1,6 @@
 // Keeping a sweep in step with its tasks and their logs, against the fake back end.
 
-#include "flows/log_follower.hpp"
+#include "flows/jobs/log_follower.hpp"
 #include "sweep/tracker.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/user.hpp"

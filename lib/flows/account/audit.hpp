@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "flows/events.hpp"
+#include "flows/submit/send_once.hpp"
+
+// What an account's move to flexible resources does to a queue, its tasks and its task files.
+
+namespace ml_task {
+
+enum class Caveat : std::uint8_t { Shrinks, NoMatch, OverQuota, Stuck, NeverFits };
+
+struct AuditFinding {
+  Caveat caveat;
+  std::string subject;  ///< a file, a task's id, or the queue's name
+  std::string detail;
+};
+
+struct Audit {
+  std::vector<AuditFinding> findings;
+  std::vector<Job> stuck;  ///< the tasks that have a finding of the kind Stuck
+};
+
+/// Returns what the move would do to one task, whose findings are filed under `subject`.
+std::vector<AuditFinding> audit_task(const std::string& subject, const Task& task,
+                                     const QueueFacts& queue);
+
+/// Audits the task files, the queue itself, and the tasks that wait in it. Throws Error if the
+/// queue's sizes are unknown. For an invalid file it calls `show`, and then throws Error.
+Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs, Events& events,
+                  const std::function<void(const Diagnostics&)>& show);
+
+/// Returns the stuck tasks that the caller created.
+std::vector<Job> own_stuck_tasks(const Audit& audit, Account& account);
+
+/// Creates a flexible copy of a waiting task, then stops the original, and returns the copy's id.
+/// Calling it again creates no second copy. If the copy would differ in more than its size, it
+/// throws Error and stops nothing.
+std::string replace_with_flexible(const std::string& id, SendOptions options, Backend& backend,
+                                  Events& events);
+
+}  // namespace ml_task

@@ -1,0 +1,102 @@
+#include "flows/files/convert.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/diff.hpp"
+#include "document/edit.hpp"
+#include "resources/conversion.hpp"
+#include "task/rewrite.hpp"
+
+namespace ml_task {
+namespace {
+
+/// Every byte that is not edited must stay, so the text that was parsed must be the file's very
+/// bytes, apart from a byte order mark.
+void save_edited(const std::string& path, const SourcePtr& source, const std::string& text) {
+  const std::string bytes = path == "-" ? "" : read_file(path).value_or("");
+  if (!bytes.ends_with(source->text)) {
+    throw Error(ErrorKind::Invalid,
+                "it is not a UTF-8 file with LF or CRLF line ends, or has just changed",
+                "save it as UTF-8, and try again");
+  }
+  const std::string byte_order_mark = bytes.substr(0, bytes.size() - source->text.size());
+  replace_file(path, byte_order_mark + text, true);
+}
+
+}  // namespace
+
+ConvertedFile FileConverter::convert(const std::string& path) {
+  const TaskFile file(read_source(path));
+  if (file.diagnostics().has_errors()) {
+    events_.diagnostics(file.diagnostics());
+    throw Error(ErrorKind::Invalid, "it is not valid");
+  }
+  const Task& task = file.task();
+  const auto needs_change = [&](const Role& role) {
+    return options_.to_flavors ? role.spec() != nullptr : role.flavor() != nullptr;
+  };
+  if (std::ranges::none_of(task.roles, needs_change)) {
+    return {};
+  }
+  if (!options_.to_flavors && backend_.abilities().needs_named_flavors(task)) {
+    events_.note(path + " is skipped: it is private, or has a framework that needs named flavors");
+    return {};
+  }
+
+  const QueueFacts& queue = queue_for(task);
+  require_convertible(queue);
+  const Verdict verdict = options_.to_flavors ? to_flavors(task, queue) : to_flexible(task, queue);
+  ConvertedFile converted;
+  for (const Finding& finding : verdict.findings) {
+    converted.changes.push_back(finding.message);
+    if (finding.severity == Severity::Note) {
+      events_.note(fmt::format("{}: {}", path, finding.message));
+    } else {
+      events_.diagnostics(file.locate({finding}));
+    }
+  }
+
+  const std::vector<Edit> edits = edits_for_resources(file, verdict.task);
+  if (edits.empty()) {
+    return converted;
+  }
+  if (options_.writes) {
+    save_edited(path, file.source(), apply_edits(file.source(), edits));
+  }
+  converted.diff = unified_diff(file.source(), edits);
+  return converted;
+}
+
+const QueueFacts& FileConverter::queue_for(Task task) {
+  if (options_.queue) {
+    task.queue_id.clear();
+    task.queue_name.clear();
+  }
+  const std::string default_queue = options_.queue.value_or(options_.default_queue);
+  if (!options_.saved_queues.is_empty()) {
+    return options_.saved_queues.for_task(task, default_queue);
+  }
+  const QueueChoice choice{task.queue_id, task.queue_name, task.preemptible};
+  if (!queues_.contains(choice)) {
+    queues_.emplace(choice,
+                    backend_.capacity().read_queue(task, default_queue, Detail::Allowlist).facts);
+  }
+  return queues_.at(choice);
+}
+
+void FileConverter::require_convertible(const QueueFacts& queue) const {
+  if (!queue.flavors || (!options_.to_flavors && !queue.offers)) {
+    throw Error(ErrorKind::Configuration, "its queue's sizes cannot be read",
+                "name a queue with `--queue`");
+  }
+  if (!options_.to_flavors && queue.allowlist() == Allowlist::NotListed) {
+    throw Error(ErrorKind::Refused,
+                "this account is not on the allowlist for flexible resources, so it could not "
+                "submit the result",
+                "ask Volcengine to add it");
+  }
+}
+
+}  // namespace ml_task

@@ -1,0 +1,93 @@
+#include "flows/inspect/explain_wait.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "flows/account/queues.hpp"
+#include "resources/conversion.hpp"
+#include "resources/outlook.hpp"
+#include "shell/quoting.hpp"
+
+namespace ml_task {
+namespace {
+
+Inference behind(const std::vector<Job>& ahead, const std::string& queue_name) {
+  constexpr std::size_t max_named = 3;
+  std::string text = fmt::format("it is behind {} of higher priority or greater age",
+                                 count_of(static_cast<double>(ahead.size()), "waiting task"));
+  for (std::size_t i = 0; i < std::min(ahead.size(), max_named); ++i) {
+    text += fmt::format("\n  {} {}, by user {}", ahead[i].id, ahead[i].name, ahead[i].creator);
+  }
+  return {"behind-others", text, {"queue show " + queue_name}};
+}
+
+/// Returns the best guess for a job that the queue's figures do not hold up.
+Inference guess_at_wait(const Job& job, const QueueFacts& queue) {
+  if (is_stuck_on_flavors(job, queue)) {
+    return {"old-style",
+            "the queue has room for it, but it asks for named flavors, and such a task can stay "
+            "waiting once the account has flexible resources",
+            {fmt::format("queue audit {} --resubmit", shell_quote(queue.label()))}};
+  }
+  return {"unexplained",
+          job.preemptible
+              ? "it is preemptible, so it waits for idle resources, which cannot be read"
+              : "nothing in the queue's figures holds it up; it may be about to start",
+          {"wait " + job.id}};
+}
+
+}  // namespace
+
+std::vector<Inference> explain_wait(const Job& job, const Task& task, Backend& backend) {
+  const QueueFacts queue = backend.capacity().read_queue(task, "", Detail::Allowlist).facts;
+  const std::string queue_name = shell_quote(queue.label());
+  const std::string show_queue = "queue show " + queue_name;
+  std::vector<Inference> inferred;
+
+  if (const std::optional<Finding>& stated = job.progress.obstacle) {
+    const std::string next = stated->code == "never-fits" ? "cancel " + job.id : show_queue;
+    inferred.push_back({stated->code, stated->message, {next}});
+    // The queue's figures add something only if the job waits for resources or for its turn.
+    if (stated->code != "behind-others" && job.progress.reason != "Resources") {
+      return inferred;
+    }
+  }
+  for (const Finding& obstacle : obstacles_to(job.roles, job.preemptible, queue)) {
+    const std::string next =
+        obstacle.code == "never-fits" ? "queue options " + queue_name : show_queue;
+    inferred.push_back({obstacle.code, obstacle.message, {next}});
+  }
+
+  const bool can_ever_start = inferred.empty() || inferred.front().code != "never-fits";
+  const std::vector<Job> ahead = jobs_ahead_of(job, jobs_in_queue(queue, backend.jobs()), queue);
+  // A queue of nodes has a scheduler that states its own order.
+  if (can_ever_start && !ahead.empty() && queue.catalog() != nullptr) {
+    inferred.push_back(behind(ahead, queue_name));
+  }
+  if (inferred.empty()) {
+    return {guess_at_wait(job, queue)};
+  }
+
+  const Strings others = queues_with_room(task, queue.id, {}, backend);
+  if (!others.empty()) {
+    inferred.push_back({"room-elsewhere",
+                        "it should start now in queue " + list_choices(others),
+                        {fmt::format("rerun {} --queue {}", job.id, shell_quote(others.front())),
+                         "cancel " + job.id}});
+  }
+  return inferred;
+}
+
+bool is_stuck_on_flavors(const Job& job, const QueueFacts& queue) {
+  const bool has_flavors =
+      std::ranges::any_of(job.roles, [](const Role& role) { return role.flavor() != nullptr; });
+  if (job.progress.status != Status::Queue || job.preemptible || !has_flavors ||
+      queue.allowlist() != Allowlist::Listed) {
+    return false;
+  }
+  const Task converted = to_flexible({.roles = job.roles}, queue).task;
+  return obstacles_to(converted.roles, /*preemptible=*/false, queue).empty();
+}
+
+}  // namespace ml_task

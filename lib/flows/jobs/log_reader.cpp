@@ -1,0 +1,118 @@
+#include "flows/jobs/log_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task {
+
+InstanceName choose_instance(const Job& job, const std::string& name) {
+  if (name.empty()) {
+    for (const char* const leader : {"chief", "head", "worker"}) {
+      if (std::ranges::count(job.roles, leader, &Role::name) > 0) {
+        return {.role = leader};
+      }
+    }
+    return {.role = job.roles.empty() ? "worker" : job.roles.front().name};
+  }
+  const std::optional<InstanceName> wanted = parse_instance_name(name, job.id);
+  Strings ranges;
+  for (const Role& role : job.roles) {
+    if (wanted && equal_ignoring_case(wanted->role, role.name) && wanted->index < role.replicas) {
+      return {.role = role.name, .index = wanted->index};
+    }
+    ranges.push_back(role.replicas == 1
+                         ? role.name + "_0"
+                         : fmt::format("{0}_0 to {0}_{1}", role.name, role.replicas - 1));
+  }
+  throw Error(ErrorKind::NotFound, fmt::format("task {} has no instance `{}`", job.id, name),
+              "it has " + join(ranges, ", "));
+}
+
+std::vector<InstanceName> all_instances(const Job& job) {
+  std::vector<InstanceName> names;
+  for (const Role& role : job.roles) {
+    for (std::int64_t index = 0; index < role.replicas; ++index) {
+      names.push_back({role.name, index});
+    }
+  }
+  return names;
+}
+
+void await_last_lines(const Job& job, Logs& logs) {
+  if (job.progress.has_ended()) {
+    pause_for(time_until_log_is_whole(job.progress, logs.lag()));
+  }
+}
+
+LogReader::LogReader(const Job& job, const std::vector<InstanceName>& instances, LogQuery query,
+                     Logs& logs)
+    : sources_(instances.size()) {
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    query.instance = instances[i];
+    sources_[i].cursor = logs.open(job, query);
+  }
+}
+
+bool LogReader::drain(const Taker& take) {
+  const auto is_used_up = [](const Source& source) {
+    return source.is_drained && source.lines.empty();
+  };
+  bool has_taken_any = false;
+  while (true) {
+    read_next_pages();
+    const std::vector<LogLine> lines = take_earliest();
+    has_taken_any = has_taken_any || !lines.empty();
+    const bool wants_more = take(lines);
+    if (!wants_more || std::ranges::all_of(sources_, is_used_up)) {
+      break;
+    }
+  }
+  for (Source& source : sources_) {
+    source.is_drained = false;
+  }
+  return has_taken_any;
+}
+
+void LogReader::read_next_pages() {
+  for (Source& source : sources_) {
+    if (source.lines.empty() && !source.is_drained) {
+      LogPage page = source.cursor->read();
+      std::ranges::move(page.lines, std::back_inserter(source.lines));
+      source.is_drained = page.drained;
+    }
+  }
+}
+
+void LogReader::look_back() {
+  for (Source& source : sources_) {
+    source.cursor->look_back();
+    source.is_drained = false;
+  }
+}
+
+std::vector<LogLine> LogReader::take_earliest() {
+  std::vector<LogLine> taken;
+  while (true) {
+    Source* earliest = nullptr;
+    for (Source& source : sources_) {
+      if (source.lines.empty() && !source.is_drained) {
+        return taken;
+      }
+      if (!source.lines.empty() &&
+          (earliest == nullptr || source.lines.front().time < earliest->lines.front().time)) {
+        earliest = &source;
+      }
+    }
+    if (earliest == nullptr) {
+      return taken;
+    }
+    taken.push_back(std::move(earliest->lines.front()));
+    earliest->lines.pop_front();
+  }
+}
+
+}  // namespace ml_task

@@ -1,0 +1,278 @@
+#include "flows/jobs/watch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/server_clock.hpp"
+#include "flows/jobs/log_follower.hpp"
+#include "flows/jobs/log_reader.hpp"
+#include "flows/jobs/outage.hpp"
+#include "flows/jobs/retry_chain.hpp"
+#include "util/clock.hpp"
+#include "util/interrupt.hpp"
+
+namespace ml_task {
+namespace {
+
+constexpr Duration max_log_poll_interval{2000};
+constexpr Duration max_poll_interval{5000};
+/// How long the back end may fail to find a task that it has just created.
+constexpr std::chrono::seconds max_time_to_appear{60};
+
+/// A state that we do not know counts as waiting, unless the job has a time of launch.
+bool has_started(const Progress& progress) {
+  return progress.status == Status::Unknown ? progress.launched.has_value()
+                                            : progress.status >= Status::Running;
+}
+
+struct Watched {
+  Job job;
+  std::string reported_status;
+  Instant seen_since = steady_now();
+  std::optional<LogFollower> follower;
+  bool is_log_done = false;
+  bool awaits_retry = false;
+  bool is_done = false;
+};
+
+class Watcher {
+ public:
+  Watcher(const Strings& ids, const WatchOptions& options, Backend& backend, Events& events)
+      : options_(options),
+        backend_(backend),
+        events_(events),
+        tasks_(ids.size()),
+        has_made_contact_(options.are_new || options.timeout) {
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      tasks_[i].job.id = ids[i];
+    }
+  }
+
+  std::vector<Job> run() {
+    try {
+      const TimeLimit limit(time_left());
+      poll_until_done();
+    } catch (const TimeIsUp&) {
+      if (!finish_without_logs()) {
+        throw Error(ErrorKind::TimedOut,
+                    fmt::format("the wait timed out after {}", format_duration(*options_.timeout)));
+      }
+    }
+    std::vector<Job> ended;
+    std::ranges::transform(tasks_, std::back_inserter(ended), &Watched::job);
+    if (partial_log_) {
+      throw EndedWithPartialLog(*partial_log_, std::move(ended));
+    }
+    return ended;
+  }
+
+  [[nodiscard]] std::vector<Job> unfinished() const {
+    std::vector<Job> jobs;
+    for (const Watched& task : tasks_) {
+      if (!task.is_done) {
+        jobs.push_back(task.job);
+      }
+    }
+    return jobs;
+  }
+
+ private:
+  [[nodiscard]] std::optional<Duration> time_left() const {
+    if (!options_.timeout) {
+      return std::nullopt;
+    }
+    return *options_.timeout - options_.already_waited;
+  }
+
+  /// Polls quickly while something changes, and more and more slowly while nothing does.
+  void poll_until_done() {
+    const Duration min_pause = backend_.abilities().min_poll_interval;
+    const bool is_urgent = options_.log || options_.queue_timeout;
+    const Duration max_pause = is_urgent ? max_log_poll_interval : max_poll_interval;
+    Duration pause = min_pause;
+    while (true) {
+      has_news_ = false;
+      try {
+        poll();
+        outage_.end();
+      } catch (const Error& error) {
+        if (!can_wait_out(error)) {
+          throw;
+        }
+      }
+      if (std::ranges::all_of(tasks_, &Watched::is_done)) {
+        return;
+      }
+      pause = has_news_ ? min_pause : std::min(pause * 5 / 4, max_pause);
+      pause_for(pause);
+    }
+  }
+
+  /// Ends the tasks for which only log lines were still awaited. Returns whether all are then over.
+  bool finish_without_logs() {
+    const auto awaits_only_its_log = [](const Watched& task) {
+      return task.job.progress.has_ended() && task.follower && !task.is_log_done;
+    };
+    try {
+      const TimeLimit limit(std::chrono::seconds(10));
+      for (Watched& task : tasks_) {
+        if (awaits_only_its_log(task)) {
+          events_.warning(
+              "the time ran out before the whole log was in, so its last lines may be missing");
+          task.is_log_done = true;
+          handle_end(task);
+        }
+      }
+    } catch (const TimeIsUp&) {
+      return false;
+    }
+    return std::ranges::all_of(tasks_, &Watched::is_done);
+  }
+
+  void poll() {
+    Strings ids;
+    std::vector<Watched*> open;
+    for (Watched& task : tasks_) {
+      if (!task.is_done) {
+        ids.push_back(task.job.id);
+        open.push_back(&task);
+      }
+    }
+    std::vector<JobOrError> answers = backend_.jobs().status_of_each(ids);
+    // A mistyped id, or refused keys, matters more than a request that may work next time.
+    std::optional<Error> failure;
+    std::vector<Watched*> seen;
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      if (Job* const job = std::get_if<Job>(&answers[i])) {
+        open[i]->job = std::move(*job);
+        seen.push_back(open[i]);
+        has_made_contact_ = true;
+      } else if (!failure || failure->kind() == ErrorKind::Unavailable) {
+        failure = std::get<Error>(answers[i]);
+      }
+    }
+    for (Watched* const task : seen) {
+      handle_status(*task);
+    }
+    if (failure) {
+      throw Error(*failure);
+    }
+  }
+
+  void handle_status(Watched& task) {
+    if (options_.log && !task.follower) {
+      task.follower.emplace(task.job, options_.log->instances_of(task.job), options_.log->query,
+                            backend_.logs(), events_);
+    }
+    if (task.job.progress.has_ended()) {
+      handle_end(task);
+    } else {
+      handle_progress(task);
+    }
+  }
+
+  void report_status(Watched& task) {
+    const std::string status = task.job.progress.status_word();
+    if (status != task.reported_status) {
+      task.reported_status = status;
+      events_.status_changed(task.job);
+      has_news_ = true;
+    }
+  }
+
+  void handle_progress(Watched& task) {
+    report_status(task);
+    if (options_.queue_timeout && !has_started(task.job.progress) &&
+        steady_now() - task.seen_since >= *options_.queue_timeout) {
+      throw Error(ErrorKind::TimedOut, fmt::format("task {} has not started within {}", task.job.id,
+                                                   format_duration(*options_.queue_timeout)));
+    }
+    task.is_done = options_.ends_when_running && task.job.progress.status == Status::Running;
+    if (task.follower && task.follower->catch_up()) {
+      has_news_ = true;
+    }
+  }
+
+  void handle_end(Watched& task) {
+    if (task.follower && !task.is_log_done) {
+      try {
+        task.follower->finish(task.job);
+      } catch (const PartialLog& partial) {
+        partial_log_ = Error(partial.kind(), partial.what(), partial.hint());
+      }
+      task.is_log_done = true;
+    }
+    report_status(task);
+    if (!options_.follows_retries || is_known_to_be_last(task.job)) {
+      task.is_done = true;
+      return;
+    }
+    Continuation continuation = continuation_of(task.job.id, backend_.jobs());
+    if (continuation.retry_due) {
+      await_retry(task, *continuation.retry_due);
+    } else if (continuation.next) {
+      move_on(task, std::move(*continuation.next));
+    } else {
+      task.is_done = true;
+    }
+  }
+
+  void await_retry(Watched& task, Time due) {
+    if (!task.awaits_retry) {
+      task.awaits_retry = true;
+      const Duration left = std::max(due - server_now(), Duration());
+      events_.note(fmt::format("waiting for its retry, due in {}", format_duration(left)));
+    }
+  }
+
+  void move_on(Watched& task, Job next) {
+    events_.note(fmt::format("task {} carries on as {}", task.job.id, next.id));
+    task.follower.reset();
+    task.job = std::move(next);
+    task.reported_status.clear();
+    task.seen_since = steady_now();
+    task.is_log_done = false;
+    task.awaits_retry = false;
+    has_news_ = true;
+  }
+
+  /// Returns whether the error may go away if the watch goes on.
+  bool can_wait_out(const Error& error) {
+    const bool may_yet_appear = options_.are_new && steady_now() - started_ < max_time_to_appear;
+    const bool is_temporary = error.kind() == ErrorKind::Unavailable ||
+                              (error.kind() == ErrorKind::NotFound && may_yet_appear);
+    return is_temporary && has_made_contact_ && outage_.tolerate(error);
+  }
+
+  const WatchOptions& options_;
+  Backend& backend_;
+  Events& events_;
+  std::vector<Watched> tasks_;
+  Instant started_ = steady_now();
+  Outage outage_{events_};
+  std::optional<Error> partial_log_;
+  bool has_made_contact_;  ///< or the options make it safe to act as if it had
+  bool has_news_ = false;
+};
+
+}  // namespace
+
+std::vector<InstanceName> LogRequest::instances_of(const Job& job) const {
+  return all_instances ? ml_task::all_instances(job) : std::vector{choose_instance(job, instance)};
+}
+
+std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,
+                       Events& events) {
+  Watcher watcher(ids, options, backend, events);
+  try {
+    return watcher.run();
+  } catch (const std::exception&) {
+    if (options.on_early_end) {
+      options.on_early_end(watcher.unfinished());
+    }
+    throw;
+  }
+}
+
+}  // namespace ml_task

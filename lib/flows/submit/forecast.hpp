@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "flows/events.hpp"
+#include "flows/submit/prepare.hpp"
+
+// What a dry run predicts: whether the task would start now, and what it would cost.
+
+namespace ml_task {
+
+/// A member is empty if it cannot be known.
+struct Forecast {
+  std::optional<bool> starts_now;
+  Strings reasons_to_wait;
+  Strings other_queues;  ///< those in which it would start now
+  std::optional<double> hourly_cost;
+  std::optional<double> cost_at_deadline;  ///< for each try
+};
+
+/// `given` is the task before it was sized or converted, and `preparation` must have a plan.
+Forecast forecast_for(const Task& given, const Preparation& preparation,
+                      const SubmitOptions& options, Backend& backend, Events& events);
+
+}  // namespace ml_task

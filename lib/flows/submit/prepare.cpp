@@ -1,0 +1,162 @@
+#include "flows/submit/prepare.hpp"
+
+#include <fmt/core.h>
+
+#include "flows/submit/earlier_code.hpp"
+#include "resources/file_systems.hpp"
+#include "resources/outlook.hpp"
+#include "resources/quota.hpp"
+#include "util/random.hpp"
+
+namespace ml_task {
+
+Preparation prepare_submit(const Task& given, Backend& backend, const SubmitOptions& options) {
+  constexpr std::size_t key_length = 24;
+  return Preparer(backend, options).prepare(given, random_word(key_length));
+}
+
+Preparation Preparer::prepare(const Task& given, const std::string& key) {
+  CheckedTask checked = check(given);
+  if (options_.size.is_set() && !checked.queue.quota && backend_.abilities().queues_are_alike) {
+    checked = check_in_any_queue(given).value_or(checked);
+  }
+  Preparation preparation{.findings = std::move(checked.findings),
+                          .queue = std::move(checked.queue)};
+  // The hash covers the task as the user gave it, so a conversion does not change it.
+  Task hashed = given;
+  if (options_.size.is_set()) {
+    hashed.roles = checked.task.roles;
+  }
+  if (!has_errors(preparation.findings) && !hashed.code_path.empty()) {
+    hashed.code_path = prepare_code(hashed, preparation);
+    checked.task.code_path = hashed.code_path;
+  }
+  if (!has_errors(preparation.findings)) {
+    preparation.plan =
+        backend_.jobs().plan(checked.task, preparation.queue, SubmitKey::of(key, hashed));
+  }
+  return preparation;
+}
+
+CheckedTask Preparer::check(const Task& task) {
+  QueueReading& queue = queue_of(task);
+  CheckedTask checked = check_and_complete(task, queue, backend_.abilities(), options_);
+  const bool is_refused = has_errors(checked.findings);
+  // Cached facts may let a task through, but only fresh ones may refuse it or say that it will
+  // wait.
+  if (queue.is_cached &&
+      (is_refused || !obstacles_to(checked.task.roles, task.preemptible, checked.queue).empty())) {
+    queue = backend_.capacity().read_cached_queue(
+        task, options_.default_queue, detail_needed(task, options_), /*refreshes=*/true);
+    return check(task);
+  }
+  // The demand is counted before the create, so that submits side by side see each other. If the
+  // task is never sent, the queue is merely read again sooner.
+  if (queue.add_use && !task.preemptible && !is_refused) {
+    queue.add_use(demand_of(checked.task.roles, checked.queue));
+  }
+  return checked;
+}
+
+QueueReading& Preparer::queue_of(const Task& task) {
+  const Detail detail = detail_needed(task, options_);
+  const QueueQuestion question{.id = task.queue_id,
+                               .name = task.queue_name,
+                               .is_preemptible = task.preemptible,
+                               .needs_file_systems = lacks_file_system(task),
+                               .detail = detail};
+  if (queues_.contains(question)) {
+    return queues_.at(question);
+  }
+  Capacity& capacity = backend_.capacity();
+  QueueReading reading =
+      options_.may_use_cache
+          ? capacity.read_cached_queue(task, options_.default_queue, detail, /*refreshes=*/false)
+          : capacity.read_queue(task, options_.default_queue, detail);
+  return queues_.emplace(question, std::move(reading)).first->second;
+}
+
+std::optional<CheckedTask> Preparer::check_in_any_queue(Task task) {
+  task.queue_name.clear();
+  for (const QueueFacts& queue : backend_.capacity().queues()) {
+    task.queue_id = queue.id;
+    if (CheckedTask checked = check(task); !has_errors(checked.findings)) {
+      checked.findings.push_back(
+          {Severity::Note, "queue-picked", "",
+           fmt::format("the task goes to queue `{}`, which has its size", queue.label())});
+      return checked;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
+  const CodeStore& store = backend_.code();
+  if (store.is_location(task.code_path)) {
+    append(preparation.findings, check_stored_code(task));
+    return task.code_path;
+  }
+  const LocalCode& code = read_code(task);
+  if (!code.earlier_location.empty()) {
+    return code.earlier_location;
+  }
+  preparation.code = code.upload;
+  append(preparation.findings, warnings_of(code.upload->snapshot));
+  append(preparation.findings, check_code_folder(task, &code.upload->snapshot));
+  preparation.earlier_task = [task, code, &store]() -> std::optional<EarlierTask> {
+    const std::optional<EarlierCode> earlier =
+        earlier_code(task.code_path, code.options, *code.upload, store);
+    if (!earlier) {
+      return std::nullopt;
+    }
+    Task hashed = task;
+    hashed.code_path = earlier->location;
+    return EarlierTask{SubmitKey::of("", hashed).task_hash, earlier->difference};
+  };
+  return code.upload->location;
+}
+
+const Preparer::LocalCode& Preparer::read_code(const Task& task) {
+  if (!local_code_.contains(task.code_path)) {
+    LocalCode code{.options = options_.code};
+    code.options.mounts = mounts_in_code(task);
+    code.upload = std::make_shared<const CodeUpload>(
+        plan_upload(task.code_path, code.options, backend_.code()));
+    local_code_.emplace(task.code_path, std::move(code));
+  }
+  return local_code_.at(task.code_path);
+}
+
+Findings Preparer::check_stored_code(const Task& task) {
+  CodeStore& store = backend_.code();
+  if (!store.hash_at(task.code_path)) {
+    return {};
+  }
+  Findings findings = check_code_folder(task, nullptr);
+  if (stored_code_.contains(task.code_path) || store.has(task.code_path)) {
+    stored_code_.insert(task.code_path);
+  } else {
+    findings.push_back({Severity::Error, "code-missing", "UserCodePath",
+                        "this upload is no longer where it was stored, or may not be read",
+                        "give the local folder, to upload it again"});
+  }
+  return findings;
+}
+
+bool Preparer::use_earlier_code() {
+  CodeStore& store = backend_.code();
+  bool has_all = true;
+  for (auto& [path, code] : local_code_) {
+    const std::optional<EarlierCode> earlier =
+        earlier_code(path, code.options, *code.upload, store);
+    const std::string location = earlier ? earlier->location : code.upload->location;
+    if (store.has(location)) {
+      code.earlier_location = location;
+    } else {
+      has_all = false;
+    }
+  }
+  return has_all;
+}
+
+}  // namespace ml_task

@@ -1,0 +1,50 @@
+#include "flows/submit/submit.hpp"
+
+#include <algorithm>
+
+namespace ml_task {
+namespace {
+
+/// Returns the hint about `--no-check`, unless the task would be refused even with that.
+std::string no_check_hint(const Findings& findings) {
+  const auto is_always_checked = [](const Finding& finding) {
+    return finding.severity == Severity::Error &&
+           (finding.code.starts_with("code-") || finding.code == "no-size");
+  };
+  if (std::ranges::any_of(findings, is_always_checked)) {
+    return "";
+  }
+  return "to let the platform decide, add `--no-check` (or `NoCheck: true` in the profile, or "
+         "ML_TASK_NO_CHECK=1)";
+}
+
+}  // namespace
+
+Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
+                           Events& events) {
+  const std::optional<ErrorKind> failure = check_offline(file, backend.jobs(), options);
+  events.diagnostics(file.diagnostics());
+  if (failure) {
+    throw Error(*failure, "nothing was submitted");
+  }
+
+  Preparation preparation = prepare_submit(file.task(), backend, options);
+  events.diagnostics(file.locate(preparation.findings));
+  if (!preparation.plan) {
+    throw Error(ErrorKind::Refused, "nothing was submitted", no_check_hint(preparation.findings));
+  }
+  return preparation;
+}
+
+std::string upload_and_send(const Preparation& preparation, SendOptions options, Backend& backend,
+                            Events& events) {
+  options.before_sending = [&] {
+    if (preparation.code) {
+      upload_code(*preparation.code, backend.code(), events);
+    }
+  };
+  options.earlier_task = preparation.earlier_task;
+  return send_once(*preparation.plan, preparation.queue, options, backend, events);
+}
+
+}  // namespace ml_task

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "flows/submit/prepare.hpp"
+#include "flows/submit/send_once.hpp"
+
+// A submit, in its two halves. A dry run stops after the first.
+
+namespace ml_task {
+
+/// Checks the file offline and then against its queue, and reports what it finds. The result has a
+/// plan. Throws Error, of the kind Invalid or Refused, if the task must not be sent.
+Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
+                           Events& events);
+
+/// Creates the plan's task, unless it exists already, and returns its id. The code is uploaded just
+/// before the create. Throws as send_once() does.
+std::string upload_and_send(const Preparation& preparation, SendOptions options, Backend& backend,
+                            Events& events);
+
+}  // namespace ml_task

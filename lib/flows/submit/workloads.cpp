@@ -1,0 +1,28 @@
+#include "flows/submit/workloads.hpp"
+
+#include "resources/rules.hpp"
+
+namespace ml_task {
+
+WorkloadRequest prepare_workload(WorkloadKind kind, WorkloadFile file, const SubmitOptions& options,
+                                 Backend& backend, Events& events) {
+  TaskFile& as_task = file.as_task;
+  const Findings offline = options.check ? check_resources(as_task.task()) : Findings();
+  const std::optional<ErrorKind> failure = report_refusals(as_task, offline);
+  events.diagnostics(as_task.diagnostics());
+  if (failure) {
+    throw Error(*failure, "nothing was created");
+  }
+
+  CheckedTask checked = check_against_queue(as_task.task(), backend, options);
+  events.diagnostics(as_task.locate(checked.findings));
+  if (checked.queue.id.empty()) {
+    throw Error(ErrorKind::Refused, "nothing was created", "set `ResourceQueueName`");
+  }
+  if (has_errors(checked.findings)) {
+    throw Error(ErrorKind::Refused, "nothing was created", "`--no-check` lets the platform decide");
+  }
+  return {kind, std::move(checked.task), file.extras, std::move(checked.queue)};
+}
+
+}  // namespace ml_task
