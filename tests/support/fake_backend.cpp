@@ -212,7 +212,7 @@ const Caller& FakeAccount::caller() {
   return current_caller;
 }
 
-QueueFacts gpu_queue(const std::string& name) {
+QueueFacts a100_queue(const std::string& name) {
   QueueFacts queue{.id = "q-" + name,
                    .name = name,
                    .kind = Catalog{.allowlist = Allowlist::Listed},

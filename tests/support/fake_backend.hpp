@@ -94,11 +94,11 @@ class FakeAccount : public Account {
 /// GPUs of the family `ml.pni2`, with 12 cores and 120 GiB for each, at a price of 10 an hour for
 /// each. Its named flavors `ml.pni2.1gpu` and so on have the same sizes. Its id is `q-` and its
 /// name.
-QueueFacts gpu_queue(const std::string& name);
+QueueFacts a100_queue(const std::string& name);
 
 class FakeCapacity : public Capacity {
  public:
-  std::vector<QueueFacts> all{gpu_queue("gpu")};  ///< the first is for a task that names none
+  std::vector<QueueFacts> all{a100_queue("gpu")};  ///< the first is for a task that names none
   std::optional<QueueFacts> cached;  ///< what read_cached_queue() gives until it is refreshed
   int reads = 0;
 

@@ -6,7 +6,7 @@
 
 #include "task/task_file.hpp"
 
-// Tasks for the queue that gpu_queue() makes.
+// Tasks for the queue that a100_queue() makes.
 
 namespace ml_task::test {
 
@@ -24,10 +24,11 @@ TaskRoleSpecs:
                      resources, more);
 }
 
-/// Returns the `ResourceSpec` of the offer that has that many GPUs.
+/// Returns the keys that ask for the offer that has that many GPUs.
 inline std::string offer_of_gpus(int gpus) {
-  return fmt::format("ResourceSpec: {{Family: ml.pni2, CPU: {}, Memory: {}, GPUNum: {}}}",
-                     12 * gpus, 120 * gpus, gpus);
+  return fmt::format(
+      "Flavor: custom\n    ResourceSpec: {{Family: ml.pni2, CPU: {}, Memory: {}, GPUNum: {}}}",
+      12 * gpus, 120 * gpus, gpus);
 }
 
 inline TaskFile task_file_with(const std::string& resources, const std::string& more = "") {

@@ -110,7 +110,7 @@ TEST_CASE("flows: why names what a task waits for") {
   };
   const auto add_idle_queue = [&](FakeBackend& backend, Job& job) {
     fill_queue(backend, job);
-    backend.queues.all.push_back(gpu_queue("idle"));
+    backend.queues.all.push_back(a100_queue("idle"));
   };
   const auto add_larger_task = [](FakeBackend& backend, Job& /*job*/) {
     backend.queues.all.front().quota->used.gpus["A100"] = 4;

@@ -123,7 +123,7 @@ TEST_CASE("flows: cached facts of a queue may let a task through but never refus
 
 TEST_CASE("flows: many tasks share one reading of each queue") {
   FakeBackend backend;
-  backend.queues.all.push_back(gpu_queue("other"));
+  backend.queues.all.push_back(a100_queue("other"));
   Preparer preparer(backend, {});
   for (const char* const queue : {"gpu", "other", "gpu", "other"}) {
     const Task task =
@@ -186,7 +186,7 @@ TEST_CASE("flows: a forecast says when a task starts and what it costs") {
     FakeSubmit submit;
     const Task task = task_file_with(offer_of_gpus(2), row.more).task();
     submit.queue.quota->used.gpus["A100"] = row.gpus_in_use;
-    submit.backend.queues.all.push_back(gpu_queue("other"));
+    submit.backend.queues.all.push_back(a100_queue("other"));
     const Preparation preparation = prepare_submit(task, submit.backend, {});
     REQUIRE(preparation.plan.has_value());
     const Forecast forecast = forecast_for(task, preparation, {}, submit.backend, submit.events);

@@ -70,8 +70,8 @@ TEST_CASE("flows: validate tells a file that is wrong from one that is refused")
 }
 
 TEST_CASE("flows: saved queues stand in for the back end") {
-  const SavedQueues one({gpu_queue("gpu")});
-  const SavedQueues two({gpu_queue("gpu"), gpu_queue("other")});
+  const SavedQueues one({a100_queue("gpu")});
+  const SavedQueues two({a100_queue("gpu"), a100_queue("other")});
   CHECK(one.for_task({}, "").name == "gpu");
   CHECK(two.for_task({}, "other").name == "other");
   CHECK(two.for_task({.queue_id = "q-gpu"}, "other").name == "gpu");
