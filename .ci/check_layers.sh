@@ -6,9 +6,12 @@ cd "$(dirname "$0")/../lib"
 declare -A level=(
   [data]=0
   [util]=0 [document]=1 [http]=1 [shell]=1 [task]=2 [config]=2 [code]=2 [resources]=3 [sbatch]=3
-  [backend]=4 [server]=4 [backends/volc]=5 [backends/slurm]=5 [backends/local]=5 [flows]=5
+  [backend]=4 [server]=4 [flows]=5
   [remote]=6 [sweep]=6
 )
+for backend in backends/*; do
+  level[$backend]=5
+done
 status=0
 complain() {
   echo "lib/$1" >&2
