@@ -109,8 +109,7 @@ ExitStatus run_queue_audit(const Arguments& arguments, Context& context) {
     files.erase(files.begin());  // the first operand is the queue
   }
   Reporter reporter(context.terminal());
-  const auto show = [&](const Diagnostics& found) { context.terminal().show(found); };
-  const Audit audit = audit_queue(queue, files, context.backend().jobs(), reporter, show);
+  const Audit audit = audit_queue(queue, files, context.backend().jobs(), reporter);
   if (!context.wants_json()) {
     Terminal::print(audit_text(audit, context.terminal().output_palette()));
   }

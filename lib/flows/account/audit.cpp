@@ -49,11 +49,10 @@ Error left_as_it_is(const std::string& id, const std::string& reason) {
   return {ErrorKind::Refused, fmt::format("task {} is left as it is: {}", id, reason)};
 }
 
-void audit_file(const std::string& path, const QueueFacts& queue, Events& events,
-                const std::function<void(const Diagnostics&)>& show, Audit& audit) {
+void audit_file(const std::string& path, const QueueFacts& queue, Events& events, Audit& audit) {
   const TaskFile file(read_source(path));
   if (file.diagnostics().has_errors()) {
-    show(file.diagnostics());
+    events.diagnostics(file.diagnostics());
     throw Error(ErrorKind::Invalid, path + " is not valid, so it cannot be audited");
   }
   const Task& task = file.task();
@@ -112,8 +111,7 @@ std::vector<AuditFinding> audit_task(const std::string& subject, const Task& tas
   return found;
 }
 
-Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs, Events& events,
-                  const std::function<void(const Diagnostics&)>& show) {
+Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs, Events& events) {
   if (!queue.offers || !queue.flavors) {
     throw Error(ErrorKind::Configuration, "the queue's sizes cannot be read",
                 "ask the account's administrator for this permission");
@@ -125,7 +123,7 @@ Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs
   }
   Audit audit;
   for (const std::string& path : task_files) {
-    audit_file(path, queue, events, show, audit);
+    audit_file(path, queue, events, audit);
   }
   audit_quota(queue, audit);
   audit_waiting_tasks(queue, jobs_in_queue(queue, jobs), audit);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -30,9 +29,8 @@ std::vector<AuditFinding> audit_task(const std::string& subject, const Task& tas
                                      const QueueFacts& queue);
 
 /// Audits the task files, the queue itself, and the tasks that wait in it. Throws Error if the
-/// queue's sizes are unknown. For an invalid file it calls `show`, and then throws Error.
-Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs, Events& events,
-                  const std::function<void(const Diagnostics&)>& show);
+/// queue's sizes are unknown. It reports the problems of an invalid file, and then throws Error.
+Audit audit_queue(const QueueFacts& queue, const Strings& task_files, Jobs& jobs, Events& events);
 
 /// Returns the stuck tasks that the caller created.
 std::vector<Job> own_stuck_tasks(const Audit& audit, Account& account);

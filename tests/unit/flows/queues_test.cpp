@@ -70,7 +70,7 @@ TEST_CASE("flows: an audit finds stuck and hopeless tasks and tells whose they a
   add_waiting_job(jobs, "flexible", task_asking({"ml.pni2", 13, 234, 1}));
   add_waiting_job(jobs, "hopeless", task_of_flavor("ml.pni2.3xlarge", 9));
   RecordedEvents events;
-  const Audit audit = audit_queue(sample_catalog(), {}, jobs, events, [](const Diagnostics&) {});
+  const Audit audit = audit_queue(sample_catalog(), {}, jobs, events);
   CHECK(queued_ids(audit.stuck) == "mine theirs");
   CHECK(queued_ids(own_stuck_tasks(audit, backend.account())) == "mine");
   REQUIRE(audit.findings.size() == 3);
