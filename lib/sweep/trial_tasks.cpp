@@ -203,8 +203,12 @@ Plan TrialTasks::plan(const Trial& trial) {
   return std::move(*preparation.plan);
 }
 
-const std::string& TrialTasks::code_path_of(const Trial& trial) const {
-  return code_paths_.at(trial.name);
+std::string TrialTasks::code_path_of(const Trial& trial) const {
+  if (code_paths_.contains(trial.name)) {
+    return code_paths_.at(trial.name);
+  }
+  // Another machine submitted this trial, so it was found only after the check.
+  return file_for(trial).task().code_path;
 }
 
 std::vector<const CodeUpload*> TrialTasks::code_to_upload() const {

@@ -37,8 +37,8 @@ class TrialTasks {
   Survey check_all(Sweep& sweep, Events& events);
   /// Plans a trial that has passed that check. Throws Error if it no longer does.
   Plan plan(const Trial& trial);
-  /// Returns the `UserCodePath` of a trial that has passed that check.
-  [[nodiscard]] const std::string& code_path_of(const Trial& trial) const;
+  /// Returns the `UserCodePath` of a trial.
+  [[nodiscard]] std::string code_path_of(const Trial& trial) const;
   /// Returns the code that must be in the store before trials are submitted.
   [[nodiscard]] std::vector<const CodeUpload*> code_to_upload() const;
 

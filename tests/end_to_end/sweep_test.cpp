@@ -199,6 +199,25 @@ TEST_CASE("a sweep over folders of code keeps each folder's own code when one ch
   }
 }
 
+TEST_CASE("a sweep that another machine extends with other values keeps the code that it had") {
+  Sweeper user("", {"--execute"});
+  user.write("task.yaml", task_running("cat $ML_TASK_CODE_DIR/name # ${a}", "UserCodePath: code/"));
+  user.write("code/name", "first\n");
+  CHECK_EXIT(user.run(sweep_run + Strings{"--param", "a=1,2"}), 0);
+
+  user.write("code/name", "edited\n");
+  user.shell("rm -r .local/state");
+  user.environment["ML_TASK_SETTLE"] = "100ms";
+  const Result extended = user.run(sweep_run + Strings{"--param", "a=3"});
+  CHECK_EXIT(extended, 0);
+  CHECK_HAS(extended.err, "carries on with the code that it had");
+  const Strings ids = user.task_ids();
+  CHECK(ids.size() == 3);
+  for (const std::string& id : ids) {
+    CHECK(user.run({"logs", id}).out == "first\n");
+  }
+}
+
 TEST_CASE("a sweep's exit status tells of failures and --retry-failed runs only those") {
   Sweeper user("", {"--execute"});
   user.write("task.yaml",
