@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "tests/support/gpu_tasks.hpp"
 #include "tests/support/mock_server.hpp"
 #include "tests/support/scripted_server.hpp"
 
@@ -80,6 +81,20 @@ TEST_CASE("a config file of a later version is refused") {
   Account account;
   account.user.write(".config/ml_task/config.yaml", "Version: 2\n");
   CHECK_HAS(account.user.run({"list"}).err, "upgrade ml_task");
+}
+
+TEST_CASE("convert and import load the profile only if they need it") {
+  User user;
+  user.environment["ML_TASK_PROFILE"] = "missing";
+  user.write("flexible.yaml", task_text_with(offer_of_gpus(1)));
+  user.write("named.yaml", task_text_with("Flavor: ml.pni2.3xlarge"));
+  CHECK_EXIT(user.run({"convert", "--check", "flexible.yaml"}), 0);
+  CHECK_EXIT(user.run({"convert", "--check", "named.yaml"}), 4);
+
+  user.write("image.sh", "#!/bin/bash\n#SBATCH --container-image=python:3.10\ntrue\n");
+  user.write("plain.sh", "#!/bin/bash\ntrue\n");
+  CHECK_EXIT(user.run({"import", "image.sh"}), 0);
+  CHECK_EXIT(user.run({"import", "plain.sh"}), 4);
 }
 
 TEST_CASE("configure checks keys and saves them privately beside what is there") {

@@ -12,7 +12,7 @@
 namespace ml_task::cli {
 namespace {
 
-ConvertOptions read_convert_options(const Arguments& arguments, Context& context) {
+ConvertOptions read_convert_options(const Arguments& arguments) {
   if (arguments.operands().empty()) {
     throw arguments.usage_error("`convert` needs a task file");
   }
@@ -22,7 +22,6 @@ ConvertOptions read_convert_options(const Arguments& arguments, Context& context
   return {.to_flavors = arguments.choice("to", {"spec", "flavor"}) == "flavor",
           .writes = arguments.flag("write"),
           .queue = arguments.text("queue"),
-          .default_queue = context.profile().default_queue,
           .saved_queues = read_saved_queues(arguments)};
 }
 
@@ -47,10 +46,12 @@ std::string diff_text(const std::string& diff, Palette palette) {
 }
 
 ExitStatus run_convert(const Arguments& arguments, Context& context) {
-  const ConvertOptions options = read_convert_options(arguments, context);
+  const ConvertOptions options = read_convert_options(arguments);
   const Terminal& terminal = context.terminal();
   Reporter reporter(terminal);
-  FileConverter converter(options, context.backend(), reporter);
+  const LazyProfile profile{.backend = [&]() -> Backend& { return context.backend(); },
+                            .default_queue = [&] { return context.profile().default_queue; }};
+  FileConverter converter(options, profile, reporter);
   std::optional<ExitStatus> failure;
   bool has_changes = false;
   Json rows = Json::array();

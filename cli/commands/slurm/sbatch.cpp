@@ -39,7 +39,7 @@ SourcePtr read_script(const Arguments& arguments) {
 ExitStatus run_import(const Arguments& arguments, Context& context) {
   const SourcePtr script = read_script(arguments);
   const ImportOptions options{.image = arguments.text("image"),
-                              .default_image = context.profile().image};
+                              .default_image = [&] { return context.profile().image; }};
   Reporter reporter(context.terminal());
   const Task task = import_batch_script(script, options, context.environment(), reporter);
   print_document(to_sparse_document(task), context);

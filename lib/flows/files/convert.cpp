@@ -40,7 +40,7 @@ ConvertedFile FileConverter::convert(const std::string& path) {
   if (std::ranges::none_of(task.roles, needs_change)) {
     return {};
   }
-  if (!options_.to_flavors && backend_.abilities().needs_named_flavors(task)) {
+  if (!options_.to_flavors && profile_.backend().abilities().needs_named_flavors(task)) {
     events_.note(path + " is skipped: it is private, or has a framework that needs named flavors");
     return {};
   }
@@ -74,14 +74,15 @@ const QueueFacts& FileConverter::queue_for(Task task) {
     task.queue_id.clear();
     task.queue_name.clear();
   }
-  const std::string default_queue = options_.queue.value_or(options_.default_queue);
+  const std::string default_queue = options_.queue.value_or(profile_.default_queue());
   if (!options_.saved_queues.is_empty()) {
     return options_.saved_queues.for_task(task, default_queue);
   }
   const QueueChoice choice{task.queue_id, task.queue_name, task.preemptible};
   if (!queues_.contains(choice)) {
-    queues_.emplace(choice,
-                    backend_.capacity().read_queue(task, default_queue, Detail::Allowlist).facts);
+    queues_.emplace(
+        choice,
+        profile_.backend().capacity().read_queue(task, default_queue, Detail::Allowlist).facts);
   }
   return queues_.at(choice);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,8 +17,7 @@ struct ConvertOptions {
   bool to_flavors = false;
   bool writes = false;               ///< the files are changed
   std::optional<std::string> queue;  ///< in place of each file's own
-  std::string default_queue;
-  SavedQueues saved_queues;  ///< if there are any, they are used in place of the back end's
+  SavedQueues saved_queues;          ///< if there are any, they are used in place of the back end's
 };
 
 struct ConvertedFile {
@@ -25,11 +25,18 @@ struct ConvertedFile {
   Strings changes;   ///< what becomes of each role
 };
 
+/// Gives the profile's back end and default queue. They are asked for only when a file needs them,
+/// so that a file with nothing to convert needs no profile.
+struct LazyProfile {
+  std::function<Backend&()> backend;
+  std::function<std::string()> default_queue;
+};
+
 /// Converts files one by one, and reads each queue only once.
 class FileConverter {
  public:
-  FileConverter(ConvertOptions options, Backend& backend, Events& events)
-      : options_(std::move(options)), backend_(backend), events_(events) {}
+  FileConverter(ConvertOptions options, LazyProfile profile, Events& events)
+      : options_(std::move(options)), profile_(std::move(profile)), events_(events) {}
 
   /// Throws Error, having left the file as it was, if it is not valid or cannot be converted.
   ConvertedFile convert(const std::string& path);
@@ -47,7 +54,7 @@ class FileConverter {
   void require_convertible(const QueueFacts& queue) const;
 
   ConvertOptions options_;
-  Backend& backend_;
+  LazyProfile profile_;
   Events& events_;
   std::map<QueueChoice, QueueFacts> queues_;
 };

@@ -122,7 +122,7 @@ Task import_batch_script(const SourcePtr& script, const ImportOptions& options,
   if (options.image) {
     task.image_url = *options.image;
   } else if (task.image_url.empty()) {
-    task.image_url = options.default_image;
+    task.image_url = options.default_image();
   }
   if (task.image_url.empty()) {
     task.image_url = no_image;

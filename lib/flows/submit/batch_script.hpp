@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -16,7 +17,8 @@ namespace ml_task {
 
 struct ImportOptions {
   std::optional<std::string> image;  ///< in place of the script's
-  std::string default_image;
+  /// It is called only if the script names no image, so that one which does needs no profile.
+  std::function<std::string()> default_image;
 };
 
 /// Returns a task that runs the script on any back end, and warns of what it will lack.

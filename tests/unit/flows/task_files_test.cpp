@@ -27,6 +27,11 @@ class ClusterLikeBackend : public FakeBackend, private Access {
   std::string start_folder() override { return "/home/ann"; }
 };
 
+LazyProfile profile_with(Backend& backend) {
+  return {.backend = [&backend]() -> Backend& { return backend; },
+          .default_queue = [] { return ""; }};
+}
+
 SourcePtr batch_script_with(const std::string& lines) {
   return make_source(
       "job.sh", "#!/bin/bash\n#SBATCH --gres=gpu:2 -c 8 --mem=64G -p gpu\n" + lines + "echo $LR\n");
@@ -95,17 +100,17 @@ TEST_CASE("flows: a file that is converted and converted back has the size that 
   const std::string path = user.write("task.yaml", original);
   const auto role = [&] { return TaskFile(read_source(path)).task().roles.front(); };
 
-  CHECK(
-      contains(FileConverter({}, backend, events).convert(path).diff, "-    Flavor: ml.pni2.2gpu"));
+  CHECK(contains(FileConverter({}, profile_with(backend), events).convert(path).diff,
+                 "-    Flavor: ml.pni2.2gpu"));
   CHECK(user.read("task.yaml") == original);
 
-  FileConverter forth({.writes = true}, backend, events);
+  FileConverter forth({.writes = true}, profile_with(backend), events);
   forth.convert(path);
   CHECK(role() == task_file_with(offer_of_gpus(2)).task().roles.front());
   CHECK(user.read("task.yaml").starts_with("\uFEFF# mine\n"));
   CHECK(forth.convert(path).diff.empty());
 
-  FileConverter({.to_flavors = true, .writes = true}, backend, events).convert(path);
+  FileConverter({.to_flavors = true, .writes = true}, profile_with(backend), events).convert(path);
   CHECK(role() == task_file_with("Flavor: ml.pni2.2gpu").task().roles.front());
 }
 
@@ -140,8 +145,9 @@ TEST_CASE("flows: a file that cannot be converted is left as it is") {
     row.set_up(backend);
     const std::string text = task_text_with("Flavor: ml.pni2.2gpu", row.more);
     const std::string path = user.write("task.yaml", text);
-    CHECK(error_kind_of([&] { FileConverter({.writes = true}, backend, events).convert(path); }) ==
-          row.failure);
+    CHECK(error_kind_of([&] {
+            FileConverter({.writes = true}, profile_with(backend), events).convert(path);
+          }) == row.failure);
     CHECK(user.read("task.yaml") == text);
   }
 }
