@@ -28,6 +28,7 @@ class Reporter : public Events {
   void warning(const std::string& message) override { terminal_.warning(message); }
   void diagnostics(const Diagnostics& diagnostics) override { terminal_.show(diagnostics); }
   void upload_progressed(const Snapshot& code, std::uint64_t bytes_done) override;
+  void upload_abandoned() override { upload_bar_.reset(); }
   void upload_finished(const Snapshot& code, bool was_sent) override;
   void status_changed(const Job& job) override;
   void log_lines(const std::vector<LogLine>& lines) override;

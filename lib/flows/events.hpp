@@ -22,6 +22,8 @@ class Events {
   virtual void diagnostics(const Diagnostics& diagnostics) = 0;
 
   virtual void upload_progressed(const Snapshot& code, std::uint64_t bytes_done) = 0;
+  /// The upload has failed or was interrupted, and an exception is on its way.
+  virtual void upload_abandoned() = 0;
   /// `was_sent` is false if the store had the code already.
   virtual void upload_finished(const Snapshot& code, bool was_sent) = 0;
 

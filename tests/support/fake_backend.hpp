@@ -160,12 +160,13 @@ class RecordedEvents : public Events, public sweep::SweepEvents {
   Strings changes;  ///< "a=Running", for a job's id or a trial's name
   Strings log;
   Strings codes;    ///< of the diagnostics
-  Strings uploads;  ///< "sent" or "kept", for each
+  Strings uploads;  ///< "sent", "kept" or "abandoned", for each
 
   void note(const std::string& message) override { notes.push_back(message); }
   void warning(const std::string& message) override { warnings.push_back(message); }
   void diagnostics(const Diagnostics& diagnostics) override;
   void upload_progressed(const Snapshot& /*code*/, std::uint64_t /*bytes_done*/) override {}
+  void upload_abandoned() override { uploads.emplace_back("abandoned"); }
   void upload_finished(const Snapshot& /*code*/, bool was_sent) override {
     uploads.emplace_back(was_sent ? "sent" : "kept");
   }

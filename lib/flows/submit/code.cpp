@@ -95,13 +95,19 @@ Findings check_code_folder(const Task& task, const Snapshot* snapshot) {
 
 void upload_code(const CodeUpload& code, CodeStore& store, Events& events) {
   const bool is_needed = code.must_be_sent || !store.has(code.location);
+  const auto on_progress = [&](std::uint64_t done) {
+    events.upload_progressed(code.snapshot, done);
+  };
+  const auto write = [&](const ByteSink& sink) {
+    write_archive(code.snapshot, code.hash, sink, on_progress);
+  };
   if (is_needed) {
-    const auto on_progress = [&](std::uint64_t done) {
-      events.upload_progressed(code.snapshot, done);
-    };
-    store.put(code.location, [&](const ByteSink& sink) {
-      write_archive(code.snapshot, code.hash, sink, on_progress);
-    });
+    try {
+      store.put(code.location, write);
+    } catch (...) {
+      events.upload_abandoned();
+      throw;
+    }
   }
   events.upload_finished(code.snapshot, is_needed);
 }

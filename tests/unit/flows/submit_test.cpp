@@ -152,6 +152,16 @@ TEST_CASE("flows: code is uploaded before a create and only if it is needed") {
   CHECK(submit.user.read("back/train.py") == "print(1)\n");
 }
 
+TEST_CASE("flows: code that changes after its plan is not uploaded and nothing is created") {
+  FakeSubmit submit;
+  const Preparation preparation = submit.plan(offer_of_gpus(1), submit.code_key());
+  submit.user.write("code/train.py", "print(2)\n");
+  CHECK(error_kind_of([&] { submit.send(preparation); }).has_value());
+  CHECK(join(submit.events.uploads, " ") == "abandoned");
+  CHECK(submit.backend.store.archives.empty());
+  CHECK(submit.backend.jobs().summary().empty());
+}
+
 TEST_CASE("flows: code that is gone or would overwrite a storage is refused") {
   FakeSubmit submit;
   CHECK(error_kind_of([&] { submit.plan(offer_of_gpus(1), "UserCodePath: store://gone\n"); }) ==
