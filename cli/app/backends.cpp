@@ -51,56 +51,86 @@ Connector local_connector(const Variables& environment, const BackendOptions& op
   };
 }
 
+std::unique_ptr<Backend> make_slurm_backend(const Profile& profile, const Variables& environment,
+                                            const BackendOptions& options) {
+  constexpr Duration min_timeout = std::chrono::minutes(1);  // Slurm itself takes long to give up
+  return slurm::make_backend(
+      {.site = profile.slurm,
+       .environment = environment,
+       .timeout = std::max(profile.request_timeout.value_or(min_timeout), min_timeout),
+       .retries = !options.disable_retries,
+       .trace = options.trace});
+}
+
+/// Returns the settings that are the same for the platform and for the local server.
+volc::Settings shared_settings(const Profile& profile, const Variables& environment,
+                               const BackendOptions& options) {
+  return {.client = {.max_parallel = profile.max_requests, .environment = environment},
+          .request_timeout = options.timeout ? options.timeout : profile.request_timeout,
+          .trace = options.trace,
+          .retries = !options.disable_retries,
+          .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type)};
+}
+
+std::unique_ptr<Backend> make_volc_backend(const Profile& profile, const Variables& environment,
+                                           const BackendOptions& options) {
+  if (options.use_host_paths) {
+    throw Error(ErrorKind::Invalid, "`--use-host-paths` is only for `--profile local`");
+  }
+  volc::Settings settings = shared_settings(profile, environment, options);
+  settings.connect = platform_connector(profile, environment, options);
+  settings.log_lag = profile.log_lag.value_or(volc::default_log_lag);
+  settings.retry_lag = profile.retry_lag.value_or(volc::default_retry_lag);
+  settings.code_bucket = profile.code_bucket;
+  if (const Path cache = cache_directory(environment); !cache.empty()) {
+    settings.queue_cache = cache / "queues";
+  }
+  return volc::make_backend(std::move(settings));
+}
+
+std::unique_ptr<Backend> make_local_backend(const Profile& profile, const Variables& environment,
+                                            const BackendOptions& options) {
+  volc::Settings settings = shared_settings(profile, environment, options);
+  settings.connect = local_connector(environment, options);
+  settings.connect_starts_server = true;
+  // The local server has every line of a task before it reports the task's end.
+  settings.log_lag = profile.log_lag.value_or(Seconds());
+  settings.retry_lag = profile.retry_lag.value_or(server::server_retry_lag);
+  settings.code_bucket = server::server_code_bucket;
+  settings.runs_images = false;
+  settings.accepts_vendor_code = false;
+  settings.queues_are_labels = true;
+  settings.has_one_user = true;
+  return local::make_backend(volc::make_backend(std::move(settings)), local_state(environment),
+                             environment);
+}
+
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
                                       const BackendOptions& options) {
-  if (profile.backend == BackendKind::Slurm) {
-    constexpr Duration min_timeout = std::chrono::minutes(1);  // Slurm itself takes long to give up
-    return slurm::make_backend(
-        {.site = profile.slurm,
-         .environment = environment,
-         .timeout = std::max(profile.request_timeout.value_or(min_timeout), min_timeout),
-         .retries = !options.disable_retries,
-         .trace = options.trace});
+  switch (profile.backend) {
+    case BackendKind::Slurm:
+      return make_slurm_backend(profile, environment, options);
+    case BackendKind::Local:
+      return make_local_backend(profile, environment, options);
+    case BackendKind::Volc:
+      break;
   }
-  const bool is_local = profile.backend == BackendKind::Local;
-  if (options.use_host_paths && !is_local) {
-    throw Error(ErrorKind::Invalid, "`--use-host-paths` is only for `--profile local`");
-  }
-  const Path cache = cache_directory(environment);
-  std::unique_ptr<Backend> platform = volc::make_backend(
-      {.connect = is_local ? local_connector(environment, options)
-                           : platform_connector(profile, environment, options),
-       .connect_starts_server = is_local,
-       .client = {.max_parallel = profile.max_requests, .environment = environment},
-       .request_timeout = options.timeout ? options.timeout : profile.request_timeout,
-       // The local server has every line of a task before it reports the task's end.
-       .log_lag = profile.log_lag.value_or(is_local ? Seconds() : volc::default_log_lag),
-       .retry_lag = profile.retry_lag.value_or(is_local ? server::server_retry_lag
-                                                        : volc::default_retry_lag),
-       .trace = options.trace,
-       .retries = !options.disable_retries,
-       .code_bucket = is_local ? server::server_code_bucket : profile.code_bucket,
-       .queue_cache = is_local || cache.empty() ? Path() : cache / "queues",
-       .ignore_access_type = options.ignore_access_type.value_or(profile.ignore_access_type),
-       .runs_images = !is_local,
-       .accepts_vendor_code = !is_local,
-       .queues_are_labels = is_local,
-       .has_one_user = is_local});
-  return is_local ? local::make_backend(std::move(platform), local_state(environment), environment)
-                  : std::move(platform);
+  return make_volc_backend(profile, environment, options);
 }
 
 std::string scope_of(const Profile& profile, const Variables& environment) {
-  if (profile.backend == BackendKind::Slurm) {
-    return fmt::format("slurm {} {}", profile.slurm.host, profile.slurm.work_dir);
+  switch (profile.backend) {
+    case BackendKind::Slurm:
+      return fmt::format("slurm {} {}", profile.slurm.host, profile.slurm.work_dir);
+    case BackendKind::Local:
+      return fmt::format("{} {} {}", local_state(environment).path().native(), profile.region,
+                         profile.credentials);
+    case BackendKind::Volc:
+      break;
   }
-  return fmt::format("{} {} {}",
-                     profile.backend == BackendKind::Local
-                         ? local_state(environment).path().native()
-                         : profile.endpoint,
-                     profile.region, profile.credentials);
+  return fmt::format("{} {} {}", profile.endpoint, profile.region, profile.credentials);
 }
 
 server::StateDirectory local_state(const Variables& environment) {

@@ -8,6 +8,8 @@
 #include "config/profile.hpp"
 #include "server/state_directory.hpp"
 
+// Builds the back end that a profile names. This is the only code that knows all the back ends.
+
 namespace ml_task::cli {
 
 /// What is set here is used in place of the profile's.
@@ -22,7 +24,7 @@ struct BackendOptions {
   std::function<void(const std::string&)> trace;
 };
 
-/// The one place that knows which back ends there are. `environment` must outlive the result.
+/// `environment` must outlive the result.
 std::unique_ptr<Backend> make_backend(const Profile& profile, const Variables& environment,
                                       const BackendOptions& options);
 

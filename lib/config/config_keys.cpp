@@ -12,7 +12,7 @@ Key make_config_keys() {
       {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1},
       {.name = "DefaultProfile", .help = "The profile to use when none is named."},
       {.name = "Profiles", .type = Mapping, .help = "The profiles, by name.", .is_named = true, .members = {
-          {.name = "Backend", .type = Choice, .help = "Where tasks run; `volc` if absent.", .choices = {"volc", "slurm"}},
+          {.name = "Backend", .type = Choice, .help = "Where tasks run; `volc` if absent.", .choices = all_names(backend_names)},
           {.name = "Credentials", .help = "The section of `~/.volc/credentials` to use; if absent, the one with the profile's name, else `default`."},
           {.name = "Region", .help = "Such as `cn-beijing`."},
           {.name = "Endpoint", .help = "One base URL for the API, the log service and object storage, in place of the vendor's hosts."},

@@ -183,7 +183,7 @@ void bind_common_settings(const Node& entry, const Variables& environment, Profi
 /// Reads the settings that say where tasks go. `local` has none, so nothing can redirect it.
 void bind_destination(const Node& entry, const Variables& environment, Profile& profile) {
   const Settings settings(entry, environment);
-  profile.backend = entry["Backend"].text == "slurm" ? BackendKind::Slurm : BackendKind::Volc;
+  profile.backend = value_named(backend_names, entry["Backend"].text).value_or(BackendKind::Volc);
   profile.credentials = entry["Credentials"].text;
   profile.endpoint = settings.text("ML_TASK_ENDPOINT", "Endpoint");
   profile.log_topic = settings.text("ML_TASK_LOG_TOPIC", "LogTopic");

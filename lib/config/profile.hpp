@@ -6,6 +6,7 @@
 #include "document/diagnostic.hpp"
 #include "document/key.hpp"
 #include "util/environment.hpp"
+#include "util/names.hpp"
 #include "util/time.hpp"
 
 // Profiles: the settings in config.yaml that say where tasks go.
@@ -13,6 +14,16 @@
 namespace ml_task {
 
 enum class BackendKind { Volc, Slurm, Local };
+
+/// The values of a profile's `Backend`. Only the built-in profile `local` is of the kind Local.
+inline constexpr auto backend_names = std::to_array<Named<BackendKind>>({
+    {BackendKind::Volc, "volc"},
+    {BackendKind::Slurm, "slurm"},
+});
+
+constexpr bool needs_access_keys(BackendKind kind) {
+  return kind == BackendKind::Volc;
+}
 
 inline constexpr const char* local_profile = "local";
 inline constexpr const char* default_profile = "default";

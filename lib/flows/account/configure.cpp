@@ -157,7 +157,7 @@ void save_extra(const ExtraSetting& setting, const std::string& value, const Pro
 
 Profile configure(Profile profile, const ConfigureOptions& options, const Variables& environment,
                   const ConnectWithKeys& connect, ConfigureDialog& dialog) {
-  if (profile.backend != BackendKind::Volc) {
+  if (!needs_access_keys(profile.backend)) {
     throw Error(ErrorKind::Invalid, fmt::format("profile `{}` needs no keys", profile.name),
                 "name another with `--profile`");
   }
