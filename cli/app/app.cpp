@@ -94,7 +94,7 @@ ExitStatus show_overview(const Invocation& invocation, const Terminal& terminal)
 
 /// A command that changes several things does all of them, whatever becomes of its output. If both
 /// fail, the command's own failure is the one that is reported.
-ExitStatus run_to_the_end(const Arguments& arguments, Context& context) {
+ExitStatus run_deferring_output_errors(const Arguments& arguments, Context& context) {
   const Command& command = arguments.command();
   if (command.modifying_switch.empty() || !arguments.flag(command.modifying_switch)) {
     return command.run(arguments, context);
@@ -127,7 +127,7 @@ ExitStatus run_command_line(const Strings& words, const Variables& environment,
   }
   Context context(arguments, environment, terminal);
   catch_interrupts();
-  const ExitStatus status = run_to_the_end(arguments, context);
+  const ExitStatus status = run_deferring_output_errors(arguments, context);
   throw_if_interrupted();  // an interrupt is never success
   return status;
 }

@@ -12,7 +12,7 @@ namespace ml_task {
 struct SubmitKey {
   static constexpr std::size_t hash_length = 16;
 
-  std::string key_hash;
+  std::string key_hash;   ///< of `--key`, or of a random word if there is none
   std::string task_hash;  ///< of the task as the user gave it, without its secrets
 
   static std::string hash_of(std::string_view key);

@@ -94,7 +94,7 @@ class ChangeChecker {
       return;
     }
     const Tally tally = sweep_.tally();
-    if (const std::optional<std::string> warning = tasks_.continue_earlier(trial, task_hash)) {
+    if (const std::optional<std::string> warning = tasks_.continue_legacy(trial, task_hash)) {
       if (tally.pending > 0 || retries_failed_) {
         warn_once(*warning);
       }

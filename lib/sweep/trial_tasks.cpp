@@ -227,15 +227,15 @@ void TrialTasks::use_stored_code(const std::string& code_path, const std::string
   code_to_upload_.erase(code_path);
 }
 
-std::optional<std::string> TrialTasks::continue_earlier(const Trial& trial,
-                                                        const std::string& task_hash) {
-  const std::optional<EarlierTask> earlier = prepare(trial, file_for(trial)).earlier_task();
-  if (!earlier || earlier->task_hash != task_hash) {
+std::optional<std::string> TrialTasks::continue_legacy(const Trial& trial,
+                                                       const std::string& task_hash) {
+  const std::optional<LegacyTask> legacy = prepare(trial, file_for(trial)).legacy_task();
+  if (!legacy || legacy->task_hash != task_hash) {
     return std::nullopt;
   }
   const std::string start = fmt::format(
-      "unlike an upload made now, the code that the sweep began with {}\n  ", earlier->difference);
-  if (!preparer_.use_earlier_code()) {
+      "unlike an upload made now, the code that the sweep began with {}\n  ", legacy->difference);
+  if (!preparer_.use_legacy_code()) {
     return start + "it is no longer stored, so the remaining trials get a new upload";
   }
   code_to_upload_.clear();

@@ -44,10 +44,10 @@ class TrialTasks {
 
   /// From now on, trials whose `UserCodePath` is `code_path` get the code stored at `location`.
   void use_stored_code(const std::string& code_path, const std::string& location);
-  /// Checks whether the trial had that hash under the earlier rules for choosing the code's files.
-  /// If so, trials get the archives that the sweep has stored already, so that they can be compared
-  /// with the others, and it returns a warning that says so.
-  std::optional<std::string> continue_earlier(const Trial& trial, const std::string& task_hash);
+  /// Checks whether the trial had that hash under the first release's rules for choosing the code's
+  /// files. If so, trials get the archives that the sweep has stored already, so that they can be
+  /// compared with the others, and it returns a warning that says so.
+  std::optional<std::string> continue_legacy(const Trial& trial, const std::string& task_hash);
 
  private:
   [[nodiscard]] TaskFile file_for(const Trial& trial) const;

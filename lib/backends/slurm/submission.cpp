@@ -80,7 +80,8 @@ std::vector<SendOutcome> run_submit(const std::string& script, std::span<const P
                                     LoginNode& login) {
   std::vector<SendOutcome> outcomes;
   try {
-    // The trap lets the script finish its records even if the connection breaks.
+    // The first line labels the script in the debug log. The trap lets the script finish its
+    // records even if the connection breaks.
     const Answer answer =
         login.run_once(fmt::format(": submit\ntrap '' HUP PIPE\n{}{}", data::login::claim, script));
     outcomes = outcomes_of_submit(answer, plans);
@@ -164,7 +165,7 @@ SendOutcome submit_one(const Plan& plan, LoginNode& login) {
   const std::string folder = folder_of(plan);
   // If the key has a job already, the script prints that job's id and stops.
   std::string script =
-      fmt::format("[[ ! -L {0}/id ]] || {{ claim {0} \"$(readlink {0}/id)\"; exit; }}\n", folder);
+      fmt::format("if [[ -L {0}/id ]]; then claim {0} \"$(readlink {0}/id)\"; exit; fi\n", folder);
   script += make_folder(plan);
   script += call_sbatch(folder, remove_unless_claimed(folder));
   script += fmt::format("claim {} \"$job\"\n", folder);

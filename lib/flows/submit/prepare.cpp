@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "flows/submit/earlier_code.hpp"
+#include "flows/submit/legacy_code.hpp"
 #include "resources/file_systems.hpp"
 #include "resources/outlook.hpp"
 #include "resources/quota.hpp"
@@ -97,21 +97,21 @@ std::string Preparer::prepare_code(const Task& task, Preparation& preparation) {
     return task.code_path;
   }
   const LocalCode& code = read_code(task);
-  if (!code.earlier_location.empty()) {
-    return code.earlier_location;
+  if (!code.legacy_location.empty()) {
+    return code.legacy_location;
   }
   preparation.code = code.upload;
   append(preparation.findings, warnings_of(code.upload->snapshot));
   append(preparation.findings, check_code_folder(task, &code.upload->snapshot));
-  preparation.earlier_task = [task, code, &store]() -> std::optional<EarlierTask> {
-    const std::optional<EarlierCode> earlier =
-        earlier_code(task.code_path, code.options, *code.upload, store);
-    if (!earlier) {
+  preparation.legacy_task = [task, code, &store]() -> std::optional<LegacyTask> {
+    const std::optional<LegacyCode> legacy =
+        legacy_code(task.code_path, code.options, *code.upload, store);
+    if (!legacy) {
       return std::nullopt;
     }
     Task hashed = task;
-    hashed.code_path = earlier->location;
-    return EarlierTask{SubmitKey::of("", hashed).task_hash, earlier->difference};
+    hashed.code_path = legacy->location;
+    return LegacyTask{SubmitKey::of("", hashed).task_hash, legacy->difference};
   };
   return code.upload->location;
 }
@@ -143,15 +143,14 @@ Findings Preparer::check_stored_code(const Task& task) {
   return findings;
 }
 
-bool Preparer::use_earlier_code() {
+bool Preparer::use_legacy_code() {
   CodeStore& store = backend_.code();
   bool has_all = true;
   for (auto& [path, code] : local_code_) {
-    const std::optional<EarlierCode> earlier =
-        earlier_code(path, code.options, *code.upload, store);
-    const std::string location = earlier ? earlier->location : code.upload->location;
+    const std::optional<LegacyCode> legacy = legacy_code(path, code.options, *code.upload, store);
+    const std::string location = legacy ? legacy->location : code.upload->location;
     if (store.has(location)) {
-      code.earlier_location = location;
+      code.legacy_location = location;
     } else {
       has_all = false;
     }

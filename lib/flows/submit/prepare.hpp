@@ -16,8 +16,8 @@
 namespace ml_task {
 
 /// The hash that the task would have had under the first release's rules for choosing its code's
-/// files. See earlier_code.hpp.
-struct EarlierTask {
+/// files. See legacy_code.hpp.
+struct LegacyTask {
   std::string task_hash;
   std::string difference;  ///< completes "its code …"
 };
@@ -27,9 +27,9 @@ struct Preparation {
   QueueFacts queue;
   std::optional<Plan> plan;                ///< absent if the findings refuse the task
   std::shared_ptr<const CodeUpload> code;  ///< what must be in the store before the plan is sent
-  /// Returns nothing if the earlier rules make no difference. It reads the code again, so call it
-  /// only when the plan's hash has not matched a job's. The back end must still exist.
-  std::function<std::optional<EarlierTask>()> earlier_task = [] { return std::nullopt; };
+  /// Returns nothing if the first release's rules make no difference. It reads the code again, so
+  /// call it only when the plan's hash has not matched a job's. The back end must still exist.
+  std::function<std::optional<LegacyTask>()> legacy_task = [] { return std::nullopt; };
 };
 
 /// Prepares tasks that have passed check_offline(). It reads each queue and each folder of code
@@ -40,9 +40,9 @@ class Preparer {
       : backend_(backend), options_(std::move(options)) {}
 
   Preparation prepare(const Task& given, const std::string& key);
-  /// Makes later tasks use the archive that the earlier rules make of their folder, for each folder
-  /// that has been read. Returns false if the store lacks any of those archives.
-  bool use_earlier_code();
+  /// Makes later tasks use the archive that the first release's rules make of their folder, for
+  /// each folder that has been read. Returns false if the store lacks any of those archives.
+  bool use_legacy_code();
 
  private:
   /// All that a reading of a queue depends on.
@@ -59,7 +59,7 @@ class Preparer {
   struct LocalCode {
     SnapshotOptions options;
     std::shared_ptr<const CodeUpload> upload;
-    std::string earlier_location;  ///< if not empty, tasks get this archive instead
+    std::string legacy_location;  ///< if not empty, tasks get this archive instead
   };
 
   QueueReading& queue_of(const Task& task);

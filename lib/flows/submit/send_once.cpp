@@ -51,6 +51,12 @@ SubmitRecord lock_key(const Plan& plan, const SendOptions& options, Events& even
   }
 }
 
+/// What the search for an existing task has found.
+struct Lookup {
+  std::string key_hash;                ///< that the task has, or is to be created with
+  std::optional<std::string> task_id;  ///< absent if a task is to be created
+};
+
 class Sender {
  public:
   Sender(const Plan& plan, const QueueFacts& queue, const SendOptions& options, Backend& backend,
@@ -60,21 +66,19 @@ class Sender {
         options_(options),
         backend_(backend),
         events_(events),
-        login_(backend.account().login()),
-        key_(plan.key) {}
+        login_(backend.account().login()) {}
 
   std::string run() {
-    search_.check_creators(options_.key.has_value());
+    search_.set_only_ours(options_.key.has_value());
     open_record();
     if (options_.key && !record_.failure().empty()) {
       events_.warning(fmt::format("{}\n  so the key relies on the back end's listing alone",
                                   record_.failure()));
     }
-    const std::optional<std::string> existing =
-        options_.key ? task_of_key() : task_of_earlier_submit();
-    const std::string id = existing ? *existing : create();
-    record_.write({key_.key_hash, now(), id, login_});
-    options_.announce(id, /*is_new=*/!existing);
+    const Lookup lookup = options_.key ? look_up_key() : look_up_earlier_submit();
+    const std::string id = lookup.task_id ? *lookup.task_id : create(lookup.key_hash);
+    record_.write({lookup.key_hash, now(), id, login_});
+    options_.announce(id, /*is_new=*/!lookup.task_id);
     record_.close();
     return id;
   }
@@ -98,8 +102,8 @@ class Sender {
       return;
     }
     // The first release may have filed this very submit under another hash.
-    if (const std::optional<EarlierTask> earlier = options_.earlier_task()) {
-      SubmitRecord other = record_of(earlier->task_hash);
+    if (const std::optional<LegacyTask> legacy = options_.legacy_task()) {
+      SubmitRecord other = record_of(legacy->task_hash);
       if (other.last()) {
         std::swap(record_, other);
       }
@@ -110,55 +114,52 @@ class Sender {
   /// An entry of another login is still ours if our keys have been renewed since. Only the creator
   /// of its task can tell, so this looks the task up, with all that recorded_job() may do.
   bool has_task_of_ours(const SubmitRecord::Entry& entry) {
-    search_.check_creators(true);
+    search_.set_only_ours(true);
     const bool is_found = recorded_job(entry).has_value();
-    search_.check_creators(options_.key.has_value());
+    search_.set_only_ours(options_.key.has_value());
     return is_found;
   }
 
-  /// Returns the task of an earlier submit of the same task that never told its user the id.
-  std::optional<std::string> task_of_earlier_submit() {
+  /// Looks for the task of an earlier submit of the same task that never told its user the id.
+  Lookup look_up_earlier_submit() {
     const std::optional<SubmitRecord::Entry> earlier = record_.last();
     if (!earlier) {
-      return std::nullopt;
+      return {plan_.key.key_hash};
     }
-    key_.key_hash = earlier->key_hash;
     const std::optional<Job> job = recorded_job(*earlier);
     if (!job) {
-      return std::nullopt;
+      return {earlier->key_hash};
     }
     events_.warning(
         fmt::format("an earlier submit of this very task did not finish, but created it; its "
                     "status is {}\n  to have a second task, submit again",
                     job->progress.status_word()));
-    return job->id;
+    return {earlier->key_hash, job->id};
   }
 
-  /// Returns the task of the user's key. If one is to be created instead, it leaves the hash for
-  /// that attempt in `key_`.
-  std::optional<std::string> task_of_key() {
+  /// Looks for the task of the latest attempt of the user's key.
+  Lookup look_up_key() {
     search_.reach_back_to(now() - key_lifetime);
     const std::vector<Job> listed = search_.look();
     const int attempt = latest_attempt(listed);
-    key_.key_hash = attempt_hash(*options_.key, attempt);
-    const std::vector<Job> found = jobs_with_our_key(listed);
+    const std::string key_hash = attempt_hash(*options_.key, attempt);
+    const std::vector<Job> found = jobs_with_key(listed, key_hash);
     if (found.empty()) {
-      return std::nullopt;
+      return {key_hash};
     }
     require_same_task(found.front());
     const Job job = search_.keep_earliest(found);
     if (!options_.rerun_failed || !has_failed_for_good(job, backend_.jobs())) {
       events_.note(fmt::format("the key has a task already, so none is created; its status is {}",
                                job.progress.status_word()));
-      return job.id;
+      return {key_hash, job.id};
     }
     if (attempt + 1 == max_attempts) {
       throw Error(ErrorKind::Refused,
                   fmt::format("the key has had its limit of {} attempts", max_attempts),
                   "use a new key");
     }
-    key_.key_hash = attempt_hash(*options_.key, attempt + 1);
-    return std::nullopt;
+    return {attempt_hash(*options_.key, attempt + 1)};
   }
 
   /// Returns the last attempt of the user's key that is listed or recorded. The first is 0.
@@ -178,9 +179,9 @@ class Sender {
   }
 
   /// The listing may lag, so this also goes by the record.
-  std::vector<Job> jobs_with_our_key(const std::vector<Job>& listed) {
-    std::vector<Job> found = search_.with_key(listed, key_.key_hash);
-    if (found.empty() && is_recorded(key_.key_hash)) {
+  std::vector<Job> jobs_with_key(const std::vector<Job>& listed, const std::string& key_hash) {
+    std::vector<Job> found = search_.with_key(listed, key_hash);
+    if (found.empty() && is_recorded(key_hash)) {
       if (std::optional<Job> job = recorded_job(*record_.last())) {
         found.push_back(std::move(*job));
       }
@@ -189,18 +190,18 @@ class Sender {
   }
 
   void require_same_task(const Job& job) const {
-    if (!job.key || job.key->task_hash == key_.task_hash) {
+    if (!job.key || job.key->task_hash == plan_.key.task_hash) {
       return;
     }
-    const std::optional<EarlierTask> earlier = options_.earlier_task();
-    if (!earlier || earlier->task_hash != job.key->task_hash) {
+    const std::optional<LegacyTask> legacy = options_.legacy_task();
+    if (!legacy || legacy->task_hash != job.key->task_hash) {
       throw Error(
           ErrorKind::Invalid,
           fmt::format("the key belongs to task {}, whose settings or code differ from these",
                       job.id),
           "give a changed task a new key; `ml_task export ID --stdout` shows the earlier one");
     }
-    events_.warning("unlike an upload made now, the code of the key's task " + earlier->difference);
+    events_.warning("unlike an upload made now, the code of the key's task " + legacy->difference);
   }
 
   /// Returns the job of a recorded create, if it made one that has not been deleted. It may wait
@@ -223,13 +224,14 @@ class Sender {
     return std::nullopt;
   }
 
-  std::string create() {
+  std::string create(const std::string& key_hash) {
     options_.before_sending();
-    if (key_ == plan_.key) {
+    if (key_hash == plan_.key.key_hash) {
       return creator_.create(plan_);
     }
     // The key is part of the request, so another key needs another plan.
-    return creator_.create(backend_.jobs().plan(plan_.task, queue_, key_));
+    const SubmitKey key{.key_hash = key_hash, .task_hash = plan_.key.task_hash};
+    return creator_.create(backend_.jobs().plan(plan_.task, queue_, key));
   }
 
   const Plan& plan_;
@@ -239,7 +241,6 @@ class Sender {
   Events& events_;
   std::string login_;
   SubmitRecord record_;
-  SubmitKey key_;
   TaskSearch search_{plan_.task.name, options_.settle, backend_, events_};
   TaskCreator creator_{plan_.task.name, options_, record_, search_, backend_, events_};
 };

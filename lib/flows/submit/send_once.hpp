@@ -37,8 +37,8 @@ struct SendOptions {
   /// Tells the user the task's id, and whether this submit created it. Until it has returned, a
   /// submit of the same task would get the same id.
   std::function<void(const std::string& id, bool is_new)> announce;
-  /// As Preparation::earlier_task.
-  std::function<std::optional<EarlierTask>()> earlier_task = [] { return std::nullopt; };
+  /// As Preparation::legacy_task.
+  std::function<std::optional<LegacyTask>()> legacy_task = [] { return std::nullopt; };
 };
 
 /// Returns the id of the one task for the plan, whose queue is `queue`. Throws Error otherwise, of

@@ -38,12 +38,13 @@ Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend
 
 std::string upload_and_send(const Preparation& preparation, SendOptions options, Backend& backend,
                             Events& events) {
+  // The upload waits until send_once() knows that a task must be created.
   options.before_sending = [&] {
     if (preparation.code) {
       upload_code(*preparation.code, backend.code(), events);
     }
   };
-  options.earlier_task = preparation.earlier_task;
+  options.legacy_task = preparation.legacy_task;
   return send_once(*preparation.plan, preparation.queue, options, backend, events);
 }
 

@@ -11,10 +11,10 @@ std::string TaskCreator::create(const Plan& plan) {
   for (int sends = 1;; ++sends) {
     throw_if_interrupted();
     const std::optional<SubmitRecord::Entry> entry_before = record_.last();
-    record(plan, now(), "");
+    record_pending(plan, now());
     const SendOutcome outcome = backend_.jobs().send(plan);
     if (const auto* const created = std::get_if<Created>(&outcome)) {
-      record(plan, now(), created->id);
+      record_.write({plan.key.key_hash, now(), created->id, login_});
       return without_copies(plan, created->id);
     }
     if (!std::holds_alternative<MaybeCreated>(outcome)) {
@@ -24,7 +24,7 @@ std::string TaskCreator::create(const Plan& plan) {
 
     const std::string cause = std::get<MaybeCreated>(outcome).error.what();
     const Time sent_at = now();
-    record(plan, sent_at, "");
+    record_pending(plan, sent_at);
     events_.warning(fmt::format("{}\n  looking for the task for up to {}, in case it was created",
                                 cause, format_duration(options_.settle)));
     if (const std::optional<std::string> id = find_created(plan, sent_at)) {
@@ -38,8 +38,8 @@ std::string TaskCreator::create(const Plan& plan) {
   }
 }
 
-void TaskCreator::record(const Plan& plan, Time sent_at, const std::string& id) {
-  record_.write({plan.key.key_hash, sent_at, id, login_});
+void TaskCreator::record_pending(const Plan& plan, Time sent_at) {
+  record_.write({.key_hash = plan.key.key_hash, .sent_at = sent_at, .login = login_});
 }
 
 std::optional<std::string> TaskCreator::find_created(const Plan& plan, Time sent_at) {

@@ -39,7 +39,8 @@ class TaskCreator {
   void give_up_as_lost(Time sent_at, const std::string& cause);
 
  private:
-  void record(const Plan& plan, Time sent_at, const std::string& id);
+  /// Records a create whose outcome is not known yet.
+  void record_pending(const Plan& plan, Time sent_at);
   /// Returns the id of the task that a create with no clear reply made, if it made one.
   std::optional<std::string> find_created(const Plan& plan, Time sent_at);
   /// Stops any copies of a job that was just created, and returns the id of the one that is kept.

@@ -104,7 +104,7 @@ std::vector<Job> TaskSearch::with_key(std::vector<Job> jobs, const std::string& 
 }
 
 bool TaskSearch::is_ours(const Job& job) {
-  return !checks_creators_ || !belongs_to_colleague(job, backend_.account());
+  return !only_ours_ || !belongs_to_colleague(job, backend_.account());
 }
 
 }  // namespace ml_task

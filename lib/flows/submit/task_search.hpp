@@ -22,13 +22,13 @@ class TaskSearch {
   void reach_back_to(Time time) { since_ = std::min(since_, time); }
   /// Sets whether colleagues' jobs are left out. That costs a request, which a random key does not
   /// need.
-  void check_creators(bool checks) { checks_creators_ = checks; }
+  void set_only_ours(bool only_ours) { only_ours_ = only_ours; }
 
   /// Lists the jobs that have the task's name and any key, earliest first.
   std::vector<Job> look();
   /// Returns those of the jobs that are ours, have that key, and were not stopped for being copies.
   std::vector<Job> with_key(std::vector<Job> jobs, const std::string& key_hash);
-  /// Returns false only if creators are checked, and the job is a colleague's.
+  /// Returns false only if colleagues' jobs are left out, and the job is a colleague's.
   bool is_ours(const Job& job);
   /// Lists until a job with that key shows. It returns none if none shows within the settle time
   /// after `sent_at`. Until then it tolerates an outage.
@@ -53,7 +53,7 @@ class TaskSearch {
   Backend& backend_;
   Events& events_;
   Time since_ = now();
-  bool checks_creators_ = false;
+  bool only_ours_ = false;
 };
 
 }  // namespace ml_task

@@ -1,4 +1,4 @@
-#include "flows/submit/earlier_code.hpp"
+#include "flows/submit/legacy_code.hpp"
 
 #include <set>
 
@@ -29,22 +29,22 @@ Strings paths_only_in(const Snapshot& one, const Snapshot& other) {
 
 }  // namespace
 
-std::optional<EarlierCode> earlier_code(const std::string& code_path, SnapshotOptions options,
-                                        const CodeUpload& code, const CodeStore& store) {
+std::optional<LegacyCode> legacy_code(const std::string& code_path, SnapshotOptions options,
+                                      const CodeUpload& code, const CodeStore& store) {
   options.selection = Selection::Version1;
   try {
-    const Snapshot earlier = take_snapshot(code_path, options);
+    const Snapshot legacy = take_snapshot(code_path, options);
     Strings differences;
-    if (const Strings extra = paths_only_in(earlier, code.snapshot); !extra.empty()) {
+    if (const Strings extra = paths_only_in(legacy, code.snapshot); !extra.empty()) {
       differences.push_back("holds " + join_first_few(extra));
     }
-    if (const Strings missing = paths_only_in(code.snapshot, earlier); !missing.empty()) {
+    if (const Strings missing = paths_only_in(code.snapshot, legacy); !missing.empty()) {
       differences.push_back("lacks " + join_first_few(missing));
     }
     if (differences.empty()) {
       return std::nullopt;
     }
-    return EarlierCode{store.locate(archive_hash(earlier)), join(differences, ", and ")};
+    return LegacyCode{store.locate(archive_hash(legacy)), join(differences, ", and ")};
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -10,7 +10,7 @@
 
 namespace ml_task {
 
-struct EarlierCode {
+struct LegacyCode {
   std::string location;    ///< where that archive belongs, whether or not it is there
   std::string difference;  ///< from the archive of today, such as "holds `.env`"
 };
@@ -18,7 +18,7 @@ struct EarlierCode {
 /// Returns the folder as version 1 would upload it now. Returns nothing if that is the same as
 /// `code`, or if it could not be uploaded. It reads every file, so call it only when a hash has not
 /// matched.
-std::optional<EarlierCode> earlier_code(const std::string& code_path, SnapshotOptions options,
-                                        const CodeUpload& code, const CodeStore& store);
+std::optional<LegacyCode> legacy_code(const std::string& code_path, SnapshotOptions options,
+                                      const CodeUpload& code, const CodeStore& store);
 
 }  // namespace ml_task
