@@ -28,10 +28,10 @@ void ProgressBar::show(std::uint64_t done) {
   if (is_wanted_ && now() - last_drawn_ >= redraw_interval) {
     last_drawn_ = now();
     is_drawn_ = true;
-    Terminal::print_to_stderr(fmt::format("{}{} [{:<{}}] {:3}%  {} of {}", clear_line, label_,
-                                          std::string(bar_width * done / total_, '='), bar_width,
-                                          100 * done / total_, format_bytes(done),
-                                          format_bytes(total_)));
+    const std::string filled(bar_width * done / total_, '=');
+    const std::string bar = fmt::format("[{:<{}}] {:3}%", filled, bar_width, 100 * done / total_);
+    const std::string amounts = fmt::format("{} of {}", format_bytes(done), format_bytes(total_));
+    Terminal::print_to_stderr(fmt::format("{}{} {}  {}", clear_line, label_, bar, amounts));
   }
 }
 

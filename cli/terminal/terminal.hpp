@@ -11,6 +11,8 @@
 #include "util/error.hpp"
 #include "util/style.hpp"
 
+// All that the program prints or asks goes through here.
+
 namespace ml_task::cli {
 
 /// Whoever read our output has gone, as `head` does. It is not an Error, and no message is shown.

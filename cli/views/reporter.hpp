@@ -6,6 +6,8 @@
 #include "cli/terminal/terminal.hpp"
 #include "flows/events.hpp"
 
+// Shows on the terminal what flows report: notes, uploads, changes of status and log lines.
+
 namespace ml_task::cli {
 
 struct LogStyle {
@@ -18,7 +20,6 @@ struct LogStyle {
 /// Returns the lines as text, each with a line feed.
 std::string log_text(const std::vector<LogLine>& lines, const LogStyle& style);
 
-/// Shows on the terminal what flows report.
 class Reporter : public Events {
  public:
   explicit Reporter(const Terminal& terminal, LogStyle style = {})

@@ -22,6 +22,7 @@ SweepView::SweepView(const Context& context, bool is_quiet)
 
 void SweepView::erase() {
   if (lines_drawn_ > 0) {
+    // This moves the cursor up over the table, and clears the screen from there.
     Terminal::print_to_stderr(fmt::format("\r\x1b[{}A\x1b[J", lines_drawn_));
     lines_drawn_ = 0;
   }
@@ -44,7 +45,7 @@ void SweepView::trial_changed(const Sweep& sweep, const Trial& trial) {
   terminal_.progress(line, trial.has_failed() ? Style::Red : Style::Plain);
 }
 
-void SweepView::looked(const Sweep& sweep) {
+void SweepView::round_finished(const Sweep& sweep) {
   constexpr std::size_t max_rows = 12;
   constexpr std::size_t other_lines = 6;
   if (!is_live_) {
@@ -60,7 +61,9 @@ void SweepView::looked(const Sweep& sweep) {
       trial_table(sweep, shown).render(terminal_.message_palette(), width) + summary_text(sweep);
   erase();
   // With wrapping off, each line takes one row, so they can be counted.
-  Terminal::print_to_stderr(fmt::format("\x1b[?7l{}\x1b[?7h", text));
+  constexpr const char* wrapping_off = "\x1b[?7l";
+  constexpr const char* wrapping_on = "\x1b[?7h";
+  Terminal::print_to_stderr(wrapping_off + text + wrapping_on);
   lines_drawn_ = std::ranges::count(text, '\n');
 }
 

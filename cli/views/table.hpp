@@ -7,6 +7,8 @@
 #include "util/style.hpp"
 #include "util/text.hpp"
 
+// Lays text out in columns.
+
 namespace ml_task::cli {
 
 struct Cell {

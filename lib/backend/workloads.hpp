@@ -7,6 +7,8 @@
 #include "resources/queue_facts.hpp"
 #include "task/workload_file.hpp"
 
+// The part of a back end that manages dev boxes and online services.
+
 namespace ml_task {
 
 struct WorkloadRequest {
@@ -28,7 +30,7 @@ struct Workload {
   std::string ssh_port;
 };
 
-/// Dev boxes and online services. Calls throw Error on failure.
+/// Calls throw Error on failure.
 class Workloads {
  public:
   virtual ~Workloads() = default;

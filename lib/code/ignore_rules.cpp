@@ -7,7 +7,7 @@
 namespace ml_task {
 namespace {
 
-/// A space with a backslash before it stays.
+/// Removes trailing spaces, except one that is escaped by a backslash.
 std::string_view without_trailing_spaces(std::string_view line) {
   std::size_t end = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {

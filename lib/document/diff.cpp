@@ -30,7 +30,7 @@ std::size_t count_same_at_start(const Strings& before, const Strings& after) {
   return std::ranges::mismatch(before, after).in1 - before.begin();
 }
 
-/// It does not count again the `same_at_start` lines that the two begin with.
+/// Counts the lines that both end with, apart from the `same_at_start` lines that both begin with.
 std::size_t count_same_at_end(const Strings& before, const Strings& after,
                               std::size_t same_at_start) {
   const std::size_t max_count = std::min(before.size(), after.size()) - same_at_start;

@@ -47,13 +47,16 @@ void probe_when_idle(const Descriptor& connection) {
   setsockopt(connection.get(), IPPROTO_TCP, TCP_KEEPINTVL, &idle_seconds, sizeof idle_seconds);
 }
 
+std::string relay_script(int port) {
+  return fmt::format("port={} mark={}\n{}", port, start_mark, data::node::port_relay);
+}
+
 }  // namespace
 
 Tunnel::Tunnel(Listener listener, int remote_port, const Reach& reach)
     : listener_(std::move(listener)),
       remote_port_(remote_port),
-      relay_(reach(
-          fmt::format("port={} mark={}\n{}", remote_port, start_mark, data::node::port_relay))),
+      relay_(reach(relay_script(remote_port))),
       acceptor_([this](const std::stop_token& stop) { accept_connections(stop); }) {}
 
 Strings Tunnel::take_failures() {
@@ -62,19 +65,19 @@ Strings Tunnel::take_failures() {
 }
 
 void Tunnel::accept_connections(const std::stop_token& stop) {
-  std::list<std::future<void>> carriers;
+  std::list<std::future<void>> workers;
   while (!stop.stop_requested()) {
-    carriers.remove_if([](const std::future<void>& carrier) {
-      return carrier.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    workers.remove_if([](const std::future<void>& worker) {
+      return worker.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
-    const bool has_room = carriers.size() < max_connections;
+    const bool has_room = workers.size() < max_connections;
     pollfd listener{.fd = has_room ? listener_.socket.get() : -1, .events = POLLIN};
     if (poll(&listener, 1, poll_timeout_ms) <= 0) {
       continue;
     }
     Descriptor connection(accept4(listener.fd, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (connection.is_open()) {
-      carriers.push_back(std::async(
+      workers.push_back(std::async(
           std::launch::async, [this, &stop, own = std::move(connection)] { serve(own, stop); }));
     }
   }
@@ -82,7 +85,7 @@ void Tunnel::accept_connections(const std::stop_token& stop) {
 
 void Tunnel::serve(const Descriptor& connection, const std::stop_token& stop) {
   try {
-    carry(connection, stop);
+    relay_bytes(connection, stop);
   } catch (const Error& error) {
     const std::lock_guard lock(mutex_);
     failures_.push_back(fmt::format("cannot reach port {}: {}", remote_port_, error.what()));
@@ -90,7 +93,7 @@ void Tunnel::serve(const Descriptor& connection, const std::stop_token& stop) {
   shutdown(connection.get(), SHUT_RDWR);
 }
 
-void Tunnel::carry(const Descriptor& connection, const std::stop_token& stop) {
+void Tunnel::relay_bytes(const Descriptor& connection, const std::stop_token& stop) {
   Child relay(relay_);
   BannerFilter filter;
   std::array<char, 65536> block{};
@@ -113,7 +116,9 @@ void Tunnel::carry(const Descriptor& connection, const std::stop_token& stop) {
         relay.close_input();
       }
     }
-    if (!send_all(connection, filter.take(std::exchange(relay.output, "")), stop)) {
+    const std::string reply = filter.take(relay.output);
+    relay.output.clear();
+    if (!send_all(connection, reply, stop)) {
       return;
     }
   }

@@ -32,7 +32,7 @@ class Tunnel {
   void accept_connections(const std::stop_token& stop);
   /// Carries one connection to its end, and notes a failure for take_failures().
   void serve(const Descriptor& connection, const std::stop_token& stop);
-  void carry(const Descriptor& connection, const std::stop_token& stop);
+  void relay_bytes(const Descriptor& connection, const std::stop_token& stop);
 
   Listener listener_;
   int remote_port_;

@@ -94,7 +94,8 @@ std::optional<double> parse_memory(std::string_view text) {
   if (!amount || !is_unit) {
     return std::nullopt;
   }
-  return *amount * std::pow(binary_step, static_cast<double>(power) - 2);
+  constexpr double gib_power = 2;  // the place of G in "KMGT"
+  return *amount * std::pow(binary_step, static_cast<double>(power) - gib_power);
 }
 
 std::string format_memory(double gibibytes) {

@@ -47,7 +47,7 @@ class Reader {
     bool is_literal = false;
   };
 
-  /// Sets the syntax and the use of the current place, until it is destroyed.
+  /// While it lives, it changes how the text being read is quoted, and what it is used for.
   class Scope {
    public:
     Scope(Reader& reader, Syntax syntax, Use use);
@@ -63,8 +63,8 @@ class Reader {
   };
 
   [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
-  [[nodiscard]] bool sees(std::string_view text) const { return rest().starts_with(text); }
-  [[nodiscard]] bool sees_any(std::string_view letters) const;
+  [[nodiscard]] bool next_is(std::string_view text) const { return rest().starts_with(text); }
+  [[nodiscard]] bool next_is_any(std::string_view letters) const;
   [[nodiscard]] bool is_done() const { return at_ == text_.size(); }
   /// Moves on, and notes a place for each value_mark on the way.
   void advance(std::size_t size);

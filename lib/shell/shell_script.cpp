@@ -75,7 +75,7 @@ void Reader::read_commands(bool is_in_group) {
     if (take(" ") || take("\t") || take("\\\n")) {
       continue;
     }
-    if (sees("#")) {
+    if (next_is("#")) {
       const Scope comment(*this, Syntax::Comment, Use::Text);
       advance(rest().find('\n'));
     } else if (take("\n")) {
@@ -87,7 +87,7 @@ void Reader::read_commands(bool is_in_group) {
       read_here_documents();
     } else if (is_in_group && !draft.is_in_pattern && !draft.is_in_test && take(")")) {
       break;
-    } else if (sees("<(") || sees(">(") || !read_operator(draft)) {
+    } else if (next_is("<(") || next_is(">(") || !read_operator(draft)) {
       read_command_word(draft);
     }
   }
@@ -96,16 +96,16 @@ void Reader::read_commands(bool is_in_group) {
 
 /// Returns false if a word comes next.
 bool Reader::read_operator(Draft& draft) {
-  if (!sees_any(";&|()<>")) {
+  if (!next_is_any(";&|()<>")) {
     return false;
   }
   if (draft.is_in_test || draft.is_in_pattern) {
-    draft.is_in_pattern = draft.is_in_pattern && !sees(")");
+    draft.is_in_pattern = draft.is_in_pattern && !next_is(")");
     advance(1);
-    if (draft.is_in_test && sees("#")) {  // within a regular expression
+    if (draft.is_in_test && next_is("#")) {  // within a regular expression
       advance(1);
     }
-  } else if (sees_any("<>") || sees("&>")) {
+  } else if (next_is_any("<>") || next_is("&>")) {
     read_redirection();
   } else if (take(";;&") || take(";;") || take(";&")) {
     end_command(draft, ";");
@@ -118,8 +118,8 @@ bool Reader::read_operator(Draft& draft) {
   } else if (take("(")) {
     read_subshell(draft);
   } else {
-    const std::string_view ending = rest().substr(0, sees("&&") || sees("||") ? 2 : 1);
-    advance(sees("|&") ? 2 : ending.size());
+    const std::string_view ending = rest().substr(0, next_is("&&") || next_is("||") ? 2 : 1);
+    advance(next_is("|&") ? 2 : ending.size());
     end_command(draft, ending);
   }
   return true;
@@ -135,12 +135,12 @@ void Reader::read_subshell(Draft& draft) {
 }
 
 void Reader::read_redirection() {
-  const bool is_document = sees("<<") && !sees("<<<");
+  const bool is_document = next_is("<<") && !next_is("<<<");
   if (is_document) {
     note_here_document();
     return;
   }
-  const bool is_reread = sees(">&");
+  const bool is_reread = next_is(">&");
   const bool has_long_operator = take("<<<") || take("&>>") || take("&>") || take(">>") ||
                                  take(">&") || take("<&") || take(">|") || take("<>");
   if (!has_long_operator) {
@@ -160,7 +160,7 @@ void Reader::read_command_word(Draft& draft) {
     return;
   }
   const std::string_view name = is_first ? word.text : draft.words.front().text;
-  if (sees_any("<>") && !draft.is_in_test && may_be_digits(word.text)) {  // as in `2>file`
+  if (next_is_any("<>") && !draft.is_in_test && may_be_digits(word.text)) {  // as in `2>file`
     for (std::size_t i = word.first_place; i < word.end_place && name != "exec"; ++i) {
       script_.places[i].neighbour = Neighbour::Redirection;
     }

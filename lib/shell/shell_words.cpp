@@ -59,7 +59,7 @@ Reader::Scope::~Scope() {
   reader_.place_.use = use_;
 }
 
-bool Reader::sees_any(std::string_view letters) const {
+bool Reader::next_is_any(std::string_view letters) const {
   return !is_done() && letters.find(text_[at_]) != std::string_view::npos;
 }
 
@@ -70,7 +70,7 @@ void Reader::advance(std::size_t size) {
 }
 
 bool Reader::take(std::string_view text) {
-  if (!sees(text)) {
+  if (!next_is(text)) {
     return false;
   }
   advance(text.size());
@@ -91,9 +91,9 @@ Reader::Word Reader::read_word(bool may_assign) {
       read_substitution();
     } else if (previous == '=' && take("(")) {
       read_array();
-    } else if (sees("(") && contains("?*+@", {&previous, 1})) {  // a pattern such as `@(a|b)`
+    } else if (next_is("(") && contains("?*+@", {&previous, 1})) {  // a pattern such as `@(a|b)`
       read_balanced('(', ')');
-    } else if (sees_any(" \t\n;&|()<>")) {
+    } else if (next_is_any(" \t\n;&|()<>")) {
       break;
     } else {
       read_piece();
@@ -105,13 +105,13 @@ Reader::Word Reader::read_word(bool may_assign) {
 void Reader::read_array() {
   const Scope array(*this, Syntax::Bare);
   while (!is_done() && !take(")")) {
-    if (sees("#")) {
+    if (next_is("#")) {
       const Scope comment(*this, Syntax::Comment);
       advance(rest().find('\n'));
-    } else if (sees_any(" \t\n;&|(<>") && !sees("<(") && !sees(">(")) {
+    } else if (next_is_any(" \t\n;&|(<>") && !next_is("<(") && !next_is(">(")) {
       advance(1);
     } else {
-      if (sees("[")) {
+      if (next_is("[")) {
         read_expression('[', ']', Use::Subscript);
       }
       read_word(false);
@@ -128,7 +128,7 @@ void Reader::read_piece() {
   } else if (take("$'")) {
     const Scope quotes(*this, Syntax::Escaped);
     while (!is_done() && !take("'")) {
-      advance(sees("\\") ? 2 : 1);
+      advance(next_is("\\") ? 2 : 1);
     }
   } else if (take("\"")) {
     const bool is_nested = place_.syntax == Syntax::QuotedDefault;
@@ -143,12 +143,12 @@ void Reader::read_piece() {
 
 /// Reads one character, or one whole construct, where quotes are ordinary characters.
 void Reader::read_quoted_piece() {
-  if (sees("$")) {
+  if (next_is("$")) {
     read_dollar();
-  } else if (sees("`")) {
+  } else if (next_is("`")) {
     read_backticks();
   } else {
-    advance(sees("\\") ? 2 : 1);
+    advance(next_is("\\") ? 2 : 1);
   }
 }
 
@@ -159,7 +159,7 @@ void Reader::read_dollar() {
   }
   if (take("(")) {
     read_substitution();
-  } else if (sees("[")) {
+  } else if (next_is("[")) {
     read_expression('[', ']', Use::Arithmetic);
   } else if (take("{")) {
     read_braces();
@@ -181,21 +181,21 @@ void Reader::read_braces() {
   const std::string_view name = rest().substr(0, name_size(rest()));
   {
     const Scope in_name(*this, place_.syntax, Use::Word);
-    if (sees_any("#!@*?$-")) {
+    if (next_is_any("#!@*?$-")) {
       advance(1);
     }
     advance(marked_name_size(rest()));
   }
-  if (sees("[")) {
+  if (next_is("[")) {
     read_expression('[', ']', Use::Subscript);
-  } else if (sees("}") && is_identifier(name)) {
+  } else if (next_is("}") && is_identifier(name)) {
     script_.expanded.emplace_back(name);
   }
   const bool has_colon = take(":");
-  if (sees("=")) {
+  if (next_is("=")) {
     script_.assigned.emplace_back(name);
   }
-  if (sees_any("-=+?")) {
+  if (next_is_any("-=+?")) {
     read_brace_word(is_quoted ? Syntax::QuotedDefault : Syntax::Bare, place_.use, "}");
   } else if (has_colon) {
     read_brace_word(Syntax::Expression, Use::Arithmetic, "}");
@@ -213,7 +213,7 @@ void Reader::read_brace_word(Syntax syntax, Use use, std::string_view ends) {
   const Scope word(*this, syntax, use);
   // In `"${x:-'…'}"` the single quotes are text, and yet they hide a `}`.
   bool is_in_single_quotes = false;
-  while (!is_done() && (is_in_single_quotes || !sees_any(ends))) {
+  while (!is_done() && (is_in_single_quotes || !next_is_any(ends))) {
     if (syntax == Syntax::QuotedDefault && take("'")) {
       is_in_single_quotes = !is_in_single_quotes;
     } else {
@@ -238,8 +238,8 @@ void Reader::read_backticks() {
     return;
   }
   std::string inner;
-  for (; !is_done() && !sees("`"); ++at_) {
-    if (sees("\\$") || sees("\\`") || sees("\\\\") || (is_quoted && sees("\\\""))) {
+  for (; !is_done() && !next_is("`"); ++at_) {
+    if (next_is("\\$") || next_is("\\`") || next_is("\\\\") || (is_quoted && next_is("\\\""))) {
       ++at_;
     }
     inner += text_[at_];
@@ -279,7 +279,7 @@ void Reader::read_expression(char open, char close, Use use) {
 
 /// Returns false unless `((…))` comes next.
 bool Reader::read_arithmetic() {
-  if (!sees("((") || !is_arithmetic(rest())) {
+  if (!next_is("((") || !is_arithmetic(rest())) {
     return false;
   }
   read_expression('(', ')', Use::Arithmetic);

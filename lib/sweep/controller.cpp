@@ -122,7 +122,7 @@ std::optional<std::string> Controller::run() {
       if (poll.outage) {
         throw Error(*poll.outage);
       }
-      events_.looked(sweep_);
+      events_.round_finished(sweep_);
       if (is_finished()) {
         return reason_to_stop_;
       }

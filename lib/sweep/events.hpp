@@ -15,7 +15,7 @@ class SweepEvents {
   /// its values have been read.
   virtual void trial_changed(const Sweep& sweep, const Trial& trial) = 0;
   /// The controller has finished one round of polling and submitting.
-  virtual void looked(const Sweep& sweep) = 0;
+  virtual void round_finished(const Sweep& sweep) = 0;
   /// Returns where notes and warnings go.
   virtual Events& messages() = 0;
 };

@@ -6,7 +6,8 @@
 namespace ml_task::sweep {
 namespace {
 
-/// Returns the worst value that goes on at each rung that enough trials have reached.
+/// Returns each rung's cut-off, which is the worst value that survives it. A rung that too few
+/// trials have reached is left out.
 std::map<std::int64_t, double> cut_offs_by_rung(const Sweep& sweep, const Halving& halving) {
   const Metric& metric = *sweep.metric();
   const auto is_better = [&](double one, double other) { return metric.is_better(one, other); };

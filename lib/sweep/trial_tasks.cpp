@@ -101,7 +101,7 @@ struct ProblemKind {
 
 /// Returns the file's problems that are not yet in `shown`, and adds them to it.
 Diagnostics new_problems(const TaskFile& file, std::set<ProblemKind>& shown) {
-  Diagnostics problems = file.locate({});
+  Diagnostics problems = file.empty_diagnostics();
   for (const Diagnostic& diagnostic : file.diagnostics().sorted()) {
     ProblemKind kind{diagnostic.severity, diagnostic.code, diagnostic.span.begin};
     // Warnings about the code are all at one key, but each names other files.

@@ -38,7 +38,7 @@ Diagnostics strict_diagnostics(const TaskFile& file) {
     all.promote_warnings();
     return all;
   }
-  Diagnostics strict = file.locate({});
+  Diagnostics strict = file.empty_diagnostics();
   for (Diagnostic& diagnostic : found) {
     if (fails_strict(diagnostic)) {
       diagnostic.severity = Severity::Error;

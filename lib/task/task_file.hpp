@@ -35,6 +35,8 @@ class TaskFile {
   void report(const Findings& findings) { place(findings, diagnostics_); }
   /// Returns the diagnostics that report() would add, and does not add them.
   [[nodiscard]] Diagnostics locate(const Findings& findings) const;
+  /// Returns a collection with no diagnostics, which hides the same secrets as diagnostics().
+  [[nodiscard]] Diagnostics empty_diagnostics() const { return locate({}); }
 
  private:
   void place(const Findings& findings, Diagnostics& diagnostics) const;

@@ -173,7 +173,7 @@ class RecordedEvents : public Events, public sweep::SweepEvents {
   void status_changed(const Job& job) override;
   void log_lines(const std::vector<LogLine>& lines) override;
   void trial_changed(const sweep::Sweep& sweep, const sweep::Trial& trial) override;
-  void looked(const sweep::Sweep& /*sweep*/) override {}
+  void round_finished(const sweep::Sweep& /*sweep*/) override {}
   Events& messages() override { return *this; }
 };
 

@@ -56,7 +56,7 @@ class RecordedRun : public sweep::RunEvents {
   void trial_changed(const sweep::Sweep& sweep, const sweep::Trial& trial) override {
     said.trial_changed(sweep, trial);
   }
-  void looked(const sweep::Sweep& /*sweep*/) override {}
+  void round_finished(const sweep::Sweep& /*sweep*/) override {}
   Events& messages() override { return said; }
   void left_running(const sweep::Sweep& /*sweep*/) override { was_left_running = true; }
   void cancel_failed(const Error& error) override { errors.emplace_back(error.what()); }

@@ -49,8 +49,8 @@ std::string load_text(const Job& job, const std::vector<Load>& loads, Palette pa
   for (const Load& load : loads) {
     std::string cores = fmt::format("{:.2f}", load.cores);
     std::string memory = fmt::format("{:.2f}", load.memory_gib);
-    if (const ResourceSpec* const held =
-            std::ranges::find(job.roles, load.instance.role, &Role::name)->spec()) {
+    const auto role = std::ranges::find(job.roles, load.instance.role, &Role::name);
+    if (const ResourceSpec* const held = role->spec()) {
       cores += " of " + format_number(held->cpu);
       memory += " of " + format_number(held->memory_gib);
     }
@@ -88,8 +88,8 @@ ExitStatus run_top(const Arguments& arguments, Context& context) {
       loads.push_back(measure_load(job, instance, context.backend().access()));
     }
     const std::string text = load_text(job, loads, context.terminal().output_palette());
-    print_result(loads_json(loads), is_first || loads.empty() ? text : clear_screen + text,
-                 context);
+    const bool clears = !is_first && !loads.empty();
+    print_result(loads_json(loads), clears ? clear_screen + text : text, context);
     if (!repeats || loads.empty()) {
       return ExitStatus::Done;
     }

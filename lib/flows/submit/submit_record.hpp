@@ -8,6 +8,8 @@
 #include "util/file_lock.hpp"
 #include "util/time.hpp"
 
+// The files in which this machine remembers its submits.
+
 namespace ml_task {
 
 /// How long a `--key` stands for its task.

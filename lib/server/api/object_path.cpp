@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "server/api/api_error.hpp"
 
@@ -13,9 +14,16 @@ constexpr std::size_t max_key_size = 1024;
 /// A file's name has at most 255 bytes, and its temporary file needs some of them for a suffix.
 constexpr std::size_t max_name_size = 240;
 
+/// A name may hold only letters, digits, `_` and `-`.
+bool is_bucket_name(const std::string& name) {
+  const auto is_allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
+  };
+  return name.size() <= max_name_size && std::ranges::all_of(name, is_allowed);
+}
+
 bool bucket_exists(const std::string& bucket, const Scenario& scenario) {
-  // The name may hold only letters, digits, `_` and `-`.
-  if (bucket.size() > max_name_size || !is_identifier('_' + replace_all(bucket, "-", ""))) {
+  if (!is_bucket_name(bucket)) {
     return false;
   }
   return !scenario.buckets || std::ranges::count(*scenario.buckets, bucket) > 0;
