@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ml_task VERSION 0.1.0 LANGUAGES CXX)
+project(ml_task VERSION 0.2.0 LANGUAGES CXX)
 
 option(ML_TASK_STATIC "Link statically; needs the libcurl of packaging/static_curl.sh" OFF)
 option(ML_TASK_WERROR "Treat compiler warnings as errors" OFF)
