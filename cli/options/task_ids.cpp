@@ -7,7 +7,7 @@
 namespace ml_task::cli {
 
 Option id_option(const Strings& letters) {
-  Option option{{"id", "task"}, "ID", "The task, in place of the operand"};
+  Option option{{"id", "task"}, "ID", "The task, if it is not given as an argument"};
   option.names.insert(option.names.end(), letters.begin(), letters.end());
   return option;
 }

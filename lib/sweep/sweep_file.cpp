@@ -19,7 +19,7 @@ Key make_sweep_keys() {
   return {.name = "sweep file", .type = Mapping, .help = "A parameter sweep for ml_task", .members = {
       {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1, .maximum = 1},
       {.name = "Name", .help = "Names the sweep, and starts each trial's name.", .required = true},
-      {.name = "Task", .help = "The task file, from this file's folder.", .required = true},
+      {.name = "Task", .help = "The task file, relative to this file's folder.", .required = true},
       {.name = "Grid", .help = "Each parameter's values; every combination is tried. `1..5` is five values, and `0..10..5` three.", .is_list = true, .is_named = true, .other_names = {"Parameters", "Params", "Matrix"}, .is_free_text = true},
       {.name = "Random", .type = Mapping, .help = "Parameters that are drawn at random, each in one of these ways.", .is_named = true, .members = {
           {.name = "Choice", .help = "One of these values.", .is_list = true, .is_free_text = true},
@@ -27,21 +27,21 @@ Key make_sweep_keys() {
           {.name = "LogUniform", .type = Number, .help = "Between two numbers above 0, with each power of ten as likely.", .is_list = true},
           {.name = "Integer", .type = Integer, .help = "From one whole number to another.", .is_list = true},
       }},
-      {.name = "Samples", .type = Integer, .help = "How often to draw.", .minimum = 1},
-      {.name = "Seed", .type = Integer, .help = "Decides the draws; 0 if absent."},
-      {.name = "Rows", .help = "A CSV or JSON Lines file with a row for each trial, from this file's folder."},
-      {.name = "MaxConcurrent", .type = Integer, .help = "The most trials that wait or run at once.", .minimum = 1},
-      {.name = "MaxGpuHours", .type = Number, .help = "Cancels the sweep once it has used this much.", .minimum = 0},
+      {.name = "Samples", .type = Integer, .help = "How many random samples to draw.", .minimum = 1},
+      {.name = "Seed", .type = Integer, .help = "The random seed; 0 if absent."},
+      {.name = "Rows", .help = "A CSV or JSON Lines file with a row for each trial, relative to this file's folder."},
+      {.name = "MaxConcurrent", .type = Integer, .help = "The maximum number of trials that wait or run at once.", .minimum = 1},
+      {.name = "MaxGpuHours", .type = Number, .help = "Cancels the sweep once it has used this many GPU hours.", .minimum = 0},
       {.name = "FailFast", .type = Boolean, .help = "Cancels the sweep when a trial fails."},
       {.name = "Metric", .type = Mapping, .help = "What to read from the logs.", .members = {
           {.name = "Name", .help = "As in `NAME=0.9`, `NAME: 0.9` or a line of JSON.", .required = true},
           {.name = "Pattern", .help = "A regular expression to use instead, whose first group is the value.", .is_free_text = true},
-          {.name = "Goal", .type = Choice, .help = "Needed unless the name is plainly that of a loss or an accuracy.", .choices = {"min", "max"}},
+          {.name = "Goal", .type = Choice, .help = "Whether lower or higher is better. Not needed for a name such as `loss` or `accuracy`.", .choices = {"min", "max"}},
           {.name = "Use", .type = Choice, .help = "Which of a trial's values counts; `last` if absent.", .choices = {"last", "best"}},
       }},
       {.name = "EarlyStopping", .type = Mapping, .help = "Stops hopeless trials by successive halving.", .members = {
           {.name = "After", .type = Integer, .help = "How many values a trial reports before it is first judged.", .required = true, .minimum = 1, .maximum = 1e9},
-          {.name = "Factor", .type = Integer, .help = "One trial in this many goes on at each rung; 3 if absent.", .minimum = 2, .maximum = 100},
+          {.name = "Factor", .type = Integer, .help = "Each time trials are compared, one in this many continues; 3 if absent.", .minimum = 2, .maximum = 100},
       }},
   }};
 }

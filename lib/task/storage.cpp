@@ -17,7 +17,7 @@ const std::vector<StorageField>& storage_fields() {
       {"VepfsAccessPointId", &Storage::vepfs_access_point_id, {VepfsAP}, "The access point."},
       {"NasId", &Storage::nas_id, {Nas}, "The file system's id; this or `NasAddr` is needed."},
       {"NasAddr", &Storage::nas_address, {Nas}, "The file system's address."},
-      {"NasAccessPonintId", &Storage::nas_access_point_id, {Nas}, "The access point, in the vendor's spelling."},
+      {"NasAccessPonintId", &Storage::nas_access_point_id, {Nas}, "The access point. The spelling is Volcengine's."},
       {"VolcEfsId", &Storage::efs_id, {VolcEfs}, "The file system's id."},
       {"VolcEfsAccessPointId", &Storage::efs_access_point_id, {VolcEfs}, "The access point."},
       {"SubPath", &Storage::sub_path, {Vepfs, VepfsAP, Nas, VolcEfs}, "The folder to mount; the root if absent."},

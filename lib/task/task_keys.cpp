@@ -152,7 +152,7 @@ Fields<Role> role_fields() {
                     .other_names = {"ResourceSpecId"}, .duplicate_help = keep_one_pair}),
       spec_field({.name = "ResourceSpec", .type = Mapping, .help = "A flexible request for each instance.",
                   .other_names = {"FlexibleResourceClaim"}, .duplicate_help = keep_one_pair}),
-      field(&Role::gpu_rate, {.name = "GpuRate", .type = Number, .help = "A share of one card.", .minimum = 0.001, .maximum = 1}),
+      field(&Role::gpu_rate, {.name = "GpuRate", .type = Number, .help = "A share of one GPU.", .minimum = 0.001, .maximum = 1}),
   };
 }
 
@@ -175,7 +175,7 @@ Fields<RetryOptions> retry_fields() {
   return {
       field(&RetryOptions::enabled, {.name = "EnableRetry", .type = Boolean, .help = "Turns retries on."}, Always),
       field(&RetryOptions::reserve_resources, {.name = "EnableReserveResourceOnRetry", .type = Boolean, .help = "Keeps the resources between tries. On Volcengine only the older API has it, so most tasks get a warning."}),
-      field(&RetryOptions::max_retries, {.name = "MaxRetryTimes", .type = Integer, .help = "The most retries.", .minimum = 0}),
+      field(&RetryOptions::max_retries, {.name = "MaxRetryTimes", .type = Integer, .help = "The maximum number of retries.", .minimum = 0}),
       field(&RetryOptions::interval, {.name = "IntervalSeconds", .type = TimeSpan, .help = "The wait before each retry."}),
       field(&RetryOptions::policies, {.name = "PolicySets", .type = Choice, .help = "What causes a retry.", .is_list = true,
             .choices = {"Failed", "InstanceReclaimed", "MachineFailure", "AutoGPUCompacted", "EnvironmentalDiagnosisFailed",
@@ -223,13 +223,13 @@ Fields<Task> make_task_fields() {
       field(&Task::image_url, {.name = "ImageUrl", .help = "The container image. This or `Image` is needed.", .other_names = {"ImageSpec"}}, Always),
       field(&Task::image_id, {.name = "Image", .help = "An image by its old id, such as `ml_platform/pytorch:1.7`. `ImageUrl` wins."}),
       group_field(registry_fields(), {.name = "ImageCredential", .type = Mapping, .help = "The login for a private registry."}),
-      field(&Task::queue_id, {.name = "ResourceQueueID", .help = "The queue, by id. Without a queue, the profile's `DefaultQueue` or the account's only one."}, Always),
+      field(&Task::queue_id, {.name = "ResourceQueueID", .help = "The queue, by id. A task with no queue uses the profile's `DefaultQueue`, or the account's only queue."}, Always),
       field(&Task::queue_name, {.name = "ResourceQueueName", .help = "The queue, by name. It wins over the id.", .other_names = {"Queue"}}),
       field(&Task::resource_group_id, {.name = "ResourceGroupID", .help = "Obsolete, and has no effect."}),
       field(&Task::framework, {.name = "Framework", .type = Choice, .help = "How the instances work together; `Custom` if absent.", .choices = all_names(framework_names)}, Always),
-      nested(&Task::roles, role_fields(), {.name = "TaskRoleSpecs", .help = "The roles, each a group of like instances.", .required = true, .is_list = true}, Always),
-      field(&Task::shared_memory_gib, {.name = "SharedMemory", .type = Gibibytes, .help = "The size of `/dev/shm`. Not a key of the vendor's, and no back end can set it yet.", .minimum = 0.001}),
-      field(&Task::ephemeral_storage_gib, {.name = "EphemeralStorage", .type = Gibibytes, .help = "Scratch disk for each instance. Not a key of the vendor's; only Slurm can ask for it.", .minimum = 0.001}),
+      nested(&Task::roles, role_fields(), {.name = "TaskRoleSpecs", .help = "The roles. Each is a group of identical instances.", .required = true, .is_list = true}, Always),
+      field(&Task::shared_memory_gib, {.name = "SharedMemory", .type = Gibibytes, .help = "The size of `/dev/shm`. `volc` does not have this key, and no back end can set it yet.", .minimum = 0.001}),
+      field(&Task::ephemeral_storage_gib, {.name = "EphemeralStorage", .type = Gibibytes, .help = "Scratch disk for each instance. `volc` does not have this key, and only Slurm uses it.", .minimum = 0.001}),
       field(&Task::deadline, {.name = "ActiveDeadlineSeconds", .type = TimeSpan, .help = "The longest that the task may run; 0 is no limit.", .other_names = {"Timeout"}}),
       field(&Task::exit_delay, {.name = "DelayExitTimeSeconds", .type = TimeSpan, .help = "How long the containers are kept after the task ends."}),
       field(&Task::access_type, {.name = "AccessType", .type = Choice, .help = "Who can see the task; `Queue` if absent.", .choices = all_names(access_type_names)}),

@@ -69,7 +69,7 @@ Command validate_command() {
               saved_queues_option(),
               {{"strict"}, "", "Count warnings as errors, except those added after version 0.1.0"},
               {{"fix"}, "", "Make the safe fixes first, keeping comments and layout"},
-              {{"conf", "c"}, "FILE", "A file, in place of the operand"}} +
+              {{"conf", "c"}, "FILE", "A task file, if it is not given as an argument"}} +
           check_options() + override_options(),
       .more_formats = {"github"},
       .modifying_switch = "fix",

@@ -120,7 +120,7 @@ ExitStatus run_sweep_list(const Arguments& /*arguments*/, Context& context) {
 
 Command sweep_status_command() {
   return {.name = "sweep status",
-          .summary = "Show how far a sweep has come, and its live and failed trials",
+          .summary = "Show how far a sweep has come, and its unfinished and failed trials",
           .operands = "NAME",
           .max_operands = 1,
           .options = metric_options(),
@@ -147,7 +147,7 @@ Command sweep_results_command() {
 
 Command sweep_cancel_command() {
   return {.name = "sweep cancel",
-          .summary = "Stop a sweep, and cancel its live trials",
+          .summary = "Stop a sweep, and cancel its unfinished trials",
           .operands = "NAME",
           .max_operands = 1,
           .examples = {"ml_task sweep cancel lr"},

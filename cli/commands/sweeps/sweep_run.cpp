@@ -102,7 +102,7 @@ ExitStatus run_sweep_run(const Arguments& arguments, Context& context) {
 Command sweep_run_command() {
   return {
       .name = "sweep run",
-      .summary = "Run a task for many parameters; run it again to carry on",
+      .summary = "Run a task for many parameters; run it again to resume",
       .operands = "FILE | -c TASK --name NAME --param NAME=VALUES…",
       .max_operands = 1,
       .details =
@@ -110,13 +110,14 @@ Command sweep_run_command() {
           "it is named\nafter. `ml_task schema sweep --markdown` lists a sweep file's keys.",
       .options =
           definition_options() +
-          Options{{{"dry-run"},
-                   "",
-                   "Check every trial and show what they could cost, but create nothing"},
-                  {{"detach"}, "", "Submit every trial, and return"},
-                  {{"retry-failed"}, "", "Run those trials again that failed or were killed"},
-                  {{"accept-changes"}, "", "Carry on although the task or its code has changed"},
-                  {{"cancel-on-exit"}, "", "Cancel the live trials on a signal or an error"}} +
+          Options{
+              {{"dry-run"},
+               "",
+               "Check every trial and show what they could cost, but create nothing"},
+              {{"detach"}, "", "Submit every trial, and return"},
+              {{"retry-failed"}, "", "Run those trials again that failed or were killed"},
+              {{"accept-changes"}, "", "Carry on although the task or its code has changed"},
+              {{"cancel-on-exit"}, "", "Cancel the unfinished trials on a signal or an error"}} +
           check_options() + override_options(),
       .examples = {"ml_task sweep run sweep.yaml --dry-run",
                    "ml_task sweep run -c task.yaml --name lr --param lr=0.1,0.01 --param seed=1..5 "

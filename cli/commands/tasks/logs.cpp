@@ -118,7 +118,9 @@ Command logs_command() {
       .options =
           Options{
               id_option({"t"}),
-              {{"instance", "i"}, "NAME", "Such as `worker_0`; the leading instance if absent"},
+              {{"instance", "i"},
+               "NAME",
+               "Such as `worker_0`; the first chief, head or worker if absent"},
               {{"follow", "f"}, "", "Keep printing until the task has ended"},
               {{"exit-status"},
                "",

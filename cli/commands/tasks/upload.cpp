@@ -42,12 +42,13 @@ Command upload_command() {
           .details =
               "PATH is read as `UserCodePath` is. It prints a `tos://` path, which a task "
               "can\ngive as its `UserCodePath`.",
-          .options = Options{{{"dry-run"}, "", "List every path that would go, and upload nothing"},
-                             {{"local_code_path"}, "PATH", "The code, in place of the operand"},
-                             {{"region"}, "REGION", "In place of the profile's"},
-                             {{"tos_end_point"}, "URL", "In place of the region's object storage"},
-                             {{"timeout"}, "TIME", "How long a transfer may stall"}} +
-                     code_options(),
+          .options =
+              Options{{{"dry-run"}, "", "List every path that would go, and upload nothing"},
+                      {{"local_code_path"}, "PATH", "The code, if it is not given as an argument"},
+                      {{"region"}, "REGION", "In place of the profile's"},
+                      {{"tos_end_point"}, "URL", "In place of the region's object storage"},
+                      {{"timeout"}, "TIME", "How long a transfer may stall"}} +
+              code_options(),
           .examples = {"ml_task upload ./", "ml_task upload src --dry-run"},
           .run = run_upload};
 }

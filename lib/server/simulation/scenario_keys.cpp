@@ -10,7 +10,7 @@ Key totals_key(const char* name, const char* help) {
   return {.name = name, .type = Mapping, .help = help, .members = {
       {.name = "CPU", .type = Number, .help = "Cores.", .minimum = 0},
       {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .minimum = 0},
-      {.name = "GPUs", .type = Number, .help = "Cards, by type.", .is_named = true, .minimum = 0},
+      {.name = "GPUs", .type = Number, .help = "GPUs, by type.", .is_named = true, .minimum = 0},
   }};
 }
 
@@ -20,8 +20,8 @@ Key sizes_key(const char* name, const char* help, bool needs_id) {
       {.name = "Family", .help = "The kind of machine.", .required = true},
       {.name = "CPU", .type = Number, .help = "Cores.", .required = true, .minimum = 0},
       {.name = "Memory", .type = Gibibytes, .help = "Memory in GiB.", .required = true, .minimum = 0},
-      {.name = "GPUNum", .type = Integer, .help = "Cards.", .minimum = 0},
-      {.name = "GpuType", .help = "The type of card; if absent, that of the family's flavors."},
+      {.name = "GPUNum", .type = Integer, .help = "GPUs.", .minimum = 0},
+      {.name = "GpuType", .help = "The type of GPU; if absent, that of the family's flavors."},
       {.name = "Price", .type = Number, .help = "For an hour; made up from its size if absent.", .minimum = 0},
       {.name = "Rdma", .type = Integer, .help = "RDMA interfaces.", .minimum = 0},
   }};
@@ -32,7 +32,7 @@ Key make_scenario_keys() {
       {.name = "Version", .type = Integer, .help = "The version of this format; 1 if absent.", .minimum = 1, .maximum = 1},
       {.name = "Allowlisted", .type = Boolean, .help = "Whether the account may use flexible resources."},
       {.name = "EnforceOffers", .type = Boolean, .help = "Refuses combinations that the queue does not offer. The platform seems not to."},
-      {.name = "RetriesAreCertain", .type = Boolean, .help = "A task that has failed cannot be stopped, so its retry starts regardless."},
+      {.name = "RetriesAreCertain", .type = Boolean, .help = "Cancelling a failed task does not prevent its retry."},
       sizes_key("Flavors", "The named flavors.", true),
       {.name = "Queues", .type = Mapping, .help = "The queues.", .is_list = true, .members = {
           {.name = "Id", .help = "Such as `q-20240701000000-abcde`.", .required = true},
@@ -40,8 +40,8 @@ Key make_scenario_keys() {
           {.name = "Zone", .help = "Its zone; `cn-beijing-b` if absent."},
           {.name = "State", .type = Choice, .help = "Only a `Running` queue starts tasks.", .choices = {"Running", "Paused", "Closing", "Closed"}},
           totals_key("Quota", "What its tasks may use together; no limit if absent."),
-          totals_key("Used", "The part of that which others hold."),
-          {.name = "IdleMachines", .type = Integer, .help = "Whole idle machines of 8 GPUs, by type; if absent, free cards are never scattered.", .is_named = true, .minimum = 0},
+          totals_key("Used", "The part of the quota that other users hold."),
+          {.name = "IdleMachines", .type = Integer, .help = "Whole idle machines of 8 GPUs, by type; if absent, free GPUs are never scattered.", .is_named = true, .minimum = 0},
           {.name = "StallsFlavors", .type = Boolean, .help = "A task with a named flavor never starts, as after the move to flexible resources."},
           sizes_key("Offers", "The combinations that it offers; the default scenario's if absent.", false),
       }},
@@ -69,23 +69,23 @@ Key make_scenario_keys() {
           {.name = "LateEvery", .type = Integer, .help = "Every so many lines, one reaches the log service only as the task ends.", .minimum = 2},
           {.name = "Log", .help = "The lines that it prints after those.", .is_list = true},
       }},
-      {.name = "Faults", .type = Mapping, .help = "What goes wrong with requests. The first that strikes applies, with any delays before it.", .is_list = true, .members = {
-          {.name = "Action", .help = "Such as `CreateJob`, `SearchLogs` or `UploadPart`, or `DryRun` for a create that is one; any if absent."},
+      {.name = "Faults", .type = Mapping, .help = "What goes wrong with requests. The first fault that matches a request is used, together with any delays listed before it.", .is_list = true, .members = {
+          {.name = "Action", .help = "Such as `CreateJob`, `SearchLogs` or `UploadPart`, or `DryRun` for a create that is a dry run; any if absent."},
           {.name = "Kind", .type = Choice, .help = "`Corrupt` damages an upload, and `PartialResult` leaves half of the rows out of a log search. With the last five, the work is done first.", .required = true,
            .choices = {"Delay", "Throttle", "Deny", "ServerError", "LoseRequest", "Corrupt", "PartialResult", "LateError", "LoseReply", "CutReply", "Garbage"}},
-          {.name = "After", .type = Integer, .help = "Spares this many matching requests first.", .minimum = 0},
-          {.name = "Times", .type = Integer, .help = "Strikes at most this often.", .minimum = 0},
-          {.name = "PerSecond", .type = Integer, .help = "Spares this many matching requests in each second, as a rate limit does.", .minimum = 0},
-          {.name = "Rate", .type = Number, .help = "The share of matching requests that it strikes.", .minimum = 0, .maximum = 1},
+          {.name = "After", .type = Integer, .help = "Lets this many matching requests through first.", .minimum = 0},
+          {.name = "Times", .type = Integer, .help = "Affects at most this many requests.", .minimum = 0},
+          {.name = "PerSecond", .type = Integer, .help = "Lets this many matching requests through in each second, as a rate limit does.", .minimum = 0},
+          {.name = "Rate", .type = Number, .help = "The share of matching requests that it affects.", .minimum = 0, .maximum = 1},
           {.name = "Delay", .type = TimeSpan, .help = "How late the reply is; for `Throttle`, what `Retry-After` says."},
           {.name = "Status", .type = Integer, .help = "For `Throttle`, `Deny` and `ServerError`: the HTTP status.", .minimum = 200, .maximum = 599},
-          {.name = "Code", .help = "For those: the error's code, such as `ExceedCountLimit`. For `PartialResult`: the `ResultStatus`, which is `incomplete` if absent."},
-          {.name = "Message", .help = "For those errors: the message."},
+          {.name = "Code", .help = "For the same kinds: the error's code, such as `ExceedCountLimit`. For `PartialResult`: the `ResultStatus`, which is `incomplete` if absent."},
+          {.name = "Message", .help = "For `Throttle`, `Deny` and `ServerError`: the error's message."},
       }},
-      {.name = "Seed", .type = Integer, .help = "Decides which requests a `Rate` strikes."},
+      {.name = "Seed", .type = Integer, .help = "The random seed for `Rate`."},
       {.name = "ListingLag", .type = TimeSpan, .help = "How long a new task stays out of listings."},
       {.name = "LogLag", .type = TimeSpan, .help = "How long a log line takes to become searchable. The env file tells the client."},
-      {.name = "LogPagingLimit", .type = Integer, .help = "A search's pages end, without a word, after this many rows. The real service's limit is 100,000.", .minimum = 1},
+      {.name = "LogPagingLimit", .type = Integer, .help = "A log search silently returns no more than this many rows. The real service's limit is 100,000.", .minimum = 1},
       {.name = "ClockOffset", .type = Integer, .help = "How many seconds the server's clock is ahead of this machine's; negative if it is behind. Not with `--execute`.", .minimum = -86'400, .maximum = 86'400},
       {.name = "TokenLifetime", .type = TimeSpan, .help = "How long a session token is accepted after its first use."},
       {.name = "RenamedStates", .type = Mapping, .help = "Other words for states, as if the platform had gained new ones. A listing's filter does not know them.", .members = {
