@@ -73,6 +73,7 @@ struct Progress {
   std::optional<Time> finished;
   EndCause cause = EndCause::Unknown;
   std::optional<Finding> obstacle;  ///< what a waiting job's `reason` means, if that is known
+  bool is_next_in_line = false;     ///< the back end says that it waits only for room
 
   /// A job that is `Holding` has ended: its command is over, and only its containers are kept.
   [[nodiscard]] bool has_ended() const;

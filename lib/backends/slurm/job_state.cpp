@@ -88,6 +88,7 @@ Progress progress_in(const std::vector<Row>& rows) {
     const bool has_reason = row.reason != "None" && !contains(row.reason, ":0");
     progress.reason = has_reason ? row.reason : "";
     progress.obstacle = explain_wait(row.reason);
+    progress.is_next_in_line = row.reason == "Resources";
     return progress;
   }
   if (row.reason == "JobLaunchFailure" || row.reason == "0:53") {

@@ -49,7 +49,7 @@ std::vector<Inference> explain_wait(const Job& job, const Task& task, Backend& b
     const std::string next = stated->code == "never-fits" ? "cancel " + job.id : show_queue;
     inferred.push_back({stated->code, stated->message, {next}});
     // The queue's figures add something only if the job waits for resources or for its turn.
-    if (stated->code != "behind-others" && job.progress.reason != "Resources") {
+    if (stated->code != "behind-others" && !job.progress.is_next_in_line) {
       return inferred;
     }
   }

@@ -126,7 +126,13 @@ TEST_CASE("flows: why names what a task waits for") {
     fill_queue(backend, job);
     job.progress.obstacle = Finding{.code = "never-fits"};
   };
+  const auto put_next_in_line = [&](FakeBackend& backend, Job& job) {
+    fill_queue(backend, job);
+    job.progress.obstacle = Finding{.code = "stated"};
+    job.progress.is_next_in_line = true;
+  };
   check_explanations({
+      {"next in line", Status::Queue, put_next_in_line, "stated short-of-quota", "queue show gpu"},
       {"nothing", Status::Queue, leave_job, "unexplained", "wait a"},
       {"no free quota", Status::Queue, fill_queue, "short-of-quota", "queue show gpu"},
       {"room elsewhere", Status::Queue, add_idle_queue, "short-of-quota room-elsewhere",
