@@ -24,6 +24,23 @@ void check_preemption(const Task& task, Findings& findings) {
   }
 }
 
+/// A policy such as `LogDetectionFailed` retries the task only if that check is run.
+void check_detection_policies(const Task& task, Findings& findings) {
+  const Strings& policies = task.retry.policies;
+  for (std::size_t i = 0; task.retry.enabled && i < policies.size(); ++i) {
+    const std::string check = replace_all(policies[i], "Failed", "");
+    const bool is_check = check.ends_with("Detection") || check.ends_with("Diagnosis");
+    const auto runs_check = [&](const Diagnosis& one) { return one.name == check && one.enabled; };
+    if (is_check && std::ranges::none_of(task.diagnoses, runs_check)) {
+      findings.push_back(
+          {Severity::Warning, "detection-off", item_key("RetryOptions.PolicySets", i),
+           fmt::format("`{}` can never cause a retry, because `{}` is not switched on", policies[i],
+                       check),
+           fmt::format("add `{{Name: {}, Enable: true}}` to `DiagOptions`", check)});
+    }
+  }
+}
+
 /// Adds a warning about `Entrypoint`, unless there is one with this code already.
 void warn_once(const char* code, std::string message, const char* help, Findings& findings) {
   if (std::ranges::count(findings, code, &Finding::code) == 0) {
@@ -121,6 +138,7 @@ bool looks_like_token(const std::string& value) {
 Findings find_pitfalls(const Task& task) {
   Findings findings;
   check_preemption(task, findings);
+  check_detection_policies(task, findings);
   check_command(task.entrypoint, findings);
   append(findings, find_command_pitfalls(task));
   for (std::size_t i = 0; i < task.envs.size(); ++i) {

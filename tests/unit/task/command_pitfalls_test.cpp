@@ -1,5 +1,7 @@
 // Warnings about a task's command, and which warnings `--strict` counts.
 
+#include <fmt/core.h>
+
 #include "task/strict.hpp"
 #include "tests/support/mock_server.hpp"
 
@@ -64,6 +66,25 @@ TEST_CASE("a variable that looks like a forgotten --var draws a warning") {
                "echo ${lr:-1} ${wd:?} '${hydra}' \\${a} # ${b}", "cat <<'END'\n${lr}\nEND",
                ". settings.sh; echo ${lr}"},
               "");
+}
+
+TEST_CASE("a retry on a detection that is not switched on draws a warning that is not strict") {
+  const auto file_with = [](const char* policies, const char* checks) {
+    return file_running(
+        "true",
+        fmt::format("RetryOptions: {{EnableRetry: true, PolicySets: [{}]}}\nDiagOptions: [{}]",
+                    policies, checks));
+  };
+  const auto warnings = [&](const char* policies, const char* checks) {
+    return std::ranges::count(file_with(policies, checks).diagnostics().sorted(), "detection-off",
+                              &Diagnostic::code);
+  };
+  CHECK(warnings("Failed, MachineFailure", "") == 0);
+  CHECK(warnings("LogDetectionFailed", "{Name: LogDetection, Enable: true}") == 0);
+  CHECK(warnings("LogDetectionFailed", "{Name: LogDetection, Enable: false}") == 1);
+  CHECK(warnings("EnvironmentalDiagnosisFailed, PythonDetectionFailed",
+                 "{Name: LogDetection, Enable: true}") == 2);
+  CHECK_FALSE(strict_diagnostics(file_with("LogDetectionFailed", "")).has_errors());
 }
 
 TEST_CASE("strict counts the warnings of version 0.1.0 and no later one") {
