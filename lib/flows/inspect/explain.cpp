@@ -136,12 +136,17 @@ void add_failure(const Task& task, Backend& backend, Explanation& explanation) {
                                            *details.instance->exit_code));
   }
   explanation.inferred = {explain_end(job, task, details, backend)};
+  const bool is_not_its_fault =
+      job.progress.cause == EndCause::Preempted || job.progress.cause == EndCause::MachineFailure;
   const Continuation continuation = continuation_of(job.id, backend.jobs());
   if (continuation.retry_due || continuation.next) {
     // Advice to run it again would make a second task.
     explanation.inferred.front().commands.clear();
     explanation.inferred.push_back(
         {"retried", "it carries on as another task, or is about to", {"wait " + job.id}});
+  } else if (is_not_its_fault && !task.retry.enabled) {
+    explanation.inferred.push_back(
+        {"no-retries", "it was not started again, because it has no `RetryOptions`"});
   }
 }
 
