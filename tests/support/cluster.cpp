@@ -14,7 +14,8 @@ std::optional<std::string> shared_cluster() {
 
 }  // namespace
 
-OwnCluster::OwnCluster() : folder_("/tmp/ml_task-slurm-" + random_word(8)) {
+OwnCluster::OwnCluster(const std::string& edit) : folder_("/tmp/ml_task-slurm-" + random_word(8)) {
+  operator_.environment["CLUSTER_EDIT"] = edit;
   operator_.environment["CLUSTER_ACCOUNTING"] = "0";
   const Result result = control("up");
   REQUIRE_MESSAGE(result.status == 0, result.err);

@@ -15,7 +15,8 @@ namespace ml_task::test {
 /// A real Slurm of the test's own, without accounting.
 class OwnCluster {
  public:
-  OwnCluster();
+  /// `edit` is a sed script for its slurm.conf.
+  explicit OwnCluster(const std::string& edit = "");
   OwnCluster(const OwnCluster&) = delete;
   OwnCluster& operator=(const OwnCluster&) = delete;
   ~OwnCluster();
