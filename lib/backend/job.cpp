@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace ml_task {
 
 bool Progress::has_ended() const {
@@ -18,6 +20,15 @@ std::string Progress::status_word() const {
 
 std::string InstanceName::text() const {
   return fmt::format("{}_{}", role, index);
+}
+
+InstanceName leading_instance(const std::vector<Role>& roles) {
+  for (const char* const leader : {"chief", "head", "worker"}) {
+    if (std::ranges::count(roles, leader, &Role::name) > 0) {
+      return {.role = leader};
+    }
+  }
+  return {.role = roles.empty() ? "worker" : roles.front().name};
 }
 
 std::optional<InstanceName> parse_instance_name(std::string_view text, std::string_view job_id) {

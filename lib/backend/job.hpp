@@ -115,6 +115,9 @@ struct InstanceName {
   bool operator==(const InstanceName&) const = default;
 };
 
+/// Returns the instance whose log is shown if none is named: the first chief, head or worker.
+InstanceName leading_instance(const std::vector<Role>& roles);
+
 /// Reads `worker_0`, `worker-0`, and `JOB-worker-0`.
 std::optional<InstanceName> parse_instance_name(std::string_view text, std::string_view job_id);
 

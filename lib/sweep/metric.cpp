@@ -40,6 +40,10 @@ class Reader {
   }
 
   std::optional<double> operator()(std::string_view line) {
+    // Our own lines may quote the program's, which have been read already or will be.
+    if (line.starts_with("ml_task: ")) {
+      return std::nullopt;
+    }
     const std::optional<double> continued = awaits_tensor_ ? read_tensor_end(line) : std::nullopt;
     awaits_tensor_ = false;
     steps_left_ = MetricPattern::max_steps;

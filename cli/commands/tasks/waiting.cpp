@@ -20,12 +20,6 @@ std::string quoted_ids(const Strings& ids) {
   return join(words, " ");
 }
 
-/// Returns what a terminal would show of a line, which for a progress bar is its last state.
-std::string_view last_state_of(std::string_view line) {
-  const std::string_view trimmed = line.substr(0, line.find_last_not_of('\r') + 1);
-  return trimmed.substr(trimmed.rfind('\r') + 1);
-}
-
 void say_how_to_go_on(const Strings& ids, bool follows_log, const Context& context) {
   const std::string wait = follows_log ? "logs -f --exit-status " : "wait ";
   context.terminal().warning(
@@ -49,23 +43,7 @@ void cancel_all(const std::vector<Job>& last_seen, Context& context, Reporter& r
 
 void show_failure(const Job& job, const FailureDetails& details, bool shows_lines,
                   const Terminal& terminal) {
-  std::string text = fmt::format("task {} {}{}", job.id,
-                                 job.progress.status == Status::Killed ? "was killed" : "failed",
-                                 job.progress.reason.empty() ? "" : ": " + job.progress.reason);
-  if (details.instance) {
-    text += fmt::format("\n  instance {} has exit code {}", details.instance->name.text(),
-                        *details.instance->exit_code);
-  }
-  if (shows_lines && !details.last_lines.empty()) {
-    text += fmt::format("\n  the last lines of {}:", details.lines_from.text());
-    for (const LogLine& line : details.last_lines) {
-      text += fmt::format("\n  | {}", last_state_of(line.text));
-    }
-  }
-  if (shows_lines && details.is_log_partial) {
-    text += "\n  the log service gave only part of the log, so its last lines may be missing";
-  }
-  terminal.error(Error(ErrorKind::Other, text));
+  terminal.error(Error(ErrorKind::Other, describe_failure(job, details, shows_lines)));
 }
 
 Options waiting_options() {
@@ -138,8 +116,7 @@ ExitStatus Waiting::conclude(const std::vector<Job>& ended, Context& context) co
     ++failures;
     const FailureDetails details =
         failures <= max_examined ? examine_failure(job, context.backend()) : FailureDetails();
-    const bool has_shown_lines =
-        watch.log && std::ranges::count(watch.log->instances_of(job), details.lines_from) > 0;
+    const bool has_shown_lines = watch.log && watch.log->includes(job, details.lines_from);
     show_failure(job, details, !has_shown_lines, context.terminal());
     if (job.progress.status != Status::Killed) {
       status = ExitStatus::TaskFailed;

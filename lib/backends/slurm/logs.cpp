@@ -5,6 +5,7 @@
 #include "backends/slurm/services.hpp"
 #include "backends/slurm/task_folder.hpp"
 #include "shell/quoting.hpp"
+#include "util/progress_line.hpp"
 
 namespace ml_task::slurm {
 namespace {
@@ -31,6 +32,7 @@ class FileCursor final : public LogCursor {
       : login_(login),
         query_(std::move(query)),
         path_(shell_quote(fmt::format("jobs/{}/logs/{}.log", job.id, query_.instance.text()))),
+        state_path_(fmt::format("jobs/{}/state", job.id)),
         is_whole_(job.progress.has_ended()) {}
 
   LogPage read() override {
@@ -38,9 +40,8 @@ class FileCursor final : public LogCursor {
       return read_newest();
     }
     const Piece piece = read_piece(position_, page_bytes);
-    // A requeued batch script starts its file again.
-    if (piece.file_size < position_) {
-      position_ = 0;
+    if (rewind_if_restarted(piece)) {
+      return read();
     }
     const bool is_full_page = std::ssize(piece.bytes) == page_bytes;
     const bool is_at_end = !is_full_page && position_ + std::ssize(piece.bytes) >= piece.file_size;
@@ -49,8 +50,15 @@ class FileCursor final : public LogCursor {
     const bool takes_rest = (is_at_end && is_whole_) || (is_full_page && whole_lines == 0);
     const std::size_t taken = takes_rest ? piece.bytes.size() : whole_lines;
     position_ += static_cast<std::int64_t>(taken);
-    return {.lines = lines_in(std::string_view(piece.bytes).substr(0, taken), piece.written),
-            .drained = is_at_end || taken == 0};
+    const std::string_view bytes = piece.bytes;
+    LogPage page{.lines = lines_in(bytes.substr(0, taken), piece.written),
+                 .drained = is_at_end || taken == 0};
+    if (taken > 0) {
+      pacer_.note_line();
+    } else {
+      add_preview(pacer_.due_preview(bytes), piece.written, page);
+    }
+    return page;
   }
 
   /// No line comes late here, but the last one may lack its line feed.
@@ -61,21 +69,53 @@ class FileCursor final : public LogCursor {
     std::int64_t file_size = 0;
     Time written;
     std::string bytes;
+    std::int64_t starts = 0;         ///< how often a batch script has opened the file
+    std::int64_t size_at_start = 0;  ///< the file's size when it last did
   };
 
+  /// The starts are read after the bytes. So if any byte is from a new try, that try has been
+  /// counted.
   Piece read_piece(std::int64_t from, std::int64_t max_bytes) {
-    const Answer answer =
-        login_.run(fmt::format("[[ -e {0} ]] || exit 0; stat -L -c '%s %Y' {0} && head -c 0 {0} && "
-                               "{{ tail -c +{1} {0} 2>/dev/null | head -c {2}; }}",
-                               path_, from + 1, max_bytes));
+    const Answer answer = login_.run(fmt::format(
+        "[[ -e {0} ]] || exit 0; stat -L -c '%s %Y' {0} && head -c 0 {0} && "
+        "{{ tail -c +{1} {0} 2>/dev/null | head -c {2}; }} || exit\n"
+        R"(cat {3} 2>/dev/null | awk '$1 == "log" {{ n++; size = $3 }} END {{ printf "\n%d %s", n, size }}')",
+        path_, from + 1, max_bytes, state_path_));
     const std::string& output = answer.require("read the log");
-    const std::size_t line_end = output.find('\n');
-    const Strings facts = split(std::string_view(output).substr(0, line_end), ' ');
-    if (facts.size() != 2) {
-      return {.file_size = from};  // the file does not exist yet
+    const std::size_t first_end = output.find('\n');
+    const std::size_t last_end = output.rfind('\n');
+    const Strings facts = split(std::string_view(output).substr(0, first_end), ' ');
+    if (facts.size() != 2 || first_end == last_end) {
+      return {.file_size = from, .starts = starts_};  // the file does not exist yet
     }
-    return {parse_integer(facts[0]).value_or(0), Time(Seconds(parse_integer(facts[1]).value_or(0))),
-            output.substr(line_end + 1)};
+    Strings starts = split(std::string_view(output).substr(last_end + 1), ' ');
+    starts.resize(2);
+    const auto number = [](const std::string& text) { return parse_integer(text).value_or(0); };
+    return {.file_size = number(facts[0]),
+            .written = Time(Seconds(number(facts[1]))),
+            .bytes = output.substr(first_end + 1, last_end - first_end - 1),
+            .starts = number(starts[0]),
+            .size_at_start = number(starts[1])};
+  }
+
+  /// A requeued batch script starts its file again, unless it appends. Returns whether the position
+  /// has moved back, and so the piece is of no use.
+  bool rewind_if_restarted(const Piece& piece) {
+    const std::int64_t before = position_;
+    if (piece.starts != starts_) {
+      starts_ = piece.starts;
+      position_ = std::min(position_, piece.size_at_start);
+    }
+    if (piece.file_size < position_) {
+      position_ = 0;
+    }
+    return position_ != before;
+  }
+
+  void add_preview(const std::optional<std::string>& preview, Time time, LogPage& page) const {
+    if (preview && contains(*preview, query_.search)) {
+      page.lines.push_back({time, *preview, query_.instance});
+    }
   }
 
   [[nodiscard]] std::vector<LogLine> lines_in(std::string_view text, Time time) const {
@@ -97,6 +137,7 @@ class FileCursor final : public LogCursor {
   /// Reads backwards, a page at a time.
   LogPage read_newest() {
     const Piece end = read_piece(0, 0);
+    starts_ = end.starts;
     LogPage page{.drained = true};
     std::optional<std::int64_t> next_position;
     std::int64_t until = end.file_size;
@@ -105,6 +146,7 @@ class FileCursor final : public LogCursor {
       std::string bytes = read_piece(from, until - from).bytes;
       if (!next_position) {
         if (!is_whole_) {
+          add_preview(preview_of(bytes.substr(size_of_whole_lines(bytes))), end.written, page);
           bytes.resize(size_of_whole_lines(bytes));
         }
         next_position = from + std::ssize(bytes);
@@ -126,8 +168,11 @@ class FileCursor final : public LogCursor {
   LoginNode& login_;
   LogQuery query_;
   std::string path_;
+  std::string state_path_;
   bool is_whole_;  ///< nothing more will be written
   std::int64_t position_ = 0;
+  std::int64_t starts_ = 0;
+  PreviewPacer pacer_;
 };
 
 class SlurmLogs final : public Logs {

@@ -1,6 +1,9 @@
 #include "flows/inspect/failure.hpp"
 
+#include <fmt/core.h>
+
 #include "flows/jobs/log_reader.hpp"
+#include "util/progress_line.hpp"
 
 namespace ml_task {
 
@@ -16,6 +19,7 @@ FailureDetails examine_failure(const Job& job, Backend& backend) {
     await_last_lines(job, logs);
     const LogQuery tail{.instance = details.lines_from, .newest = max_lines};
     details.last_lines = logs.open(job, tail)->read().lines;
+    std::erase_if(details.last_lines, [](const LogLine& line) { return is_preview(line.text); });
   } catch (const PartialLog& partial) {
     details.last_lines = partial.lines();
     details.is_log_partial = true;
@@ -23,6 +27,26 @@ FailureDetails examine_failure(const Job& job, Backend& backend) {
     return details;
   }
   return details;
+}
+
+std::string describe_failure(const Job& job, const FailureDetails& details, bool shows_lines) {
+  std::string text = fmt::format("task {} {}{}", job.id,
+                                 job.progress.status == Status::Killed ? "was killed" : "failed",
+                                 job.progress.reason.empty() ? "" : ": " + job.progress.reason);
+  if (details.instance) {
+    text += fmt::format("\n  instance {} has exit code {}", details.instance->name.text(),
+                        *details.instance->exit_code);
+  }
+  if (shows_lines && !details.last_lines.empty()) {
+    text += fmt::format("\n  the last lines of {}:", details.lines_from.text());
+    for (const LogLine& line : details.last_lines) {
+      text += fmt::format("\n  | {}", last_state_of(line.text));
+    }
+  }
+  if (shows_lines && details.is_log_partial) {
+    text += "\n  the log service gave only part of the log, so its last lines may be missing";
+  }
+  return text;
 }
 
 }  // namespace ml_task

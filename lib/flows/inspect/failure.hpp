@@ -20,4 +20,7 @@ struct FailureDetails {
 /// cannot be read is left out.
 FailureDetails examine_failure(const Job& job, Backend& backend);
 
+/// Says how the job ended, which instance failed and, if `shows_lines`, what that printed last.
+std::string describe_failure(const Job& job, const FailureDetails& details, bool shows_lines);
+
 }  // namespace ml_task

@@ -6,17 +6,13 @@
 
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
+#include "util/progress_line.hpp"
 
 namespace ml_task {
 
 InstanceName choose_instance(const Job& job, const std::string& name) {
   if (name.empty()) {
-    for (const char* const leader : {"chief", "head", "worker"}) {
-      if (std::ranges::count(job.roles, leader, &Role::name) > 0) {
-        return {.role = leader};
-      }
-    }
-    return {.role = job.roles.empty() ? "worker" : job.roles.front().name};
+    return leading_instance(job.roles);
   }
   const std::optional<InstanceName> wanted = parse_instance_name(name, job.id);
   Strings ranges;
@@ -50,7 +46,7 @@ void await_last_lines(const Job& job, Logs& logs) {
 
 LogReader::LogReader(const Job& job, const std::vector<InstanceName>& instances, LogQuery query,
                      Logs& logs)
-    : sources_(instances.size()) {
+    : sources_(instances.size()), drops_previews_(job.progress.has_ended()) {
   for (std::size_t i = 0; i < instances.size(); ++i) {
     query.instance = instances[i];
     sources_[i].cursor = logs.open(job, query);
@@ -81,6 +77,9 @@ void LogReader::read_next_pages() {
   for (Source& source : sources_) {
     if (source.lines.empty() && !source.is_drained) {
       LogPage page = source.cursor->read();
+      if (drops_previews_) {
+        std::erase_if(page.lines, [](const LogLine& line) { return is_preview(line.text); });
+      }
       std::ranges::move(page.lines, std::back_inserter(source.lines));
       source.is_drained = page.drained;
     }

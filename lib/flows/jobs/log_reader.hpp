@@ -47,6 +47,7 @@ class LogReader {
   std::vector<LogLine> take_earliest();
 
   std::vector<Source> sources_;
+  bool drops_previews_;  ///< the job has ended, so each progress bar is there as a whole line
 };
 
 }  // namespace ml_task

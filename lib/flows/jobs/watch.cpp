@@ -209,12 +209,29 @@ class Watcher {
       return;
     }
     Continuation continuation = continuation_of(task.job.id, backend_.jobs());
+    if ((continuation.retry_due || continuation.next) && !task.awaits_retry) {
+      report_unseen_failure(task.job);
+    }
     if (continuation.retry_due) {
       await_retry(task, *continuation.retry_due);
     } else if (continuation.next) {
       move_on(task, std::move(*continuation.next));
     } else {
       task.is_done = true;
+    }
+  }
+
+  /// The instance that made a try fail may not be one whose log is followed.
+  void report_unseen_failure(const Job& job) {
+    const bool has_failed =
+        job.progress.status == Status::Failed || job.progress.status == Status::FailedHolding;
+    if (!options_.log || !has_failed ||
+        options_.log->instances_of(job).size() == all_instances(job).size()) {
+      return;
+    }
+    const FailureDetails details = examine_failure(job, backend_);
+    if (!options_.log->includes(job, details.lines_from)) {
+      events_.warning(describe_failure(job, details, /*shows_lines=*/true));
     }
   }
 
@@ -260,6 +277,10 @@ class Watcher {
 
 std::vector<InstanceName> LogRequest::instances_of(const Job& job) const {
   return all_instances ? ml_task::all_instances(job) : std::vector{choose_instance(job, instance)};
+}
+
+bool LogRequest::includes(const Job& job, const InstanceName& name) const {
+  return std::ranges::count(instances_of(job), name) > 0;
 }
 
 std::vector<Job> watch(const Strings& ids, const WatchOptions& options, Backend& backend,

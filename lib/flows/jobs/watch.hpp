@@ -20,6 +20,7 @@ struct LogRequest {
   LogQuery query;
 
   [[nodiscard]] std::vector<InstanceName> instances_of(const Job& job) const;
+  [[nodiscard]] bool includes(const Job& job, const InstanceName& name) const;
 };
 
 struct WatchOptions {

@@ -29,6 +29,9 @@ LogWriter::LogWriter(const Path& path) : file_(open_file(path, O_WRONLY | O_CREA
 
 void LogWriter::add(std::string_view output) {
   stamp_ = std::max(stamp_, now());  // The lines must stay in order if the clock is set back.
+  if (line_.empty() || contains(output, "\n")) {
+    pacer_.note_line();  // a new line starts here
+  }
   while (const std::optional<std::string_view> line = take_whole_line(output)) {
     line_ += *line;
     end_line();
@@ -56,9 +59,20 @@ bool LogWriter::flush() {
   return unwritten_.empty();
 }
 
+void LogWriter::preview_progress() {
+  if (const std::optional<std::string> preview = pacer_.due_preview(line_)) {
+    stamp_ = std::max(stamp_, now());
+    buffer(*preview);
+  }
+}
+
 void LogWriter::end_line() {
-  unwritten_.append(std::to_string(to_unix_ms(stamp_))).append(" ").append(line_).append("\n");
+  buffer(line_);
   line_.clear();
+}
+
+void LogWriter::buffer(std::string_view line) {
+  unwritten_.append(std::to_string(to_unix_ms(stamp_))).append(" ").append(line).append("\n");
 }
 
 bool read_new_lines(const Path& log, const std::string& job_id, InstanceRecord& instance,

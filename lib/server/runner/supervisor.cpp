@@ -130,6 +130,7 @@ class Supervisor {
   }
 
   void wait_for_event() {
+    log_.preview_progress();
     // While the log cannot be written the output stays unread, which pauses the command.
     const int output = log_.flush() ? output_.get() : -1;
     std::array<pollfd, 2> sources{

@@ -71,6 +71,12 @@ TEST_CASE("a metric is the last that a progress bar drew and ignores colours") {
   });
 }
 
+TEST_CASE("a metric is not read again from a line that ml_task quotes") {
+  Log log;
+  CHECK_FALSE(log.read("ml_task: progress: 1/10 [loss=0.9]").has_value());
+  CHECK_FALSE(log.read("ml_task: | loss=0.9").has_value());
+}
+
 TEST_CASE("a metric is read from each framework's tensors") {
   for (const char* const tensor :
        {"tensor([0.5000], grad_fn=<AddBackward0>)", "tensor([[0.5]])", "metatensor(0.5)",
