@@ -17,6 +17,7 @@ extern const char* const zsh;
 
 /// The parts of job.sh, the batch script that Slurm runs.
 namespace job {
+extern const char* const ask_slurm;
 extern const char* const be_an_instance;
 extern const char* const claim;
 extern const char* const find_hosts;
@@ -25,6 +26,7 @@ extern const char* const for_batch_script;
 extern const char* const for_task;
 extern const char* const forget_secrets_at_exit;
 extern const char* const run_own_script;
+extern const char* const runner;
 extern const char* const supervise;
 extern const char* const unpack_code;
 }  // namespace job

@@ -105,6 +105,43 @@ CONTRACT("each instance has its own variables and log") {
   CHECK_EXIT(site.user.run({"logs", id, "-i", "worker_2"}), 6);
 }
 
+CONTRACT("a progress bar shows while it redraws and is one line once the task has ended") {
+  if (!Site::is_there()) {
+    return;
+  }
+  Site site;
+  const std::string go = site.user.home() / "go";
+  const std::string command = R"(printf '\rstep 1\rstep 2'; until [ -e )" + go +
+                              R"( ]; do sleep 0.1; done; printf '\rstep 3\n')";
+  const std::string id = site.user.submit(Site::task(command)).task_id();
+  Process follow = site.user.start({"logs", "-f", id});
+  const std::string preview = "ml_task: progress: step 2\n";
+  eventually("it is followed", [&] { return follow.out() == preview; });
+  CHECK(site.user.run({"logs", id}).out == preview);
+  site.user.write("go", "");
+  CHECK(follow.wait().out == preview + "\rstep 1\rstep 2\rstep 3\n");
+  CHECK(site.user.run({"logs", id}).out == "\rstep 1\rstep 2\rstep 3\n");
+}
+
+CONTRACT("a followed task that is retried shows the last lines of the instance that failed") {
+  if (!Site::is_there()) {
+    return;
+  }
+  Site site;
+  const std::string once = site.user.home() / "once";
+  const std::string command =
+      "if [ $RANK = 1 ] && mkdir " + once + " 2>/dev/null; then echo Traceback; exit 3; fi";
+  const Result result =
+      site.user.submit(Site::task(command,
+                                  "Framework: PyTorchDDP\nRetryOptions: {EnableRetry: true, "
+                                  "MaxRetryTimes: 1, IntervalSeconds: 1, PolicySets: [Failed]}"),
+                       {"--set", "TaskRoleSpecs[0].RoleReplicas=2", "--follow"});
+  CHECK_EXIT(result, 0);
+  const std::string shown = result.out + result.err;
+  CHECK_HAS(shown, "| Traceback\n");
+  CHECK(shown.find("| Traceback") == shown.rfind("| Traceback"));
+}
+
 CONTRACT("one failing instance fails the task and gives its exit code") {
   if (!Site::is_there()) {
     return;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backend/job.hpp"
 #include "backends/slurm/container.hpp"
 #include "backends/slurm/instance_variables.hpp"
+#include "backends/slurm/site_options.hpp"
 #include "backends/slurm/task_folder.hpp"
 #include "data/files.hpp"
 #include "data/fill.hpp"
@@ -47,10 +49,13 @@ class ScriptWriter {
   [[nodiscard]] std::string for_task(const Launch& launch) const {
     const Seconds deadline = task_.deadline.value_or(Seconds());
     const Seconds interval = task_.retry.interval.value_or(Seconds());
+    const std::optional<WarningSignal> warning = warning_signal();
     return task_directives() + '\n' +
            data::fill(data::job::for_task,
                       {{"COMMAND", batch_quote(task_.command())},
                        {"RUN_INSTANCE", instance_function(launch)},
+                       {"WARNING_SIGNAL", warning ? warning->name : "''"},
+                       {"RUNNER", data::job::runner},
                        {"BE_AN_INSTANCE", data::job::be_an_instance},
                        {"START_ROLES", start_function()},
                        {"CLAIM", data::job::claim},
@@ -59,11 +64,14 @@ class ScriptWriter {
                        {"FIND_HOSTS", data::job::find_hosts},
                        {"WRITE_HOSTFILE", write_hostfile(launch)},
                        {"IN_BATCH_SHELL", runs_in_batch_shell() ? "1" : "0"},
+                       {"LEADER", batch_quote(leading_instance(task_.roles).text())},
                        {"DEADLINE", std::to_string(deadline.count())},
+                       {"TIME_LIMIT", std::to_string(time_limit().count())},
                        {"RETRIES", std::to_string(retries())},
                        {"RETRIES_FAILURES", retries_failures() ? "1" : "0"},
                        {"KEEPS_NODES", task_.retry.reserve_resources ? "1" : "0"},
                        {"INTERVAL", std::to_string(interval.count())},
+                       {"ASK_SLURM", data::job::ask_slurm},
                        {"SUPERVISE", data::job::supervise}});
   }
 
@@ -85,6 +93,7 @@ class ScriptWriter {
     return text + '\n' +
            data::fill(data::job::for_batch_script,
                       {{"CLAIM", data::job::claim},
+                       {"ASK_SLURM", data::job::ask_slurm},
                        {"FORGET_SECRETS", has_secrets ? data::job::forget_secrets_at_exit : ""},
                        {"UNPACK_CODE", unpack_code()},
                        {"ENTER_CODE", starts_in_code ? "cd \"$task_dir/code\" || exit\n" : ""},
@@ -105,6 +114,20 @@ class ScriptWriter {
   [[nodiscard]] bool runs_in_batch_shell() const {
     const bool is_mpi = !every_worker_runs_command() && task_.framework != Framework::Ray;
     return is_mpi && site_.container == Container::None;
+  }
+  /// Returns the time limit that the job asks Slurm for, in whole minutes.
+  [[nodiscard]] Seconds time_limit() const {
+    const Seconds own = std::chrono::ceil<std::chrono::minutes>(task_.deadline.value_or(Seconds()));
+    return time_limit_in(site_.sbatch_options).value_or(own);
+  }
+  /// Returns the `--signal` that job.sh has to pass on. One for steps alone does not reach a
+  /// command that runs in the batch shell, and is left to Slurm.
+  [[nodiscard]] std::optional<WarningSignal> warning_signal() const {
+    std::optional<WarningSignal> signal = warning_signal_in(site_.sbatch_options);
+    if (signal && !signal->is_for_batch_shell && runs_in_batch_shell()) {
+      return std::nullopt;
+    }
+    return signal;
   }
   [[nodiscard]] bool every_worker_runs_command() const {
     return runs_command(task_.framework, "worker", 1);
@@ -128,9 +151,12 @@ class ScriptWriter {
     text += directive("output", "slurm.log");
     text += directive("open-mode", "append");
     text += retries() > 0 ? "#SBATCH --requeue\n" : "#SBATCH --no-requeue\n";
+    // The last `--signal` wins.
+    const std::optional<WarningSignal> warning = warning_signal();
+    const std::string signal = warning ? directive("signal", warning->replacement) : "";
     Strings components;
     for (const Role& role : task_.roles) {
-      components.push_back(role_directives(role) + site_directives());
+      components.push_back(role_directives(role) + site_directives() + signal);
     }
     return text + join(components, "#SBATCH hetjob\n");
   }
@@ -155,12 +181,8 @@ class ScriptWriter {
   }
 
   [[nodiscard]] std::string site_directives() const {
-    std::string text = directive("account", site_.account) + directive("qos", site_.qos) +
-                       directive("comment", site_.comment);
-    for (const std::string& option : site_.sbatch_options) {
-      text += fmt::format("#SBATCH {}\n", replace_all(trim(option), "\n", " "));
-    }
-    return text;
+    return directive("account", site_.account) + directive("qos", site_.qos) +
+           directive("comment", site_.comment) + option_lines(site_.sbatch_options);
   }
 
   /// Returns the lines that set our variables, run the profile's `Setup`, and set the task's own.
@@ -226,7 +248,7 @@ class ScriptWriter {
       }
       const std::string instance = "bash \"$task_dir/job.sh\" " + batch_quote(role.name);
       const std::string command = runs_in_batch_shell() ? instance + " 0" : srun_for(i) + instance;
-      text += fmt::format("  {} || kill -USR1 $$ &\n", command);
+      text += fmt::format("  launch {} &\n", command);
       if (decides_success(task_.framework, role.name, 0)) {
         text += "  deciding+=($!)\n";
       }

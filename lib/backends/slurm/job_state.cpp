@@ -101,17 +101,26 @@ Progress progress_in(const std::vector<Row>& rows) {
   return progress;
 }
 
+/// Returns what it means if job.sh has recorded that the job was stopped, and did not fail.
+std::optional<StateMeaning> recorded_stop(const Record::Event& end) {
+  if (end.detail == "124 deadline") {
+    return meaning_of("TIMEOUT");
+  }
+  if (end.detail == "143 preempted") {
+    return meaning_of("PREEMPTED");
+  }
+  return std::nullopt;
+}
+
 /// Slurm knows only that job.sh has exited. Its record says why it failed.
 void add_recorded_failure(const Record::Event& end, Progress& progress) {
-  const std::string reason = end.detail.substr(end.detail.find(' ') + 1);
-  if (reason == "deadline") {
-    const StateMeaning timeout = meaning_of("TIMEOUT");
-    progress.status = timeout.status;
-    progress.cause = timeout.cause;
-    progress.reason = timeout.reason;
+  if (const std::optional<StateMeaning> stop = recorded_stop(end)) {
+    progress.status = stop->status;
+    progress.cause = stop->cause;
+    progress.reason = stop->reason;
   } else {
     progress.status = Status::Failed;
-    progress.reason = reason;
+    progress.reason = end.detail.substr(end.detail.find(' ') + 1);
   }
 }
 
@@ -129,6 +138,13 @@ void add_record(const Record& record, Progress& progress) {
   const bool has_recorded_failure = record.end && !record.has_ended_well();
   if (has_exited && has_recorded_failure && progress.cause == EndCause::Unknown) {
     add_recorded_failure(*record.end, progress);
+  }
+  // At its deadline, job.sh cancels its own job.
+  if (progress.cause == EndCause::Cancelled && record.end && record.end->detail == "124 deadline") {
+    add_recorded_failure(*record.end, progress);
+  }
+  if (progress.status == Status::Failed && progress.reason.empty() && !record.stopped) {
+    progress.reason = "it left no result; the disk or quota of WorkDir may be full";
   }
   if (record.is_stopped_early && progress.status == Status::Killed) {
     progress.cause = EndCause::StoppedEarly;

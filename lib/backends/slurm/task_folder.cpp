@@ -8,6 +8,7 @@
 #include "data/files.hpp"
 #include "data/fill.hpp"
 #include "document/emit.hpp"
+#include "sbatch/directives.hpp"
 #include "shell/quoting.hpp"
 #include "task/bind.hpp"
 #include "task/secrets.hpp"
@@ -21,6 +22,16 @@ namespace {
 constexpr std::int64_t record_version = 1;
 constexpr std::string_view code_scheme = "slurm://code/";
 
+bool is_job_array(const Task& task) {
+  if (!is_batch_script(task)) {
+    return false;
+  }
+  Diagnostics ignored;
+  const sbatch::Directives directives =
+      sbatch::read_directives(make_source("", task.entrypoint), ignored);
+  return sbatch::last_named(directives, "array") != nullptr;
+}
+
 /// Returns nothing if the line is damaged. Throws Error if a later version wrote it.
 std::optional<Record> read_record(const std::string& id, std::string_view line) {
   const Json json = parse_json(line).value_or(Json());
@@ -32,10 +43,35 @@ std::optional<Record> read_record(const std::string& id, std::string_view line) 
   if (!record["Version"].is_set()) {
     return std::nullopt;
   }
-  return Record{.task = bind_task(from_json(record["Task"].json())),
+  Task task = bind_task(from_json(record["Task"].json()));
+  const bool is_array = is_job_array(task);
+  return Record{.task = std::move(task),
+                .is_array = is_array,
                 .key = {record["Key"].text(), record["TaskHash"].text()},
                 .user = record["User"].text(),
                 .created = from_unix_ms(record["Created"].integer().value_or(0))};
+}
+
+/// Makes `end` the first failure among the ends or, if there is none, the last of them.
+void choose_end(Record& record) {
+  record.end.reset();
+  for (const Record::Event& end : record.ends) {
+    if (!record.end || record.has_ended_well()) {
+      record.end = end;
+    }
+  }
+}
+
+/// Takes back the first end that has that exit code.
+void withdraw_end(const std::string& code, Record& record) {
+  const auto has_code = [&](const Record::Event& end) {
+    return end.detail.starts_with(code + ' ');
+  };
+  const auto withdrawn = std::ranges::find_if(record.ends, has_code);
+  if (withdrawn != record.ends.end()) {
+    record.ends.erase(withdrawn);
+    choose_end(record);
+  }
 }
 
 void read_event(std::string_view line, Record& record) {
@@ -49,11 +85,19 @@ void read_event(std::string_view line, Record& record) {
   if (kind == "start") {
     record.start = event;
     record.stopped.reset();
+    // In an array, this may be the start of another element. Otherwise the job has been requeued.
+    if (record.end && !record.is_array) {
+      record.ends.clear();
+      record.end.reset();
+    }
+  } else if (kind == "withdraw") {
+    withdraw_end(event.detail, record);
   } else if (kind == "retry") {
     record.start.reset();
     record.stopped.reset();
   } else if (kind == "end") {
     // Each element of an array records an end, and the first failure stands for them all.
+    record.ends.push_back(event);
     if (!record.end || record.has_ended_well()) {
       record.end = event;
     }

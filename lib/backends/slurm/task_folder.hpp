@@ -13,7 +13,8 @@
 //     record          one line of JSON with "Version":1, the key, and the task without its secrets
 //     id              a link whose text is the job's id, made by the submit or else by the job
 //     state           lines of "WORD SECONDS DETAIL": start, retry, end, stopped, cancelled, done,
-//                     and hopeless for a trial that its sweep stopped early
+//                     hopeless for a trial that its sweep stopped early, withdraw for an end that a
+//                     requeue has undone, and log for the size of a batch script's log at a start
 //     job.sh  secrets  command  slurm.log  logs/INSTANCE.log  exits/INSTANCE  code/  output/
 //   jobs/ID           a link to its task's folder
 //   arrays/X/N        the same, for element N of a job array
@@ -51,12 +52,14 @@ struct Record {
   };
 
   Task task;
+  bool is_array = false;  ///< it is a batch script with `--array`
   SubmitKey key;
   std::string user;
   Time created;
   std::optional<Event> start;  ///< of the last try; its detail lists the nodes
   /// Its detail is "EXIT_CODE REASON". For an array, it is the first element that failed, if any.
   std::optional<Event> end;
+  std::vector<Event> ends;         ///< all that still count; an array has one for each element
   std::optional<Event> stopped;    ///< Slurm signalled the last try.
   std::optional<Event> cancelled;  ///< Its detail is the job that this one was a copy of, if any.
   bool is_stopped_early = false;

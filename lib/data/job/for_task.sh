@@ -7,9 +7,12 @@ declare ml_task_hosts
 task_dir=$SLURM_SUBMIT_DIR
 job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
 command=@COMMAND@
+warning_signal=@WARNING_SIGNAL@
 read -ra host <<<"$ml_task_hosts"
 
 @RUN_INSTANCE@
+
+@RUNNER@
 
 @BE_AN_INSTANCE@
 
@@ -25,5 +28,7 @@ node_lists=(@NODE_LISTS@)
 @FIND_HOSTS@
 @WRITE_HOSTFILE@
 
+leader=@LEADER@ time_limit=@TIME_LIMIT@
 in_batch_shell=@IN_BATCH_SHELL@ deadline=@DEADLINE@ retries=@RETRIES@ retries_failures=@RETRIES_FAILURES@ keeps_nodes=@KEEPS_NODES@ interval=@INTERVAL@
+@ASK_SLURM@
 @SUPERVISE@

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs the user's own batch script, and passes on the signals that `--signal=B:...` sends.
-declare task_dir
+declare task_dir element exit_file
 
 "$task_dir/command" &
 child=$!
@@ -9,6 +9,9 @@ for signal in USR1 USR2 HUP; do trap "kill -$signal $child" $signal; done
 trap 'record stopped; kill -TERM $child' TERM
 while wait $child; code=$?; kill -0 $child 2>/dev/null; do :; done
 ((code <= 128)) || { wait $child 2>/dev/null; again=$?; ((again == 127)) || code=$again; }
-echo "$(date +%s%3N) $code worker_0" >"$task_dir/exits/worker_0${SLURM_ARRAY_TASK_ID:+.$SLURM_ARRAY_TASK_ID}"
-record end $code "the script exited with code $code"
+# The task counts as preempted, even if the script has answered that by exiting with 0.
+result=("$code" "the script exited with code $code")
+! is_preempted "$element" || result=(143 preempted)
+echo "$(date +%s%3N) ${result[0]} worker_0" >"$exit_file"
+record end "${result[@]}"
 exit $code

@@ -52,15 +52,14 @@ TEST_CASE("slurm: each framework starts its instances in its own way") {
       {Framework::MPI,
        {gpus},
        {"--ntasks-per-node=4\n#SBATCH --cpus-per-task=2\n",
-        "{\n  bash \"$task_dir/job.sh\" worker 0 ||", "\"${host[1]}\"' slots=4\n' >hostfile",
+        "{\n  launch bash \"$task_dir/job.sh\" worker 0 &", "\"${host[1]}\"' slots=4\n' >hostfile",
         "in_batch_shell=1"}},
       {Framework::MPI, {cpus}, {"--ntasks-per-node=2\n#SBATCH --cpus-per-task=1\n"}},
       {Framework::TensorFlowPS,
        {cpus, gpus},
        {"--mem=4G\n#SBATCH hetjob\n#SBATCH --partition=q-1\n",
         "\"$SLURM_JOB_NODELIST_HET_GROUP_1\")", "export MLP_WORKER_0_HOST=\"${host[1]}\"\n",
-        " ps || kill -USR1 $$ &\n  srun --het-group=1 ",
-        " worker || kill -USR1 $$ &\n  deciding+=($!)\n"}}};
+        " ps &\n  launch srun --het-group=1 ", " worker &\n  deciding+=($!)\n"}}};
   for (const Start& row : rows) {
     Task task = test::backend_sample_task();
     task.framework = row.framework;

@@ -20,8 +20,9 @@ std::vector<Row> rows_in_states(const std::string& names, const std::string& rea
 }
 
 /// Returns the record of a folder whose `state` has the lines, which are separated by commas.
-Record record_with_events(const std::string& events) {
-  std::string printed = R"(jobs/7/record:{"Version":1,"Task":{"TaskName":"train"}})";
+Record record_with_events(const std::string& events, const std::string& command = "true") {
+  const Json task{{"TaskName", "train"}, {"Framework", "Slurm"}, {"Entrypoint", command}};
+  std::string printed = "jobs/7/record:" + to_compact_json({{"Version", 1}, {"Task", task}});
   for (const std::string& event : split(events, ',')) {
     printed += "\njobs/7/state:" + event;
   }
@@ -82,6 +83,15 @@ TEST_CASE("slurm: states and recorded events together give the status") {
       {"COMPLETED", "start 1,end 2 0", Success},
       {"COMPLETED", "start 1,end 2 3 it broke", Failed, {}, "it broke"},
       {"FAILED", "start 1,end 2 124 deadline", Killed, EndCause::Deadline},
+      {"CANCELLED", "start 1,end 2 124 deadline", Killed, EndCause::Deadline},
+      {"", "start 1,end 2 124 deadline", Killed, EndCause::Deadline},
+      {"FAILED", "start 1,end 2 143 preempted", Killed, EndCause::Preempted},
+      {"COMPLETED", "start 1,end 2 143 preempted", Killed, EndCause::Preempted},
+      {"", "start 1,end 2 143 preempted", Killed, EndCause::Preempted},
+      {"COMPLETED", "start 1,stopped 2,end 2 143 it was stopped,start 3,end 4 0 it ended", Success},
+      {"", "start 1,stopped 2,end 2 143 it was stopped,start 3,end 4 0 it ended", Success},
+      {"", "start 1,end 2 0,start 3", Failed, {}, "unknown"},
+      {"FAILED", "", Failed, {}, "may be full"},
       {"TIMEOUT", "start 1,end 2 0", Killed, EndCause::Deadline},
       {"OUT_OF_MEMORY", "start 1,end 2 137 killed", Failed, EndCause::OutOfMemory, "memory"},
       {"NODE_FAIL", "start 1", Failed, EndCause::MachineFailure},
@@ -109,6 +119,18 @@ TEST_CASE("slurm: states and recorded events together give the status") {
     CHECK_HAS(job.progress.reason, row.reason);
     CHECK(job.name == "train");
   }
+}
+
+TEST_CASE("slurm: an array's failure stands unless the element that failed is requeued") {
+  const auto status_after = [](const std::string& events) {
+    const Record record = record_with_events(events, "#!/bin/bash\n#SBATCH --array=0-1\ntrue\n");
+    return job_of("7", &record, rows_in_states("COMPLETED")).progress.status;
+  };
+  CHECK(status_after("start 1,end 2 3 a,start 3,end 4 0 b") == Status::Failed);
+  CHECK(status_after("start 1,end 2 3 a,start 3,withdraw 3 3,end 4 0 a") == Status::Success);
+  CHECK(status_after("start 1,end 2 3 a,end 2 3 b,start 3,withdraw 3 3,end 4 0 a") ==
+        Status::Failed);
+  CHECK(status_after("start 1,end 2 33 a,start 3,withdraw 3 3,end 4 0 b") == Status::Failed);
 }
 
 TEST_CASE("slurm: the times that Slurm only expects are not taken for facts") {
