@@ -99,7 +99,10 @@ warn_instances() {
 }
 
 # Slurm may start a job again after its task has ended. The task's result then stands.
-read -r _ _ code _ < <(grep '^end ' state 2>/dev/null) && exit "$code"
+if read -r _ _ code _ < <(grep '^end ' state 2>/dev/null); then
+  echo "ml_task: this task has ended already; ml_task rerun starts it again" >&2
+  exit "$code"
+fi
 
 trap stopped TERM
 trap 'outcome=${outcome:-failed}' USR1
