@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cerrno>
 #include <csignal>
 #include <map>
@@ -74,6 +75,11 @@ std::map<pid_t, std::string> read_process_files(const char* name) {
     }
   }
   return files;
+}
+
+/// A `stat` file is "pid (name) state parent ...", where the name may hold any character.
+Strings fields_after_name(const std::string& stat) {
+  return split(trim(stat.substr(stat.rfind(')') + 1)), ' ');
 }
 
 }  // namespace
@@ -157,8 +163,7 @@ Pipe make_pipe() {
 std::vector<pid_t> descendants_of(pid_t ancestor) {
   std::multimap<std::int64_t, pid_t> children;
   for (const auto& [pid, stat] : read_process_files("stat")) {
-    // The line is "pid (name) state parent ...", where the name may hold any character.
-    const Strings fields = split(trim(stat.substr(stat.rfind(')') + 1)), ' ');
+    const Strings fields = fields_after_name(stat);
     if (fields.size() > 1) {
       children.emplace(parse_integer(fields[1]).value_or(0), pid);
     }
@@ -171,6 +176,20 @@ std::vector<pid_t> descendants_of(pid_t ancestor) {
   }
   family.erase(family.begin());
   return family;
+}
+
+bool handles_signal(pid_t process, int number) {
+  constexpr std::size_t handled_field = 31;
+  try {
+    const Strings fields =
+        fields_after_name(read_file(fmt::format("/proc/{}/stat", process)).value_or(""));
+    if (fields.size() <= handled_field) {
+      return false;
+    }
+    return std::bitset<64>(parse_integer(fields[handled_field]).value_or(0)).test(number - 1);
+  } catch (const Error&) {
+    return false;  // It has just ended.
+  }
 }
 
 std::vector<pid_t> processes_with_variable(const std::string& assignment) {

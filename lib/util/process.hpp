@@ -50,6 +50,8 @@ Pipe make_pipe();
 
 /// Returns all processes below `ancestor`, including those that started their own sessions.
 std::vector<pid_t> descendants_of(pid_t ancestor);
+/// Returns whether the process has a handler for the signal.
+bool handles_signal(pid_t process, int number);
 /// Returns the user's processes that were started with the variable `NAME=value`.
 std::vector<pid_t> processes_with_variable(const std::string& assignment);
 

@@ -120,6 +120,9 @@ class Executor final : public Runner {
     }
     const bool is_supervised = FileLock::is_held(folder.lock_file());
     if (is_supervised && job.verdict) {
+      if (job.verdict->state == State::Stopped) {
+        open_file(folder.may_save_file(), O_WRONLY | O_CREAT);
+      }
       open_file(folder.stop_file(), O_WRONLY | O_CREAT);
     }
     const bool has_read_all = read_new_lines(folder.log_file(), job.id, instance, rows);

@@ -31,6 +31,8 @@ class InstanceFolder {
   [[nodiscard]] Path started_file() const { return path_ / "started"; }
   /// Made by the server, to ask for a stop.
   [[nodiscard]] Path stop_file() const { return path_ / "stop"; }
+  /// Made before that one if the task was cancelled, so that its programs get time to save.
+  [[nodiscard]] Path may_save_file() const { return path_ / "may_save"; }
   /// log_file.hpp describes its format.
   [[nodiscard]] Path log_file() const { return path_ / "log"; }
 

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -26,6 +27,8 @@ constexpr Duration check_interval{50};
 constexpr Duration linger{300};
 /// The time between SIGTERM and SIGKILL.
 constexpr Duration grace{3000};
+/// That time for a task that was cancelled or reached its deadline, while a program may be saving.
+constexpr Duration time_to_save{30'000};
 constexpr int cannot_run = 127;
 
 Descriptor watch_signals() {
@@ -115,12 +118,21 @@ class Supervisor {
     if (!end_ || time < *end_) {
       return;
     }
-    if (time >= *end_ + grace) {
-      signal_all(SIGKILL);
-    } else if (!has_sent_sigterm_) {
+    if (!has_sent_sigterm_) {
       has_sent_sigterm_ = true;
       signal_all(SIGTERM);
+    } else if (time >= *end_ + time_to_save || (time >= *end_ + grace && !may_be_saving())) {
+      signal_all(SIGKILL);
     }
+  }
+
+  /// Only a process that handles SIGTERM can be saving because of it.
+  [[nodiscard]] bool may_be_saving() const {
+    if (exit_.cause != Cause::Deadline && !path_exists(folder_.may_save_file())) {
+      return false;
+    }
+    return std::ranges::any_of(descendants_of(getpid()),
+                               [](pid_t process) { return handles_signal(process, SIGTERM); });
   }
 
   static void signal_all(int number) {
