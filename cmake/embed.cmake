@@ -4,6 +4,7 @@
 # What is only for readers and linters is left out, so that it can change without changing a task:
 #   .sh .py .js   the header, which is everything up to the first empty line
 #   .sh           lines of `# shellcheck ...`
+#   runner/       empty lines and lines of comment, since it travels in each task's command
 #   .py           empty lines, lines of comment, and `# type: ...` at the end of a line
 cmake_minimum_required(VERSION 3.22)
 
@@ -29,7 +30,9 @@ foreach(file IN LISTS FILES)
   if(file MATCHES "\\.(sh|py|js)$")
     remove_header(${file})
   endif()
-  if(file MATCHES "\\.sh$")
+  if(file MATCHES "^runner/")
+    remove_lines("( *#[^\n]*)?")
+  elseif(file MATCHES "\\.sh$")
     remove_lines(" *# shellcheck [^\n]*")
   elseif(file MATCHES "\\.py$")
     remove_lines("( *#[^\n]*)?")

@@ -44,7 +44,7 @@ run_tests() {
     tests/slurm-cluster.sh up "$ML_TASK_TEST_CLUSTER"
     trap "tests/slurm-cluster.sh down $ML_TASK_TEST_CLUSTER" EXIT
     SLURM_CONF=$ML_TASK_TEST_CLUSTER/etc/slurm.conf sinfo --version
-    build/ml_task_tests --source-file="*/slurm_stops_test.cpp"' - "$project_dir"
+    build/ml_task_tests --source-file="*/slurm_stops_test.cpp,*/slurm_continue_test.cpp"' - "$project_dir"
 }
 
 install_missing debootstrap

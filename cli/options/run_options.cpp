@@ -28,6 +28,8 @@ const std::vector<Setting>& setting_options() {
       {"SharedMemory", {{"shm-size"}, "SIZE", "The size of /dev/shm"}},
       {"EphemeralStorage", {{"ephemeral-storage"}, "SIZE", "The size of the scratch disk"}},
       {"TimeLimit", {{"time-limit", "time"}, "TIME", "Stop the task after this long, as in `2h`"}},
+      {"StallAfter", {{"stall-after"}, "TIME", "End the task as a failure after this long without output"}, RunKind::Run},
+      {"Continue", {{"continue"}, "N", "Go on after the time limit, up to this often"}, RunKind::Run},
       {"Name", {{"name", "n"}, "NAME", "The task's name"}},
       {"Queue", {{"queue", "partition", "q"}, "NAME", "The queue, or Slurm's partition"}},
       {"Image", {{"image", "i"}, "URL", "The container image"}},

@@ -18,7 +18,8 @@ struct KeyOption {
   const char* key;
 };
 
-/// These are the vendor's options. A later one wins, so a queue's name wins over its id.
+/// All but the last two are the vendor's options. A later one wins, so a queue's name wins over its
+/// id.
 const std::vector<KeyOption>& key_options() {
   static const std::vector<KeyOption> options{
       {{"task_name", "n"}, "NAME", "TaskName"},
@@ -34,6 +35,8 @@ const std::vector<KeyOption>& key_options() {
       {{"access_users"}, "LIST", "AccessUsers"},
       {{"priority"}, "N", "Priority"},
       {{"preemptible"}, "", "Preemptible"},
+      {{"stall-after"}, "TIME", "Guard.StallAfter"},
+      {{"continue"}, "N", "Guard.Continue"},
   };
   return options;
 }

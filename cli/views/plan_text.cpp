@@ -37,7 +37,7 @@ std::string cost_text(const Task& task, const Forecast& forecast) {
     return hourly + "no limit, since the task has no deadline";
   }
   return hourly + fmt::format("{:.2f} at the deadline, {}{}", *forecast.cost_at_deadline,
-                              format_duration(*task.deadline),
+                              format_duration(*task.total_time()),
                               task.retry.enabled ? ", for each try" : "");
 }
 

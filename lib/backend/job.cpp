@@ -22,13 +22,18 @@ std::string InstanceName::text() const {
   return fmt::format("{}_{}", role, index);
 }
 
-InstanceName leading_instance(const std::vector<Role>& roles) {
-  for (const char* const leader : {"chief", "head", "worker"}) {
-    if (std::ranges::count(roles, leader, &Role::name) > 0) {
-      return {.role = leader};
-    }
+ResumedRun run_of(const JobDetails& details) {
+  if (details.task.resumes) {
+    return *details.task.resumes;
   }
-  return {.role = roles.empty() ? "worker" : roles.front().name};
+  const Job& job = details.job;
+  const std::string first_job = job.retry_of.empty() ? job.id : job.retry_of;
+  // A job from another tool has no key, and its run is named after its id.
+  return {job.key.value_or(SubmitKey{.key_hash = first_job}).run_name(), first_job};
+}
+
+InstanceName leading_instance(const std::vector<Role>& roles) {
+  return {.role = leading_role(roles)};
 }
 
 std::optional<InstanceName> parse_instance_name(std::string_view text, std::string_view job_id) {

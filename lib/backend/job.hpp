@@ -105,6 +105,9 @@ struct JobDetails {
   Strings left_out;  ///< settings of the job that a task file has no key for
 };
 
+/// Returns the run that the job is part of, with its retries and the tasks that resume it.
+ResumedRun run_of(const JobDetails& details);
+
 /// One replica of a role.
 struct InstanceName {
   std::string role;

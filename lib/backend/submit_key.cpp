@@ -17,4 +17,13 @@ SubmitKey SubmitKey::of(std::string_view key, const Task& task) {
   return {.key_hash = hash_of(key), .task_hash = sha256_hex(settings).substr(0, hash_length)};
 }
 
+std::string SubmitKey::run_name() const {
+  constexpr std::size_t length = 12;
+  return "run-" + sha256_hex(key_hash + task_hash).substr(0, length);
+}
+
+std::string run_name_of(const Task& task, const SubmitKey& key) {
+  return task.resumes ? task.resumes->name : key.run_name();
+}
+
 }  // namespace ml_task

@@ -17,7 +17,13 @@ struct SubmitKey {
 
   static std::string hash_of(std::string_view key);
   static SubmitKey of(std::string_view key, const Task& task);
+  /// Returns the name of the run that this submit begins. Checkpoints are filed under it, so it is
+  /// a stored format too.
+  [[nodiscard]] std::string run_name() const;
   bool operator==(const SubmitKey&) const = default;
 };
+
+/// Returns the value of ML_TASK_RUN for a task that is submitted with that key.
+std::string run_name_of(const Task& task, const SubmitKey& key);
 
 }  // namespace ml_task

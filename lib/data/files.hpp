@@ -20,14 +20,15 @@ namespace job {
 extern const char* const ask_slurm;
 extern const char* const be_an_instance;
 extern const char* const claim;
+extern const char* const count_tries;
 extern const char* const find_hosts;
 extern const char* const find_interface;
 extern const char* const for_batch_script;
 extern const char* const for_task;
 extern const char* const forget_secrets_at_exit;
 extern const char* const run_own_script;
-extern const char* const runner;
 extern const char* const supervise;
+extern const char* const track_time;
 extern const char* const unpack_code;
 }  // namespace job
 
@@ -40,6 +41,7 @@ extern const char* const claim;
 extern const char* const delete_task;
 extern const char* const make_folder;
 extern const char* const print_records;
+extern const char* const share_output;
 extern const char* const tidy_environment;
 }  // namespace login
 
@@ -68,6 +70,15 @@ extern const char* const page;
 extern const char* const sort_table;
 extern const char* const style;
 }  // namespace report
+
+/// The runner, which runs around a task's command on every back end.
+namespace runner {
+extern const char* const guard;
+extern const char* const in_container;
+extern const char* const processes;
+extern const char* const run_command;
+extern const char* const start;
+}  // namespace runner
 
 /// What `ml_task import` adds to a batch script.
 namespace sbatch {

@@ -78,6 +78,11 @@ class RequestMaker {
       request.settings_given.push_back(entry.key);
     }
     check_script(request.settings);
+    // Somebody who sits at a breakpoint or a prompt has not stalled.
+    if (flags_.kind != RunKind::Run) {
+      request.settings.stall_after.reset();
+      request.settings.continuations = 0;
+    }
     for (const std::string& mount : request.settings.mounts) {
       parse_mount(mount);  // A wrong mount must not be saved.
     }

@@ -25,6 +25,8 @@ struct RunSettings {
   std::optional<double> shared_memory_gib;
   std::optional<double> ephemeral_storage_gib;
   std::optional<Duration> time_limit;
+  std::optional<Duration> stall_after;
+  std::int64_t continuations = 0;
   std::vector<EnvVar> variables;
   Strings secret_names;
   Strings env_files;

@@ -138,6 +138,10 @@ Task task_for(const RunSettings& settings, std::string command, std::string code
   if (settings.time_limit) {
     task.deadline = std::chrono::ceil<Seconds>(*settings.time_limit);
   }
+  if (settings.stall_after) {
+    task.guard.stall_after = std::chrono::ceil<Seconds>(*settings.stall_after);
+  }
+  task.guard.continuations = settings.continuations;
   std::ranges::transform(settings.mounts, std::back_inserter(task.storages), parse_mount);
   return task;
 }

@@ -68,7 +68,7 @@ std::optional<double> max_hours_of(const Task& task) {
     return std::nullopt;
   }
   const std::int64_t retries = task.retry.enabled ? task.retry.max_retries.value_or(1) : 0;
-  const Seconds longest = *task.deadline * (1 + retries) + task.exit_delay.value_or(Seconds());
+  const Seconds longest = *task.total_time() * (1 + retries) + task.exit_delay.value_or(Seconds());
   return longest / std::chrono::duration<double>(std::chrono::hours(1));
 }
 

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <set>
 
+#include "task/guard_checks.hpp"
 #include "task/launch_variables.hpp"
 #include "task/storage_checks.hpp"
 #include "task/task_keys.hpp"
@@ -35,7 +36,8 @@ Strings expected_roles(Framework framework) {
 }
 
 bool is_reserved_name(const std::string& name) {
-  return name == reserved_variable || name == code_folder_variable || name == code_archive_variable;
+  return name == reserved_variable || name == code_folder_variable ||
+         name == code_archive_variable || name == resumes_variable;
 }
 
 class Checker {
@@ -53,6 +55,7 @@ class Checker {
     append(findings_, check_task_storages(task_, document_));
     check_ignored_settings();
     check_diagnoses();
+    append(findings_, check_guard(task_));
     return std::move(findings_);
   }
 

@@ -19,6 +19,13 @@ inline constexpr const char* code_archive_variable = "ML_TASK_CODE_ARCHIVE";
 /// A folder of the task's own that outlasts it and its retries, on back ends that have one.
 inline constexpr const char* output_folder_variable = "ML_TASK_OUTPUT_DIR";
 
+/// A name that is the same in all the tries and continuations of a task, and in tasks that resume
+/// it.
+inline constexpr const char* run_variable = "ML_TASK_RUN";
+/// In a task that resumes another, this holds the run's first job, a space, and the run's name. It
+/// is a stored format.
+inline constexpr const char* resumes_variable = "ML_TASK_RESUMES";
+
 struct InstanceAddress {
   std::string host;
   int port = 0;

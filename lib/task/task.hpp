@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "task/framework.hpp"
+#include "task/guard.hpp"
 #include "task/storage.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
@@ -15,8 +17,6 @@
 // The task model. task_keys.cpp says what each setting means.
 
 namespace ml_task {
-
-using Seconds = std::chrono::seconds;
 
 /// A size that the platform has a name for, such as ml.pni2.3xlarge.
 struct NamedFlavor {
@@ -47,6 +47,16 @@ struct Role {
 
   bool operator==(const Role&) const = default;
 };
+
+/// Returns the name of the role that speaks for the task: the chief, the head or the workers.
+inline std::string leading_role(const std::vector<Role>& roles) {
+  for (const char* const leader : {"chief", "head", "worker"}) {
+    if (std::ranges::count(roles, leader, &Role::name) > 0) {
+      return leader;
+    }
+  }
+  return roles.empty() ? "worker" : roles.front().name;
+}
 
 struct EnvVar {
   std::string name;
@@ -103,6 +113,14 @@ struct MetricsService {
   bool operator==(const MetricsService&) const = default;
 };
 
+/// What a task takes over from an earlier one, through `rerun --resume`.
+struct ResumedRun {
+  std::string name;       ///< the value of ML_TASK_RUN
+  std::string first_job;  ///< the job that the run began with, whose output folder it keeps
+
+  bool operator==(const ResumedRun&) const = default;
+};
+
 struct Task {
   std::string name;
   std::string description;
@@ -130,6 +148,7 @@ struct Task {
   bool preemptible = false;
   std::optional<std::int64_t> priority;
   RetryOptions retry;
+  Guard guard;
 
   std::optional<AccessType> access_type;
   Strings access_users;
@@ -145,6 +164,9 @@ struct Task {
   std::string sidecar_image;
   std::optional<CacheType> cache_type;
 
+  /// This is no key of the task file, so it is not exported and is not part of the task's hash.
+  std::optional<ResumedRun> resumes;
+
   /// Returns the shell text that each instance runs.
   [[nodiscard]] std::string command() const {
     if (args.empty()) {
@@ -154,6 +176,10 @@ struct Task {
   }
   [[nodiscard]] std::string code_folder() const {
     return code_mount_path.empty() ? "/root/code" : code_mount_path;
+  }
+  /// Returns how long one try may run with all its continuations. Nothing or zero is no limit.
+  [[nodiscard]] std::optional<Seconds> total_time() const {
+    return deadline ? std::optional(*deadline * (1 + guard.continuations)) : std::nullopt;
   }
   [[nodiscard]] const std::string& image() const {
     return image_url.empty() ? image_id : image_url;

@@ -183,6 +183,20 @@ Fields<RetryOptions> retry_fields() {
   };
 }
 
+Fields<Guard> guard_fields() {
+  return {
+      field(&Guard::stall_after, {.name = "StallAfter", .type = TimeSpan, .help = "This long without progress ends the try as a failure; 0 is never."}),
+      field(&Guard::start_within, {.name = "StartWithin", .type = TimeSpan, .help = "The time allowed before the first progress. It is never less than `StallAfter`."}),
+      field(&Guard::progress, {.name = "Progress", .help = "A pattern for `grep -E`. There is progress when the text that it matches changes. Without it, any output is progress."}),
+      field(&Guard::instance, {.name = "Instance", .help = "Whose progress is watched: `first`, `last` or a name such as `worker_3`; `first` if absent."}),
+      field(&Guard::fail_on, {.name = "FailOn", .help = "Patterns for `grep -E`. A matching line from any instance ends the try as a failure.", .is_list = true}),
+      field(&Guard::signal_before, {.name = "SignalBefore", .type = TimeSpan, .help = "How long before its time limit the program is told to save."}),
+      field(&Guard::signal, {.name = "Signal", .type = Choice, .help = "How it is told; `TERM` if absent. Without `SignalBefore`, it comes two minutes before the limit.",
+            .choices = {"TERM", "USR1", "USR2", "INT", "HUP", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGINT", "SIGHUP"}}),
+      field(&Guard::continuations, {.name = "Continue", .type = Integer, .help = "How often the run goes on after it reaches its time limit.", .minimum = 0, .maximum = 1000}),
+  };
+}
+
 Fields<Diagnosis> diagnosis_fields() {
   return {
       field(&Diagnosis::name, {.name = "Name", .type = Choice, .help = "The check.", .required = true,
@@ -237,6 +251,7 @@ Fields<Task> make_task_fields() {
       field(&Task::preemptible, {.name = "Preemptible", .type = Boolean, .help = "Runs on idle resources, outside the quota, and may be stopped at any time.", .other_names = {"EnableIdleResource"}}),
       field(&Task::priority, {.name = "Priority", .type = Integer, .help = "Higher starts first. Most users may give 2, 4 or 6.", .minimum = 1, .maximum = 9}),
       nested(&Task::retry, retry_fields(), {.name = "RetryOptions", .help = "Automatic retries. Each is a new task with a new id."}),
+      nested(&Task::guard, guard_fields(), {.name = "Guard", .help = "Keeps a long run alive through hangs and time limits. `volc` does not have this key."}),
       nested(&Task::diagnoses, diagnosis_fields(), {.name = "DiagOptions", .help = "The platform's health checks.", .is_list = true}),
       nested(&Task::network, network_fields(), {.name = "PrivateNetwork", .help = "A private network to join."}),
       nested(&Task::services, service_fields(), {.name = "CustomServices", .help = "Metrics that the task serves and the platform collects.", .is_list = true}),

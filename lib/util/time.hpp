@@ -10,6 +10,7 @@
 
 namespace ml_task {
 
+using Seconds = std::chrono::seconds;
 using Duration = std::chrono::milliseconds;
 using Time = std::chrono::time_point<std::chrono::system_clock, Duration>;
 

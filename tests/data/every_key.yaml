@@ -30,6 +30,15 @@ RetryOptions:
   MaxRetryTimes: 5
   IntervalSeconds: 120
   PolicySets: [Failed, InstanceReclaimed]
+Guard:
+  StallAfter: 20m
+  StartWithin: 1h
+  Progress: 'step [0-9]+$'
+  Instance: last
+  FailOn: ['loss[=: ]+nan', "it's over"]
+  SignalBefore: 5m
+  Signal: USR1
+  Continue: 10
 DiagOptions:
   - {Name: PythonDetection, Enable: true, PythonDetectionInterval: 3600}
   - {Name: LogDetection, Enable: true, LogDetectionInterval: 1800}

@@ -25,6 +25,10 @@ std::string describe_job(const JobDetails& details, Context& context) {
   table.add_field("ExitCode:", number(read_exit_code(job, context.backend().jobs())));
   table.add_field("RetryOf:", job.retry_of);
   table.add_field("LatestRetry:", job.latest_retry);
+  // An earlier release gave a task no run, and only these settings prove that it has one.
+  if (task.guard != Guard{} || task.resumes) {
+    table.add_field("Run:", run_of(details).name);
+  }
   table.add_field("Description:", job.description);
   table.add_field("Tags:", join(task.tags, ", "));
   table.add_field("Queue:", job.queue_id + (job.preemptible ? " (preemptible)" : ""));

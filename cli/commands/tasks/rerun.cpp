@@ -17,25 +17,37 @@ ExitStatus run_rerun(const Arguments& arguments, Context& context) {
     context.terminal().warning("the new task will lack these settings of the old one: " +
                                join(details.left_out, ", "));
   }
+  SubmitOptions options = read_submit_options(arguments, context);
+  if (arguments.flag("resume")) {
+    options.resumed = details;
+  }
   // Its name is not the id, since scripts take the first id that they see for the new task's.
   return submit_task(make_source("the earlier task", to_yaml(to_document(details.task))), overrides,
-                     read_submit_options(arguments, context), IdStyle::Vendors, arguments, context);
+                     options, IdStyle::Vendors, arguments, context);
 }
 
 }  // namespace
 
 Command rerun_command() {
-  return {.name = "rerun",
-          .summary = "Submit an earlier task again, with the code that it had",
-          .operands = "ID",
-          .max_operands = 1,
-          .details =
-              "It takes the options of `submit`. Secrets have to be given again, "
-              "with\n`--secret-env NAME`.",
-          .options = Options{id_option({"t"})} + submission_options(),
-          .examples = {"ml_task rerun t-20250102030405-abcde --follow",
-                       "ml_task rerun t-20250102030405-abcde --set Priority=6 --env LR=1e-4"},
-          .run = run_rerun};
+  return {
+      .name = "rerun",
+      .summary = "Submit an earlier task again, with the code that it had",
+      .operands = "ID",
+      .max_operands = 1,
+      .details =
+          "It takes the options of `submit`. Secrets have to be given again, "
+          "with\n`--secret-env NAME`.",
+      .options =
+          Options{
+              id_option({"t"}),
+              {{"resume"},
+               "",
+               "Keep its ML_TASK_RUN and ML_TASK_OUTPUT_DIR, so that it finds its checkpoints"}} +
+          submission_options(),
+      .examples = {"ml_task rerun t-20250102030405-abcde --follow",
+                   "ml_task rerun t-20250102030405-abcde --resume",
+                   "ml_task rerun t-20250102030405-abcde --set Priority=6 --env LR=1e-4"},
+      .run = run_rerun};
 }
 
 }  // namespace ml_task::cli

@@ -56,9 +56,8 @@ class LocalBackend final : public Backend, private Access, private Usage {
   std::string start_folder() override { return std::filesystem::current_path(); }
 
   OutputPlaces output_places(const Job& job) override {
-    // A job and its retries share one output folder.
-    const std::string& first_id = job.retry_of.empty() ? job.id : job.retry_of;
-    const Path output = directory_.output_folder(first_id);
+    const Path output =
+        directory_.output_folder(run_of(jobs().describe({job.id}).front()).first_job);
     const Path job_folder = directory_.job_folder(job.id);
     OutputPlaces places{
         .output = output, .kept = output, .work = {{"work", server::work_folder(job_folder)}}};

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "backend/job.hpp"
+#include "backend/runner.hpp"
 #include "backends/slurm/container.hpp"
 #include "backends/slurm/instance_variables.hpp"
 #include "backends/slurm/site_options.hpp"
@@ -43,8 +44,8 @@ std::int64_t cores_of(const Role& role) {
 /// Writes job.sh by filling in the scripts of lib/data/job.
 class ScriptWriter {
  public:
-  ScriptWriter(const Task& task, const Nodes& nodes, const SlurmSite& site)
-      : task_(task), nodes_(nodes), site_(site) {}
+  ScriptWriter(const Task& task, const Nodes& nodes, const SlurmSite& site, std::string run_name)
+      : task_(task), nodes_(nodes), site_(site), run_name_(std::move(run_name)) {}
 
   [[nodiscard]] std::string for_task(const Launch& launch) const {
     const Seconds deadline = task_.deadline.value_or(Seconds());
@@ -54,8 +55,8 @@ class ScriptWriter {
            data::fill(data::job::for_task,
                       {{"COMMAND", batch_quote(task_.command())},
                        {"RUN_INSTANCE", instance_function(launch)},
-                       {"WARNING_SIGNAL", warning ? warning->name : "''"},
-                       {"RUNNER", data::job::runner},
+                       {"FIND_OUTPUT", find_output()},
+                       {"RUNNER", runner_functions(task_, warning ? warning->name : "")},
                        {"BE_AN_INSTANCE", data::job::be_an_instance},
                        {"START_ROLES", start_function()},
                        {"CLAIM", data::job::claim},
@@ -67,11 +68,15 @@ class ScriptWriter {
                        {"LEADER", batch_quote(leading_instance(task_.roles).text())},
                        {"DEADLINE", std::to_string(deadline.count())},
                        {"TIME_LIMIT", std::to_string(time_limit().count())},
+                       {"SIGNAL_BEFORE", std::to_string(time_to_save(task_).count())},
+                       {"CONTINUATIONS", std::to_string(task_.guard.continuations)},
                        {"RETRIES", std::to_string(retries())},
                        {"RETRIES_FAILURES", retries_failures() ? "1" : "0"},
                        {"KEEPS_NODES", task_.retry.reserve_resources ? "1" : "0"},
                        {"INTERVAL", std::to_string(interval.count())},
                        {"ASK_SLURM", data::job::ask_slurm},
+                       {"COUNT_TRIES", data::job::count_tries},
+                       {"TRACK_TIME", data::job::track_time},
                        {"SUPERVISE", data::job::supervise}});
   }
 
@@ -94,6 +99,7 @@ class ScriptWriter {
            data::fill(data::job::for_batch_script,
                       {{"CLAIM", data::job::claim},
                        {"ASK_SLURM", data::job::ask_slurm},
+                       {"FIND_OUTPUT", find_output()},
                        {"FORGET_SECRETS", has_secrets ? data::job::forget_secrets_at_exit : ""},
                        {"UNPACK_CODE", unpack_code()},
                        {"ENTER_CODE", starts_in_code ? "cd \"$task_dir/code\" || exit\n" : ""},
@@ -150,7 +156,8 @@ class ScriptWriter {
     text += directive("job-name", task_.name);
     text += directive("output", "slurm.log");
     text += directive("open-mode", "append");
-    text += retries() > 0 ? "#SBATCH --requeue\n" : "#SBATCH --no-requeue\n";
+    const bool may_restart = retries() > 0 || task_.guard.continuations > 0;
+    text += may_restart ? "#SBATCH --requeue\n" : "#SBATCH --no-requeue\n";
     // The last `--signal` wins.
     const std::optional<WarningSignal> warning = warning_signal();
     const std::string signal = warning ? directive("signal", warning->replacement) : "";
@@ -185,10 +192,16 @@ class ScriptWriter {
            directive("comment", site_.comment) + option_lines(site_.sbatch_options);
   }
 
+  /// A task that resumes a run has a link to that run's folder, and must see the same path.
+  [[nodiscard]] const char* find_output() const {
+    return task_.resumes ? "output_dir=$(readlink -f \"$task_dir/output\")\n"
+                         : "output_dir=$task_dir/output\n";
+  }
+
   /// Returns the lines that set our variables, run the profile's `Setup`, and set the task's own.
   [[nodiscard]] std::string environment(const std::string& indent) const {
-    std::string text = fmt::format("{}export PYTHONUNBUFFERED=1 {}=$task_dir/output", indent,
-                                   output_folder_variable);
+    std::string text = fmt::format("{}export PYTHONUNBUFFERED=1 {}={} {}=$output_dir", indent,
+                                   run_variable, batch_quote(run_name_), output_folder_variable);
     if (!task_.code_path.empty()) {
       text += fmt::format(" {}=$task_dir/code", code_folder_variable);
     }
@@ -248,7 +261,7 @@ class ScriptWriter {
       }
       const std::string instance = "bash \"$task_dir/job.sh\" " + batch_quote(role.name);
       const std::string command = runs_in_batch_shell() ? instance + " 0" : srun_for(i) + instance;
-      text += fmt::format("  launch {} &\n", command);
+      text += fmt::format("  launch {} &\n  launched+=($!)\n", command);
       if (decides_success(task_.framework, role.name, 0)) {
         text += "  deciding+=($!)\n";
       }
@@ -283,13 +296,14 @@ class ScriptWriter {
   const Task& task_;
   const Nodes& nodes_;
   const SlurmSite& site_;
+  std::string run_name_;
 };
 
 }  // namespace
 
 std::string batch_script(const Task& task, const Nodes& nodes, const SlurmSite& site,
                          const SubmitKey& key) {
-  const ScriptWriter writer(task, nodes, site);
+  const ScriptWriter writer(task, nodes, site, run_name_of(task, key));
   if (is_batch_script(task)) {
     return writer.for_batch_script();
   }

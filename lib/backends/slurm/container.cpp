@@ -11,6 +11,9 @@ namespace {
 /// Returns the container's mounts as one shell word. Apptainer and pyxis take the same form.
 std::string container_mounts(const Task& task, const SlurmSite& site) {
   std::string word = "\"$task_dir:$task_dir\"";
+  if (task.resumes) {
+    word += R"(,"$output_dir:$output_dir")";
+  }
   if (!task.code_path.empty()) {
     word += ",\"$task_dir/code\":" + batch_quote(task.code_folder());
   }

@@ -33,6 +33,7 @@ bool is_carried(const std::string& key) {
                                "TaskRoleSpecs",
                                "ActiveDeadlineSeconds",
                                "RetryOptions",
+                               "Guard",
                                "Storages",
                                "EphemeralStorage"};
   return is_among(key, carried);
@@ -56,6 +57,7 @@ class Reviewer {
     review_files();
     review_roles();
     review_retries();
+    review_guard();
     return std::move(findings_);
   }
 
@@ -170,6 +172,14 @@ class Reviewer {
         warn("RetryOptions.PolicySets",
              fmt::format("Slurm has nothing like `{}`, so it causes no retry", policy));
       }
+    }
+  }
+
+  void review_guard() {
+    if (is_batch_script(task_) && task_.guard != Guard{}) {
+      findings_.push_back({Severity::Warning, "guard-no-effect", "Guard",
+                           "a batch script runs as it is, so `Guard` has no effect",
+                           "`ml_task import` makes a task file of the script"});
     }
   }
 

@@ -125,6 +125,7 @@ std::string array_script(const std::vector<Plan>& plans, std::optional<std::size
   const std::string cap = max_running ? fmt::format("%{}", *max_running) : "";
   std::string text = shared_directives(plans.front());
   text += sbatch::Directive{"job-name", array_name(plans.front().task)}.line();
+  text += "#SBATCH --output=%a/slurm.log\n";
   text += fmt::format("#SBATCH --array=0-{}{}\n\n", plans.size() - 1, cap);
   text +=
       "cd -P \"$SLURM_SUBMIT_DIR/$SLURM_ARRAY_TASK_ID\" && SLURM_SUBMIT_DIR=$PWD exec bash job.sh "

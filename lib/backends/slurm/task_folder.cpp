@@ -44,6 +44,9 @@ std::optional<Record> read_record(const std::string& id, std::string_view line) 
     return std::nullopt;
   }
   Task task = bind_task(from_json(record["Task"].json()));
+  if (record["Resumes"].is_set()) {
+    task.resumes = {record["Resumes"]["Run"].text(), record["Resumes"]["FirstJob"].text()};
+  }
   const bool is_array = is_job_array(task);
   return Record{.task = std::move(task),
                 .is_array = is_array,
@@ -92,7 +95,7 @@ void read_event(std::string_view line, Record& record) {
     }
   } else if (kind == "withdraw") {
     withdraw_end(event.detail, record);
-  } else if (kind == "retry") {
+  } else if (kind == "retry" || kind == "continue") {
     record.start.reset();
     record.stopped.reset();
   } else if (kind == "end") {
@@ -168,26 +171,34 @@ std::string folder_of(const Plan& plan) {
 }
 
 std::string make_folder(const Plan& plan) {
-  const std::string record =
-      to_compact_json({{"Version", record_version},
-                       {"Key", plan.key.key_hash},
-                       {"TaskHash", plan.key.task_hash},
-                       {"Task", to_json(to_sparse_document(without_secrets(plan.task)))}});
+  Json fields{{"Version", record_version},
+              {"Key", plan.key.key_hash},
+              {"TaskHash", plan.key.task_hash},
+              {"Task", to_json(to_sparse_document(without_secrets(plan.task)))}};
+  std::string make_output = "mkdir -p output";
+  if (const std::optional<ResumedRun>& run = plan.task.resumes) {
+    require_job_id(run->first_job);
+    fields["Resumes"] = {{"Run", run->name}, {"FirstJob", run->first_job}};
+    make_output = data::fill(data::login::share_output, {{"FIRST_JOB", run->first_job}});
+  }
+  const std::string record = to_compact_json(fields);
   const std::string secrets = secrets_file(plan.task);
   const std::string write_secrets =
       secrets.empty() ? "" : fmt::format("printf %s {} >secrets &&", shell_quote(secrets));
   // The script writes the record's opening brace, with the fields that only the cluster knows.
   return data::fill(data::login::make_folder, {{"FOLDER", folder_of(plan)},
                                                {"JOB_SCRIPT", shell_quote(plan.request)},
+                                               {"MAKE_OUTPUT", make_output},
                                                {"WRITE_SECRETS", write_secrets},
                                                {"RECORD", shell_quote(record.substr(1))}});
 }
 
 Strings own_files(const std::vector<Role>& roles) {
   Strings patterns{
-      "record",   "id",      "state",          "job.sh",           "secrets",
-      "hostfile", "command", "command.[0-9]*", "slurm.log",        "sbatch.log",
-      "exits",    "code",    "output",         "slurm-[0-9]*.out", "logs/worker_0.log"};
+      "record",           "id",         "state",   "job.sh",         "secrets",
+      "hostfile",         "resumed_by", "command", "command.[0-9]*", "slurm.log",
+      "sbatch.log",       "exits",      "code",    "output",         "slurm-[0-9]*.out",
+      "logs/worker_0.log"};
   for (const Role& role : roles) {
     patterns.push_back(fmt::format("logs/{}_[0-9]*.log", role.name));
   }

@@ -84,6 +84,9 @@ Json task_to_older_wire(const Task& task, const QueueFacts& queue) {
       request[key] = file[key];
     }
   }
+  if (const std::optional<Seconds> total = task.total_time()) {
+    request["ActiveDeadlineSeconds"] = total->count();
+  }
   if (file.contains("ImageCredential")) {
     request["ImageSpec"]["ImageCredential"] = file["ImageCredential"];
   }

@@ -5,6 +5,7 @@
 #include "backends/volc/code_location.hpp"
 #include "backends/volc/marker.hpp"
 #include "backends/volc/older_api.hpp"
+#include "backends/volc/runner_step.hpp"
 #include "backends/volc/wire_task.hpp"
 #include "document/emit.hpp"
 #include "task/bind.hpp"
@@ -119,7 +120,8 @@ Task take_entry(Task task, Strings& left_out) {
 Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& key) {
   task.entrypoint = task.command();
   task.args.clear();
-  task = with_unpack_step(std::move(task));
+  task = with_runner(with_unpack_step(std::move(task)));
+  task = with_run_variables(std::move(task), key);
   add_entry(task);
   task.description = add_marker(task.description, key);
   if (uses_older_api(task)) {
@@ -138,7 +140,8 @@ Task read_task(JsonView job, Strings& left_out) {
   if (is_ours_with_retries && std::erase(left_out, "ResourceConfig.ResourceReservation") > 0) {
     task.retry.reserve_resources = true;
   }
-  return without_unpack_step(take_entry(std::move(task), left_out));
+  task = without_run_variables(take_entry(std::move(task), left_out), description.key);
+  return without_unpack_step(without_runner(std::move(task)));
 }
 
 }  // namespace ml_task::volc

@@ -13,10 +13,11 @@
 namespace ml_task::volc {
 
 /// Returns the body of CreateJob or, if uses_older_api(), of CreateCustomTask. It adds to the task
-/// the lines that unpack its code, the reserved entry if one is needed, and the marker.
+/// the marker, the run's name and, where they are needed, the lines that unpack its code, the
+/// runner and the reserved entry.
 Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& key);
 
-/// Returns the task in a result of GetJob, with those three additions undone. It sets `left_out` to
+/// Returns the task in a result of GetJob, with those additions undone. It sets `left_out` to
 /// the job's settings that the task does not have.
 Task read_task(JsonView job, Strings& left_out);
 

@@ -122,6 +122,21 @@ void review_code(const Task& task, const Settings& settings, Findings& findings)
   }
 }
 
+/// A task cannot put itself back in the platform's queue, so `Continue` only adds up its time.
+void review_guard(const Task& task, Findings& findings) {
+  const Guard& guard = task.guard;
+  const bool has_deadline = task.deadline > Seconds();
+  if (has_deadline && guard.continuations > 0) {
+    findings.push_back({Severity::Note, "continued-in-one", "Guard.Continue",
+                        fmt::format("the task is not requeued here, but gets its {} in one piece",
+                                    format_duration(*task.total_time()))});
+  } else if (!has_deadline && (guard.continuations > 0 || guard.sends_signal())) {
+    findings.push_back({Severity::Warning, "guard-no-effect", "Guard",
+                        "the task has no time limit here, so it is neither warned nor continued",
+                        "set `ActiveDeadlineSeconds` if it should have one"});
+  }
+}
+
 void review_image(const Task& task, const Settings& settings, Findings& findings) {
   const bool has_image = task.image() != no_image;
   if (settings.runs_images && !has_image) {
@@ -148,6 +163,7 @@ Findings review_task(const Task& task, const Settings& settings) {
     kept.warn_for_newer_api();
   }
   review_code(task, settings, findings);
+  review_guard(task, findings);
   review_image(task, settings, findings);
   return findings;
 }

@@ -80,7 +80,7 @@ Json resource_config(const Task& task, const QueueFacts& queue) {
                                {"Replicas", role.replicas},
                                {"Resource", resource_to_wire(role, queue)}});
   }
-  put(config, "MaxRuntimeSeconds", task.deadline);
+  put(config, "MaxRuntimeSeconds", task.total_time());
   put(config, "HoldingTimeSeconds", task.exit_delay);
   config["Preemptible"] = task.preemptible;
   if (task.priority) {

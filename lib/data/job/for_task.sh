@@ -7,7 +7,7 @@ declare ml_task_hosts
 task_dir=$SLURM_SUBMIT_DIR
 job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
 command=@COMMAND@
-warning_signal=@WARNING_SIGNAL@
+@FIND_OUTPUT@
 read -ra host <<<"$ml_task_hosts"
 
 @RUN_INSTANCE@
@@ -28,7 +28,10 @@ node_lists=(@NODE_LISTS@)
 @FIND_HOSTS@
 @WRITE_HOSTFILE@
 
-leader=@LEADER@ time_limit=@TIME_LIMIT@
-in_batch_shell=@IN_BATCH_SHELL@ deadline=@DEADLINE@ retries=@RETRIES@ retries_failures=@RETRIES_FAILURES@ keeps_nodes=@KEEPS_NODES@ interval=@INTERVAL@
+leader=@LEADER@ in_batch_shell=@IN_BATCH_SHELL@
+deadline=@DEADLINE@ time_limit=@TIME_LIMIT@ signal_before=@SIGNAL_BEFORE@ continuations=@CONTINUATIONS@
+retries=@RETRIES@ retries_failures=@RETRIES_FAILURES@ keeps_nodes=@KEEPS_NODES@ interval=@INTERVAL@
 @ASK_SLURM@
+@COUNT_TRIES@
+@TRACK_TIME@
 @SUPERVISE@

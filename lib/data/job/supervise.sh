@@ -1,13 +1,14 @@
 # shellcheck shell=bash
-# Calls `start_roles`, waits for them, and tries again as the task's retry options say. It names the
-# job by `job`, since the last element of an array has the whole array's number.
+# Calls `start_roles`, waits for them, and starts them again as the task's retry options and its
+# `Continue` say. It names the job by `job`, since the last element of an array has the whole array's number.
 #
-# Without cgroups, Slurm loses track of what outlives the batch shell, and kills it early. So the timer
-# reads a pipe that closes when the shell ends, and a shell that is stopped waits for its instances.
-declare job ml_task_nodes in_batch_shell deadline time_limit retries retries_failures keeps_nodes interval
-declare leader warning_signal
+# Without cgroups, Slurm loses track of what outlives the batch shell, and kills it early. So a shell
+# that is stopped waits for its instances.
+declare job in_batch_shell retries_failures keeps_nodes interval continuations
+declare leader warning_signal stalled_code matched_code timer_PID
 
 finish() { record end "$@"; rm -f secrets; exit "$1"; }
+tell_leader() { echo "ml_task: $1" >>"logs/$leader.log"; }
 
 # The timer gets no TERM if only this shell was signalled, and would then be waited for.
 await_instances() {
@@ -18,30 +19,9 @@ await_instances() {
 stopped() {
   trap '' TERM
   record stopped
-  ((tries <= retries)) || rm -f secrets
+  can_retry || can_continue || rm -f secrets
   await_instances
   exit 143
-}
-
-# Cancelling the job gives its programs the site's usual time to save.
-end_at_deadline() {
-  record end 124 deadline
-  rm -f secrets
-  trap '' TERM
-  scancel "$job" && await_instances
-  ((!in_batch_shell)) || kill -TERM -- -$$
-  exit 124
-}
-
-# Succeeds if the job's time limit is now above the one that it asked for.
-is_extended() {
-  local limit
-  ((time_limit > 0)) || return 1
-  limit=$(job_field "$job" TimeLimit)
-  [[ $limit != UNLIMITED ]] || return 0
-  [[ $limit =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):[0-9]+$ ]] || return 1
-  local days=10#${BASH_REMATCH[2]:-0} hours=10#${BASH_REMATCH[4]:-0} minutes=10#${BASH_REMATCH[5]}
-  ((((days * 24 + hours) * 60 + minutes) * 60 > time_limit))
 }
 
 # Starts the instances of one role, and tells this shell if they fail. It outlasts a TERM, so that
@@ -51,27 +31,64 @@ launch() {
   "$@" || kill -USR1 $$
 }
 
-# Returns only if Slurm refuses.
+# Returns only if Slurm refuses. Instances that still run get TERM, and the site's usual time to save.
 requeue() {
   trap '' TERM
   if scontrol requeue "$job"; then
-    ((interval <= 120)) || scontrol update JobId="$job" StartTime="now+$interval"
+    (($1 <= 120)) || scontrol update JobId="$job" StartTime="now+$1"
+    await_instances
     exec sleep 600
   fi
   trap stopped TERM
+}
+
+# A requeue would bring back a job that has just been cancelled.
+require_running() {
+  state=$(job_field "$job" State)
+  [[ ${state:-RUNNING} == RUNNING ]] || stopped
+}
+
+# Cancelling the job gives its programs the site's usual time to save.
+end_at_time_limit() {
+  require_running
+  if can_continue; then
+    record continue
+    tell_leader "the run has reached its time limit, and goes on after a requeue"
+    requeue 0
+    tell_leader "Slurm has refused the requeue; slurm.log says why"
+  fi
+  record end 124 deadline
+  rm -f secrets
+  trap '' TERM
+  scancel "$job" && await_instances
+  ((!in_batch_shell)) || kill -TERM -- -$$
+  exit 124
+}
+
+# Waits until those roles have ended or any has failed. Any signal ends `wait`, and is then dealt with here.
+await_roles() {
+  local role
+  for role in "$@"; do
+    while [[ -z $outcome ]] && kill -0 "$role" 2>/dev/null; do
+      [[ $is_timer_due ]] || wait "$role"
+      [[ $is_timer_due && -z $outcome ]] || continue
+      is_timer_due=''
+      check_time || end_at_time_limit
+    done
+  done
 }
 
 # From 24.05, Slurm itself requeues a preempted job when it exits, if the site does that. Requeueing it
 # ourselves as well would make Slurm take the end of the next try for this preemption.
 end_preempted_try() {
   await_instances
-  if ((tries > retries)); then
+  if ! can_retry && ! can_continue; then
     scontrol update JobId="$job" Requeue=0
     finish 143 preempted
   fi
   if (($(scontrol version | grep -oE '[0-9]+' | head -n1) >= 24)); then stopped; fi
-  record retry preempted
-  requeue
+  if can_retry; then record retry preempted; else record continue; fi
+  requeue "$interval"
   finish 143 preempted
 }
 
@@ -85,10 +102,18 @@ find_failure() {
   rm -f exits/probe
 }
 
+# Ranks often crash when a peer saves and leaves, so after a warning most failures mean only that.
+has_ended_for_warning() {
+  [[ -e exits/warned ]] || return 1
+  ((code != stalled_code && code != matched_code)) || return 1
+  ((code == 124)) || can_continue
+}
+
 # `logs` shows the leading instance, and the failed one's log is about to go on with the next try.
 show_failure_to_leader() {
   [[ $name && $name != "$leader" ]] || return 0
-  { echo "ml_task: $reason; its last lines:" && tail -n 20 "logs/$name.log" | awk '{ print "ml_task: | " $0 }'; } >>"logs/$leader.log"
+  tell_leader "$reason; its last lines:"
+  tail -n 20 "logs/$name.log" | awk '{ print "ml_task: | " $0 }' >>"logs/$leader.log"
 }
 
 warn_instances() {
@@ -103,47 +128,43 @@ if read -r _ _ code _ < <(grep '^end ' state 2>/dev/null); then
   echo "ml_task: this task has ended already; ml_task rerun starts it again" >&2
   exit "$code"
 fi
+if grep -q '^cancelled ' state 2>/dev/null; then
+  scancel "$job"
+  exit 143
+fi
 
 trap stopped TERM
 trap 'outcome=${outcome:-failed}' USR1
-trap 'is_time_up=1' USR2
+trap 'is_timer_due=1' USR2
 [[ -z $warning_signal ]] || trap warn_instances URG
-tries=${SLURM_RESTART_COUNT:-0}
 while true; do
-  record start "$ml_task_nodes"
-  # On a full disk a start is not recorded, so we count too.
-  starts=$(grep -c ^start state)
-  tries=$((starts > tries ? starts : tries + 1))
-  ((tries <= retries + 1)) || finish 1 "it has had all its retries"
-  ((tries <= 1)) || for log in logs/*; do echo "ml_task: try $tries" >>"$log"; done
+  if ! count_start; then
+    ((continuations == 0)) || ! was_requeued_by_program || finish 124 deadline
+    finish 1 "it has had all its retries"
+  fi
+  # This keeps a program from requeueing a job that could only wait for its turn and then end.
+  ((continuations == 0)) || can_continue || can_retry || scontrol update JobId="$job" Requeue=0
   rm -f exits/*
-  outcome='' is_time_up='' is_warned='' deciding=()
-  # shellcheck disable=SC2034 # it is used as `timer_PID`
-  ((deadline == 0)) || coproc timer { read -rt "$deadline"; (($? <= 128)) || kill -USR2 $$; }
+  outcome='' is_timer_due='' is_warned='' launched=() deciding=()
+  start_timer
   start_roles
-  # Any signal ends `wait`, and is then dealt with here.
-  for instance in "${deciding[@]}"; do
-    while [[ -z $outcome ]] && kill -0 "$instance" 2>/dev/null; do
-      [[ $is_time_up ]] || wait "$instance"
-      [[ $is_time_up && -z $outcome ]] || continue
-      is_extended || end_at_deadline
-      is_time_up=''
-      echo "ml_task: the job's time limit has been extended, so it runs past its deadline" >>"logs/$leader.log"
-    done
+  await_roles "${deciding[@]}"
+  # Other roles may still be saving.
+  while [[ $outcome && $is_warned ]] && kill -0 "${launched[@]}" 2>/dev/null; do
+    outcome=''
+    await_roles "${launched[@]}"
+    outcome=failed
   done
   # A command may answer a cancel, a time limit or a preemption by exiting, even with 0.
-  state=$(job_field "$job" State)
-  [[ ${state:-RUNNING} == RUNNING ]] || stopped
+  require_running
   ! is_preempted "$job" || end_preempted_try
   [[ $outcome ]] || finish 0
-  # Other roles may still be saving.
-  [[ -z $is_warned ]] || await_instances
   find_failure
-  [[ -z $is_warned || $name ]] || finish 124 deadline
-  ((retries_failures && tries <= retries)) || finish "${code:-1}" "${reason:-$(tail -n1 slurm.log)}"
+  ! has_ended_for_warning || end_at_time_limit
+  if ((!retries_failures)) || ! can_retry; then finish "${code:-1}" "${reason:-$(tail -n1 slurm.log | grep -v '^ml_task: start')}"; fi
   record retry "$reason"
   show_failure_to_leader
-  ((keeps_nodes)) || [[ -z $state ]] || requeue
+  ((keeps_nodes)) || [[ -z $state ]] || requeue "$interval"
   squeue -h --steps -j "$job" -o %i | grep '\.[0-9]*$' | xargs -r scancel --signal=KILL 2>/dev/null
   await_instances
   sleep "$interval"

@@ -10,5 +10,7 @@ take() {
     'cp -alf --parents "$@" "$0" 2>/dev/null || cp -a --remove-destination --parents "$@" "$0"' "$output/$2")
 }
 @COLLECT@
+# A task that resumes a run leaves its output with the run's first task.
+[[ ! -L $output ]] || kept=$(readlink -f "$output")
 echo @START_MARK@
 [[ ! -d $output || -z $(ls -A "$output/") ]] || printf %s "$kept"

@@ -58,6 +58,11 @@ Inference explain_failure(const Job& job, const Task& task, const FailureDetails
   constexpr std::int64_t killed_code = 137;
   const std::string who = details.lines_from.text();
   const std::string logs = fmt::format("logs {} -i {}", job.id, who);
+  if (details.guard) {
+    return {details.guard->is_stall() ? "stalled" : "fail-on",
+            fmt::format("the guard ended {}: {}", who, details.guard->text),
+            {logs}};
+  }
   if (job.progress.cause == EndCause::OutOfMemory) {
     return out_of_memory(who + " used more than its memory", job, task, details, backend);
   }
@@ -114,12 +119,20 @@ Inference explain_end(const Job& job, const Task& task, const FailureDetails& de
             "its sweep stopped it early, because other trials were doing better",
             {"logs " + job.id}};
   }
-  if (progress.cause == EndCause::Deadline && deadline == Seconds()) {
+  if (progress.cause == EndCause::Deadline && deadline == Seconds() &&
+      task.guard.continuations == 0) {
     return {"deadline",
             "it reached its queue's time limit",
             {fmt::format("rerun {} --set ActiveDeadlineSeconds=24h", job.id)}};
   }
-  if (has_reached_deadline(progress, deadline)) {
+  const bool is_out_of_time = has_reached_deadline(progress, task.total_time().value_or(Seconds()));
+  if (is_out_of_time && task.guard.continuations > 0) {
+    return {"deadline",
+            fmt::format("it reached its time limit, and has had the {} that `Continue` allows",
+                        count_of(static_cast<double>(task.guard.continuations), "continuation")),
+            {fmt::format("rerun {} --resume", job.id)}};
+  }
+  if (is_out_of_time) {
     return {
         "deadline",
         fmt::format("it ran for all of its `ActiveDeadlineSeconds`, {}", format_duration(deadline)),

@@ -2,20 +2,69 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "flows/jobs/log_reader.hpp"
 #include "util/progress_line.hpp"
 
 namespace ml_task {
+namespace {
+
+/// The instance that the guard stopped may have outlived those that it brought down. A program may
+/// use the guard's exit codes too, so only the guard's own line is proof.
+std::optional<GuardFinding> read_guard_finding(const Job& job, std::vector<Instance> instances,
+                                               Logs& logs) {
+  // A launcher prints long tracebacks when it is stopped.
+  constexpr std::size_t lines_to_search = 1000;
+  std::erase_if(instances, [](const Instance& instance) {
+    return instance.exit_code != stalled_code && instance.exit_code != matched_code;
+  });
+  if (instances.empty()) {
+    return std::nullopt;
+  }
+  const Instance& first = *std::ranges::min_element(
+      instances, {}, [](const Instance& instance) { return instance.progress.finished; });
+  await_last_lines(job, logs);
+  const auto cursor = logs.open(job, {.instance = first.name, .newest = lines_to_search});
+  std::optional<GuardFinding> finding;
+  LogPage page;
+  while (!page.drained) {
+    page = cursor->read();
+    for (const LogLine& line : page.lines) {
+      const std::size_t start = line.text.find(guard_line_prefix);
+      if (start != std::string::npos) {
+        finding = {first, line.text.substr(start + guard_line_prefix.size())};
+      }
+    }
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::optional<GuardFinding> find_guard_finding(const Job& job, Backend& backend) {
+  try {
+    return read_guard_finding(job, backend.jobs().instances(job.id), backend.logs());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
 
 FailureDetails examine_failure(const Job& job, Backend& backend) {
   constexpr std::size_t max_lines = 20;
   FailureDetails details{.lines_from = choose_instance(job, "")};
   try {
-    details.instance = first_to_fail(backend.jobs().instances(job.id));
+    const std::vector<Instance> instances = backend.jobs().instances(job.id);
+    details.instance = first_to_fail(instances);
     if (details.instance) {
       details.lines_from = details.instance->name;
     }
     Logs& logs = backend.logs();
+    details.guard = read_guard_finding(job, instances, logs);
+    if (details.guard) {
+      details.instance = details.guard->instance;
+      details.lines_from = details.instance->name;
+    }
     await_last_lines(job, logs);
     const LogQuery tail{.instance = details.lines_from, .newest = max_lines};
     details.last_lines = logs.open(job, tail)->read().lines;
@@ -36,6 +85,9 @@ std::string describe_failure(const Job& job, const FailureDetails& details, bool
   if (details.instance) {
     text += fmt::format("\n  instance {} has exit code {}", details.instance->name.text(),
                         *details.instance->exit_code);
+  }
+  if (details.guard) {
+    text += "\n  the guard ended it: " + details.guard->text;
   }
   if (shows_lines && !details.last_lines.empty()) {
     text += fmt::format("\n  the last lines of {}:", details.lines_from.text());

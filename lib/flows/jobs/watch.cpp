@@ -225,8 +225,17 @@ class Watcher {
   void report_unseen_failure(const Job& job) {
     const bool has_failed =
         job.progress.status == Status::Failed || job.progress.status == Status::FailedHolding;
-    if (!options_.log || !has_failed ||
-        options_.log->instances_of(job).size() == all_instances(job).size()) {
+    if (!has_failed) {
+      return;
+    }
+    if (!options_.log) {
+      if (const std::optional<GuardFinding> guard = find_guard_finding(job, backend_)) {
+        events_.note(fmt::format("the guard ended {} of task {}: {}", guard->instance.name.text(),
+                                 job.id, guard->text));
+      }
+      return;
+    }
+    if (options_.log->instances_of(job).size() == all_instances(job).size()) {
       return;
     }
     const FailureDetails details = examine_failure(job, backend_);

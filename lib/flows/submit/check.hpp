@@ -19,6 +19,8 @@ struct SubmitOptions {
   std::string default_queue;
   SnapshotOptions code;
   SizeRequest size;
+  /// The task whose run the new one goes on with.
+  std::optional<JobDetails> resumed;
   bool may_use_cache = false;  ///< the queue's facts may be from a moment ago
 };
 

@@ -36,7 +36,7 @@ Forecast forecast_for(const Task& given, const Preparation& preparation,
   const QueueFacts& queue = preparation.queue;
   Forecast forecast{.hourly_cost = price_per_hour(task.roles, queue)};
   if (forecast.hourly_cost && task.deadline > Seconds()) {
-    const Seconds billed = *task.deadline + task.exit_delay.value_or(Seconds());
+    const Seconds billed = *task.total_time() + task.exit_delay.value_or(Seconds());
     forecast.cost_at_deadline = *forecast.hourly_cost * billed / Hours(1);
   }
   if (!queue.quota || !queue.flavors) {

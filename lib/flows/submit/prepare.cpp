@@ -31,6 +31,10 @@ Preparation Preparer::prepare(const Task& given, const std::string& key) {
     hashed.code_path = prepare_code(hashed, preparation);
     checked.task.code_path = hashed.code_path;
   }
+  if (options_.resumed) {
+    checked.task.resumes = run_of(*options_.resumed);
+    preparation.resumed = options_.resumed;
+  }
   if (!has_errors(preparation.findings)) {
     preparation.plan =
         backend_.jobs().plan(checked.task, preparation.queue, SubmitKey::of(key, hashed));

@@ -27,6 +27,7 @@ struct Preparation {
   QueueFacts queue;
   std::optional<Plan> plan;                ///< absent if the findings refuse the task
   std::shared_ptr<const CodeUpload> code;  ///< what must be in the store before the plan is sent
+  std::optional<JobDetails> resumed;
   /// Returns nothing if the first release's rules make no difference. It reads the code again, so
   /// call it only when the plan's hash has not matched a job's. The back end must still exist.
   std::function<std::optional<LegacyTask>()> legacy_task = [] { return std::nullopt; };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "flows/submit/resume.hpp"
+
 namespace ml_task {
 namespace {
 
@@ -40,6 +42,9 @@ std::string upload_and_send(const Preparation& preparation, SendOptions options,
                             Events& events) {
   // The upload waits until send_once() knows that a task must be created.
   options.before_sending = [&] {
+    if (preparation.resumed) {
+      require_run_is_idle(*preparation.resumed, preparation.plan->task.name, backend.jobs());
+    }
     if (preparation.code) {
       upload_code(*preparation.code, backend.code(), events);
     }

@@ -88,7 +88,7 @@ class Executor final : public Runner {
   bool start(const JobRecord& job) override {
     const Path job_folder = directory_.job_folder(job.id);
     const Workplace workplace(*job.spec, job_folder, directory_.storage_folder(),
-                              directory_.output_folder(job.initial_id));
+                              directory_.output_folder(job.output_id()));
     const Launch launch = launch_of(job, workplace.job_folder_in_task());
     // A restarted server must not replace a script that a shell is reading.
     if (!path_exists(job_folder / "command.sh")) {

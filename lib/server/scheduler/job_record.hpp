@@ -91,6 +91,10 @@ struct JobRecord {
   [[nodiscard]] bool holds_quota() const { return admitted && (!ended || held_until); }
   /// Returns whether the scheduler has anything left to do for it.
   [[nodiscard]] bool is_live() const { return !ended || held_until || retry_at; }
+  /// Returns the id that its output folder is named after, which is that of its run's first job.
+  [[nodiscard]] const std::string& output_id() const {
+    return spec->resumed_job.empty() ? initial_id : spec->resumed_job;
+  }
   /// Returns the retry trigger that its end matches, or an empty string if none does.
   [[nodiscard]] std::string retry_trigger() const;
 

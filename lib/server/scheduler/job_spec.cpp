@@ -7,6 +7,7 @@
 
 #include "http/message.hpp"
 #include "server/api/api_error.hpp"
+#include "task/launch_variables.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
 
@@ -131,6 +132,10 @@ void parse_runtime(JsonView config, JobSpec& spec) {
   for (const JsonView variable : config["Envs"].items()) {
     require_valid(is_identifier(variable["Name"].text()), "Envs.Name");
     spec.variables[variable["Name"].text()] = variable["Value"].text();
+  }
+  if (const std::optional<std::string> resumes = find_variable(spec.variables, resumes_variable)) {
+    spec.resumed_job = resumes->substr(0, resumes->find(' '));
+    require_valid(is_identifier(replace_all(spec.resumed_job, "-", "_")), resumes_variable);
   }
 }
 

@@ -54,6 +54,7 @@ struct JobSpec {
   Framework framework = Framework::Custom;
   Variables variables;
   std::vector<Mount> mounts;
+  std::string resumed_job;  ///< the job whose output folder it takes over, if any
 
   std::int64_t max_retries = 0;
   Duration retry_interval{};

@@ -80,7 +80,9 @@ void Scheduler::remove(const std::string& id) {
   store_.remove(id);
   std::error_code ignored;
   std::filesystem::remove_all(directory_.job_folder(id), ignored);
-  std::filesystem::remove(directory_.output_folder(id), ignored);  // only if it is empty
+  if (std::ranges::count(live_, id, &JobRecord::output_id) == 0) {
+    std::filesystem::remove(directory_.output_folder(id), ignored);  // only if it is empty
+  }
 }
 
 void Scheduler::save_workload(const WorkloadRecord& workload) {

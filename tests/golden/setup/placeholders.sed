@@ -4,6 +4,7 @@
 s/\b(t|di|s)-[0-9]{14}-[a-z0-9]{5}/\1-YYYYMMDDhhmmss-xxxxx/g
 s/request id [0-9A-Z]+/request id <id>/g
 s/\[ml_task:1:[0-9a-f]{16}:/[ml_task:1:<key>:/g
+s/\brun-[0-9a-f]{12}\b/run-<hash>/g
 s/[0-9a-f]{32,}/<hash>/g
 
 # Times, and the names that are made of one.

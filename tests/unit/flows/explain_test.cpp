@@ -145,4 +145,15 @@ TEST_CASE("flows: why names what a task waits for") {
   });
 }
 
+TEST_CASE("why: the guard is blamed only on its own word") {
+  const Strings log{"step 5", "ml_task: guard: what it saw", "Traceback"};
+  check_explanations(
+      {{"a stall", Status::Failed, exits_with(121, log), "stalled", "logs a -i worker_0"},
+       {"a match", Status::Failed, exits_with(122, log), "fail-on", "logs a -i worker_0"},
+       {"a program's own code", Status::Failed, exits_with(121, {"step 5"}), "command-failed",
+        "logs a -i worker_0"},
+       {"an earlier try's line", Status::Failed, exits_with(1, log), "command-failed",
+        "logs a -i worker_0"}});
+}
+
 }  // namespace ml_task::test

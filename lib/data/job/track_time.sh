@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Keeps track of a try's time limit: the task's deadline, or the job's own limit if that comes first.
+# `start_timer` starts the count. The timer then sends this shell USR2 whenever `check_time` is due.
+#
+# Without cgroups, Slurm loses track of what outlives the batch shell. So the timer reads its orders
+# from a pipe, which closes when the shell ends.
+declare job deadline time_limit signal_before continuations
+
+# Sets `seconds` to a field of the job such as `1-02:03:04`. Fails if it is not a time.
+read_time_field() {
+  field=$(job_field "$job" "$1")
+  [[ $field =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):([0-9]+)$ ]] || return 1
+  local days=10#${BASH_REMATCH[2]:-0} hours=10#${BASH_REMATCH[4]:-0} minutes=10#${BASH_REMATCH[5]}
+  seconds=$((((days * 24 + hours) * 60 + minutes) * 60 + 10#${BASH_REMATCH[6]}))
+}
+
+# Succeeds if the job's time limit is now above the one that it asked for.
+is_extended() {
+  local field seconds
+  ((time_limit > 0)) || return 1
+  if read_time_field TimeLimit; then ((seconds > time_limit)); else [[ $field == UNLIMITED ]]; fi
+}
+
+# Sets `left` to the seconds until the time limit, which is a year if there is none. A job must
+# requeue itself before Slurm ends it, so this sets `margin` to how much earlier the try must end.
+find_time_left() {
+  local field seconds
+  left=31536000 margin=0
+  ((ends_at == 0)) || left=$((ends_at - SECONDS))
+  ((signal_before > 0 || continuations > 0)) && read_time_field TimeLeft || return 0
+  ((left < seconds)) || left=$seconds
+  can_continue && ((left + early > seconds)) && margin=$early
+}
+
+# An administrator may change the limit, so this asks again at least every ten minutes.
+set_timer() {
+  local seconds=$((left - (warn_before > margin ? warn_before : margin)))
+  ((signal_before == 0 && continuations == 0)) || ((seconds < 600)) || seconds=600
+  echo "$((seconds > 1 ? seconds : 1))" >&"${timer[1]}"
+}
+
+start_timer() {
+  local left margin
+  ends_at=$((deadline > 0 ? SECONDS + deadline : 0)) early=0
+  ((deadline > 0 || signal_before > 0 || continuations > 0)) || return 0
+  coproc timer {
+    while read -r seconds; do
+      read -rt "$seconds"
+      (($? <= 128)) || kill -USR2 $$
+    done
+  }
+  find_time_left
+  early=$((left < 600 ? 3 : 20))
+  ((signal_before == 0 || early < signal_before)) || early=$((signal_before / 2))
+  warn_before=$((signal_before < left ? signal_before : left / 2))
+  margin=$early
+  set_timer
+}
+
+# Warns the instances if that is due. Fails once the time is up.
+check_time() {
+  local left margin
+  if ((ends_at > 0 && SECONDS >= ends_at - warn_before - early)) && is_extended; then
+    ends_at=0
+    tell_leader "the job's time limit has been extended, so it runs past its deadline"
+  fi
+  find_time_left
+  ((left > margin)) || return 1
+  if ((left <= warn_before)); then
+    warn_before=0
+    warn_instances
+  fi
+  set_timer
+}

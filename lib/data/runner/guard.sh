@@ -1,0 +1,172 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the caller reads `code`
+# Defines the guard, which ends a try that has stalled or has printed a line of `FailOn`. Call
+# `start_guard INSTANCE` before the command, and `finish_guard` after it. The command's output must be
+# added to `output_file`. The caller defines `note_verdict CODE`, which runs before anything is killed.
+#
+# The guard only reads that file, in batches, so it never slows the command down or blocks it. If it
+# cannot do its work, it says so and leaves the command alone. runner.hpp has its codes and its prefix.
+declare watched_instance stall_after start_within progress stall_text start_text save_time
+declare stalled_code matched_code frees_space guard output_file
+declare -a fail_on processes
+
+# Prints the bytes between two offsets of the file. Each state of a progress bar becomes a line.
+print_part() { tail -c "+$(($1 + 1))" "$output_file" | head -c "$(($2 - $1))" | tr '\r' '\n'; }
+
+give_up() {
+  say "the guard is off, because $1"
+  exit 0
+}
+
+count_written() {
+  local pid name bytes
+  written=0
+  for pid in "${processes[@]}"; do
+    while read -r name bytes; do
+      [[ $name != wchar: ]] || ((written += bytes))
+    done <"/proc/$pid/io"
+  done
+}
+
+# A program that hangs cannot save, but one that has only gone quiet may. So it has three seconds, and
+# then more for as long as it writes a megabyte in that time.
+stop_processes() {
+  local written before round pause
+  kill -TERM "${processes[@]}"
+  for ((round = 0; round < 200; ++round)); do
+    count_written
+    before=$written
+    for ((pause = 0; pause < 30; ++pause)); do
+      kill -0 "${processes[@]}" || return
+      sleep 0.1
+    done
+    count_written
+    ((written - before > 1000000)) || return
+  done
+}
+
+# After a line of `FailOn` nothing may be saved, since it would replace a good checkpoint.
+end_try() {
+  local -a first
+  note_verdict "$1"
+  find_processes
+  first=("${processes[@]}")
+  (($1 == stalled_code)) || kill -KILL "${processes[@]}"
+  say "guard: $2"
+  (($1 != stalled_code)) || stop_processes
+  find_processes
+  kill -KILL "${first[@]}" "${processes[@]}"
+  exit "$1"
+}
+
+match_lines() {
+  local line
+  if ((${#fail_on[@]} > 0)); then
+    line=$(print_part "$1" "$2" | grep -a -E -m 1 "${fail_on[@]}")
+    [[ -z $line ]] || end_try "$matched_code" "a line matched FailOn: ${line:0:300}"
+  fi
+  [[ $progress ]] || return
+  line=$(print_part "$1" "$2" | grep -a -E -e "$progress" | tail -n 1 | grep -a -o -E -e "$progress")
+  [[ $line && $line != "$last_progress" ]] || return
+  last_progress=$line
+  has_begun=1 quiet=0
+}
+
+# Reads what is new in the file. A line that has not ended is matched only once it stops growing, and
+# again when it ends.
+read_output() {
+  local size open_bytes
+  size=$(stat -c %s "$output_file") || { [[ -e $output_file ]] || give_up "it has lost its copy of the output"; return; }
+  ((size >= seen)) || line_start=0
+  if ((size == seen)); then
+    ((matched == size)) || match_lines "$line_start" "$size"
+    matched=$size
+    return
+  fi
+  seen=$size
+  [[ $progress ]] || has_begun=1 quiet=0
+  if [[ $progress ]] || ((${#fail_on[@]} > 0)); then
+    open_bytes=$({ print_part "$((size > line_start + 4096 ? size - 4096 : line_start))" "$size"; echo; } | tail -n 1 | wc -c)
+    ((open_bytes > 0)) || return
+    match_lines "$line_start" "$((size - open_bytes + 1))"
+  fi
+  line_start=$((size - ${open_bytes:-1} + 1))
+  ((frees_space && line_start > freed + (1 << 24))) || return
+  freed=$((line_start - 1))
+  fallocate --punch-hole --length "$freed" "$output_file"
+}
+
+# Adds the time since the last call to `quiet`, in hundredths of a second. A long gap means that the
+# job was suspended, which is no stall.
+count_time() {
+  local uptime step
+  read -r uptime _ </proc/uptime
+  uptime=$((10#${uptime/./}))
+  step=$((uptime - ${counted_at:-uptime}))
+  counted_at=$uptime
+  ((quiet += step < 500 ? step : 500))
+}
+
+check_for_stall() {
+  local what=output
+  [[ -z $progress ]] || what=progress
+  ((SECONDS >= saves_until)) || return
+  if ((!has_begun && start_within > 0 && quiet > start_within * 100)); then
+    end_try "$stalled_code" "stalled, with no $what in its first $start_text"
+  fi
+  if ((has_begun && stall_after > 0 && quiet > stall_after * 100)); then
+    last_progress=${last_progress//$'\n'/ }
+    end_try "$stalled_code" "stalled, with no $what for $stall_text${last_progress:+ after \"${last_progress:0:300}\"}"
+  fi
+}
+
+watch_output() {
+  local seen=$1 matched=$1 line_start=$1 freed=0 counted_at='' quiet=0 has_begun=0 last_progress=''
+  local saves_until=0 is_last_round=0 has_ended=0
+  # A program that was told to save may be quiet while it does.
+  trap 'saves_until=$((SECONDS + save_time))' TERM USR2
+  trap 'has_ended=1' USR1
+  export LC_ALL=C.UTF-8
+  helpers+=("$BASHPID")
+  # The caller may have pipes for the output there, and waits for them to close.
+  exec 7>&- 8>&-
+  type -P cat grep head sleep stat tail tr wc >/dev/null || give_up "the image lacks grep or coreutils"
+  grep -E -e "$progress" "${fail_on[@]}" </dev/null
+  (($? == 1)) || give_up "this node's grep refuses one of its patterns"
+  until ((is_last_round)); do
+    count_time
+    ((has_ended)) || { sleep 0.5 >/dev/null & wait $!; }
+    kill -0 "$owner" || exit
+    is_last_round=$has_ended
+    count_time
+    read_output
+    ((has_ended)) || check_for_stall
+  done
+  ((line_start >= seen)) || match_lines "$line_start" "$seen"
+  exit 0
+}
+
+is_watched() { [[ ${1,,} == "$watched_instance" ]] && ((start_within > 0)); }
+needs_guard() { is_watched "$1" || ((${#fail_on[@]} > 0)); }
+
+start_guard() {
+  local owner=$BASHPID size
+  needs_guard "$1" || return 0
+  is_watched "$1" || stall_after=0 start_within=0 progress=''
+  size=$(stat -c %s "$output_file" 2>/dev/null)
+  note_bystanders
+  # The command may end before the guard has set its traps.
+  trap '' USR1
+  watch_output "${size:-0}" 2>/dev/null &
+  guard=$!
+  helpers+=("$guard")
+}
+
+finish_guard() {
+  local status
+  [[ $guard ]] || return 0
+  while kill -USR1 "$guard"; do sleep 0.02; done 2>/dev/null
+  wait "$guard"
+  status=$?
+  ((status != stalled_code && status != matched_code)) || code=$status
+}

@@ -1,0 +1,97 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the parts that are filled in use these variables
+# shellcheck disable=SC2317 # they, and a trap, call some of these functions
+# The runner as it runs on Volcengine and on this machine, where it is the container's main process.
+# The task's command is in the file `command` beside it.
+declare time_limit code got_term was_warned
+declare -a processes
+
+# The task's variables may have the same names as ours.
+task_variables=$(export -p)
+set +eu
+@RUNNER@
+folder=${0%/*} frees_space=1 time_limit=@TIME_LIMIT@ warn_after=@WARN_AFTER@
+note_verdict() { :; }
+
+# Passes its input on, and adds it to the guard's file. If tee cannot write that file, the guard must
+# not take the silence for a stall. It outlasts every signal, for the last lines of a program that saves.
+copy_stream() {
+  trap '' HUP INT TERM USR1 USR2
+  { tee -a "$folder/output" 2>&1 >&3 | { read -r _ && rm -f "$folder/output"; cat >/dev/null; }; } 3>&1
+}
+
+# Opens the descriptors 7 and 8, for the command's output and its errors.
+start_copies() {
+  exec 7> >(copy_stream)
+  copies=("$!")
+  if [[ /dev/fd/1 -ef /dev/fd/2 ]]; then
+    exec 8>&7
+  else
+    exec 8> >(exec 7>&- >&2; copy_stream)
+    copies+=("$!")
+  fi
+  helpers+=("${copies[@]}")
+}
+
+# A process that the command has left running may keep a stream open for ever.
+finish_copies() {
+  local pause
+  exec 7>&- 8>&-
+  for ((pause = 0; pause < 200; ++pause)); do
+    kill -0 "${copies[@]}" || return 0
+    sleep 0.01
+  done 2>/dev/null
+}
+
+# Python holds back what it prints to a pipe, and the guard would take that for a stall.
+exec_command() {
+  eval "$task_variables"
+  export PYTHONUNBUFFERED=${PYTHONUNBUFFERED-1}
+  exec "$BASH" "$1" 7>&- 8>&-
+}
+
+run_instance() {
+  local copies
+  trap - INT QUIT
+  exec {canary_input}>&-
+  if ! needs_guard "${MLP_ROLE}_$MLP_ROLE_INDEX"; then
+    run_command exec_command "$folder/command"
+  elif type -P tee >/dev/null && : >"$folder/output"; then
+    start_copies
+    output_file=$folder/output
+    start_guard "${MLP_ROLE}_$MLP_ROLE_INDEX"
+    run_command exec_command "$folder/command" >&7 2>&8
+    finish_copies
+    finish_guard
+  else
+    echo "ml_task: the guard is off, because it cannot copy the output"
+    run_command exec_command "$folder/command"
+  fi
+  # An exit now would count as a failure, and would kill the instances that are still saving.
+  if ((was_warned && code == 124 && !got_term)); then
+    sleep "$((time_limit + 30 - SECONDS))" 2>/dev/null
+  fi
+  exit "$code"
+}
+
+# A container's TERM goes to its main process alone. If the canary has died, all have had one already.
+pass_term_on() {
+  sleep 0.3
+  kill -0 "$canary" 2>/dev/null || return 0
+  find_processes
+  kill -CONT "${processes[@]}" 2>/dev/null
+  kill -TERM "${processes[@]}" 2>/dev/null
+}
+
+exec {canary_input}> >(exec >/dev/null 2>&1; read -r _)
+canary=$!
+note_bystanders
+trap pass_term_on TERM
+run_instance <&0 &
+instance=$!
+while wait "$instance"; code=$?; kill -0 "$instance" 2>/dev/null; do :; done
+trap '' TERM
+# A signal may have ended that wait just as the instance exited.
+((code <= 128)) || { wait "$instance" 2>/dev/null; again=$?; ((again == 127)) || code=$again; }
+rm -rf "$folder" 2>/dev/null
+exit "$code"
