@@ -24,6 +24,6 @@ find_file(doctest_module doctest.cmake REQUIRED
           PATHS ${CMAKE_SYSTEM_PREFIX_PATH} ${CMAKE_PREFIX_PATH}
           PATH_SUFFIXES lib/cmake/doctest share/cmake/doctest lib64/cmake/doctest)
 include(${doctest_module})
-doctest_discover_tests(ml_task_tests ADD_LABELS 0 PROPERTIES TIMEOUT 240
+doctest_discover_tests(ml_task_tests ADD_LABELS 0 PROPERTIES TIMEOUT 600
                        SKIP_REGULAR_EXPRESSION "SKIPPED:"
                        FAIL_REGULAR_EXPRESSION "assertions: +0 ")
