@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from faults import faults, runner
 from harness import PROJECT, Cost, Front, compare, cost, quick, report, run, server, spread
 
 DELAY = "{Kind: Delay, Delay: 30ms}"
@@ -22,6 +23,7 @@ ResourceQueueID: q-20240701000000-bench
 Framework: Custom
 TaskRoleSpecs: [{RoleName: worker, RoleReplicas: 1, Flavor: custom, ResourceSpec: {CPU: 2, Memory: 8}}]
 """
+PROFILES = "Profiles: {serial: {MaxRequests: 1}, hpc: {Backend: slurm, DefaultQueue: short, WorkDir: ~/slurm}}"
 SUBMIT = "ml_task submit -c task.yaml"
 ONE_AT_A_TIME = " --profile serial"
 
@@ -202,7 +204,7 @@ def growth() -> None:
 
 
 def main() -> None:
-    every = (validate, submit, round_trips, sweep, cancel, crowded, logs, code, stored, growth)
+    every = (validate, submit, round_trips, sweep, cancel, crowded, logs, code, stored, growth, runner, faults)
     chosen = [{one.__name__: one for one in every}[name] for name in sys.argv[1:]] or list(every)
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory(dir="/dev/shm") as in_memory:
         path = f"{PROJECT}/build:{os.environ['PATH']}"
@@ -211,7 +213,8 @@ def main() -> None:
         os.chdir(home)
         Path("servers").symlink_to(in_memory)  # so that the stand-in's disk is not what is measured
         Path("task.yaml").write_text(TASK)
-        run("mkdir -p .config/ml_task; echo 'Profiles: {serial: {MaxRequests: 1}}' >.config/ml_task/config.yaml")
+        Path(".config/ml_task").mkdir(parents=True)
+        Path(".config/ml_task/config.yaml").write_text(PROFILES)
         print("| Work | Result |\n|---|---|")
         for benchmark in chosen:
             benchmark()

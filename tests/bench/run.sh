@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Measures the figures of docs/speed.md, in about twenty minutes. Arguments name single benchmarks.
+# Measures the figures of docs/speed.md, in about half an hour. Arguments name single benchmarks.
+# The one named `faults` starts a Slurm cluster, which takes root.
 # check-jsonschema must be on the PATH, unless there is micromamba to install it.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/../../packaging/setup.sh"
 
-install_missing hyperfine time curl openssl git python3
+install_missing hyperfine time curl openssl git python3 slurmctld slurmd slurm-client munge openssh-server
 build_static ml_task
 [[ -d $project_dir/tests/vendor/node_modules ]] || npm ci --prefix "$project_dir/tests/vendor" --ignore-scripts >&2
 PATH=$PATH:$project_dir/build/bench-tools/bin
