@@ -91,10 +91,14 @@ def main() -> None:
             save(checkpoint, step, model, optimiser)
             say(f"saved with {step} steps done")
         if must_stop:
-            return
+            break
+    else:
+        weights = nn.utils.parameters_to_vector(model.parameters()).tolist()
+        say(f"finished, with weights {hashlib.sha256(repr(weights).encode()).hexdigest()[:16]}")
 
-    weights = nn.utils.parameters_to_vector(model.parameters()).tolist()
-    say(f"finished, with weights {hashlib.sha256(repr(weights).encode()).hexdigest()[:16]}")
+    # No rank may leave while another still saves.
+    distributed.barrier()
+    distributed.destroy_process_group()
 
 
 if __name__ == "__main__":

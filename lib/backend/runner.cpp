@@ -53,8 +53,8 @@ std::string runner_functions(const Task& task, const std::string& other_signal) 
   return fmt::format(
              "warning_signal={} warn_after=0 frees_space=0 guard='' output_file='' helpers=()\n",
              batch_quote(signal)) +
-         guard_settings(task) + data::runner::processes + data::runner::run_command +
-         data::runner::guard;
+         "try_mark=ML_TASK_TRY=$BASHPID.$RANDOM$RANDOM.\n" + guard_settings(task) +
+         data::runner::processes + data::runner::run_command + data::runner::guard;
 }
 
 Seconds time_to_save(const Task& task) {

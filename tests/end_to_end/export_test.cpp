@@ -79,10 +79,12 @@ class TaskMaker {
 };
 
 /// Each submit has a key of its own.
+/// The run's name follows from the marker, so it goes too.
 std::string without_marker(Json request) {
   const std::string description = request["Description"];
   request["Description"] = description.substr(0, description.rfind("[ml_task:"));
-  return request.dump();
+  std::string text = request.dump();
+  return text.erase(text.find("\"run-"), std::string("\"run-0123456789ab").size());
 }
 
 void collect_keys(const Json& value, const std::string& path, std::set<std::string>& keys) {

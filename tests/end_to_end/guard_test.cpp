@@ -132,11 +132,30 @@ while true; do sleep 0.1; done)sh";
     CHECK(old_run.front() != new_run.front());
     CHECK(old_run.back() != new_run.back());
     // A run that is still going cannot be resumed twice at once.
-    CHECK_EXIT(user.run({"rerun", third, "--resume", "--entrypoint", "sleep 600", "--set",
-                         "ActiveDeadlineSeconds=1h"}),
+    CHECK_EXIT(user.run({"rerun", third, "--resume", "-n", "renamed", "--entrypoint", "sleep 600",
+                         "--set", "ActiveDeadlineSeconds=1h"}),
                0);
     CHECK_EXIT(user.run({"rerun", third, "--resume"}), 3);
     user.run({"cancel", "--all", "--yes"});
+  });
+}
+
+TEST_CASE("guard: a rank that fails after the warning does not cut another's save short") {
+  here_and_on_slurm([](User& user) {
+    const std::string command =
+        R"sh(trap '[ $RANK = 0 ] || exit 1; sleep 6; touch saved; exit 0' USR1
+while true; do sleep 0.1; done)sh";
+    const std::string more = "ActiveDeadlineSeconds: 22\nGuard: {SignalBefore: 14, Signal: USR1}";
+    CHECK(user.submit(two_node_task(user, command, more), {"--wait"}).status >= 10);
+    CHECK(path_exists(user.home() / "saved"));
+  });
+}
+
+TEST_CASE("guard: a command that prints its environment does not match its own FailOn") {
+  here_and_on_slurm([](User& user) {
+    CHECK_EXIT(user.submit(two_node_task(user, "env", "Guard: {FailOn: [out of memory, stalled]}"),
+                           {"--wait"}),
+               0);
   });
 }
 
@@ -146,7 +165,7 @@ TEST_CASE("guard: on this machine a run gets the time of its continuations in on
   const std::string task = task_running("sleep 4", "ActiveDeadlineSeconds: 1");
   const Result result = user.submit(task, {"--continue", "99", "--wait"});
   CHECK_EXIT(result, 0);
-  CHECK_HAS(result.err, "gets its 1m40s in one piece");
+  CHECK_HAS(result.err, "1m40s, in one piece");
   CHECK_EXIT(user.submit(task, {"--continue", "1", "--wait"}), 11);
   const std::string id = user.task_ids().back();
   CHECK(first_inference(user, id)["Code"] == "deadline");

@@ -274,6 +274,11 @@ TEST_CASE("a saved run holds no secret and gives the same task again") {
   for (const char* const part : {"RuntimeConfig", "ResourceConfig"}) {
     const auto sorted = [&](std::size_t index) {
       Json sent = server.creates().at(index)[part];
+      for (Json& variable : sent["Envs"]) {
+        if (variable["Name"] == "ML_TASK_RUN") {
+          variable.erase("Value");  // Each submit is a run of its own.
+        }
+      }
       std::sort(sent["Envs"].begin(), sent["Envs"].end(),
                 [](const Json& a, const Json& b) { return a["Name"] < b["Name"]; });
       return sent;

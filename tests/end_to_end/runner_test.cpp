@@ -90,6 +90,23 @@ TEST_CASE("runner: only a change in the matched text is progress") {
   CHECK_HAS(result.out, "\nml_task: guard: stalled, with no progress for 2s after \"step 2\"\n");
 }
 
+TEST_CASE("runner: a match that repeats does not hide one that changes") {
+  Container container;
+  const std::string guard = "StallAfter: 4, StartWithin: 1h, Progress: 'step [0-9]+'";
+  const std::string loop =
+      "for i in $(seq 80); do printf 'step %s\\nbest: step 1\\n' $STEP; sleep 0.1; done";
+  CHECK_EXIT(container.run_guarded(replace_all(loop, "$STEP", "$i"), guard), 0);
+  CHECK_EXIT(container.run_guarded(replace_all(loop, "$STEP", "2") + "; sleep 600", guard), 121);
+}
+
+TEST_CASE("runner: half a line matches only a pattern that does not need its end") {
+  Container container;
+  CHECK_EXIT(
+      container.run_guarded("printf 'accuracy 0'; sleep 2; echo .93", "FailOn: ['accuracy 0$']"),
+      0);
+  CHECK_EXIT(container.run_guarded("printf 'loss nan'; sleep 600", "FailOn: [nan]"), 122);
+}
+
 TEST_CASE("runner: a progress bar on standard error keeps a task alive") {
   Container container;
   const std::string bar =
@@ -114,7 +131,7 @@ TEST_CASE("runner: a stalled program may save while it writes and one that has d
   container.write("program.py", R"(import signal, sys, time
 def save(*_):
     with open(sys.argv[1], "wb", buffering=0) as file:
-        for _ in range(50):
+        for _ in range(int(sys.argv[2])):
             file.write(b"x" * 1000000)
             time.sleep(0.1)
     sys.exit(0)
@@ -123,9 +140,11 @@ print(sys.argv[1])
 time.sleep(600)
 )");
   const std::string guard = "StallAfter: 1, StartWithin: 1h, FailOn: [nan]";
-  CHECK(container.run_guarded("python3 program.py quiet | cat", guard).status == 121);
-  CHECK(std::filesystem::file_size(container.home() / "quiet") == 50'000'000);
-  CHECK(container.run_guarded("python3 program.py nan | cat", guard).status == 122);
+  CHECK(container
+            .run_guarded("python3 program.py brief 40 & python3 program.py quiet 80 | cat", guard)
+            .status == 121);
+  CHECK(std::filesystem::file_size(container.home() / "quiet") == 80'000'000);
+  CHECK(container.run_guarded("python3 program.py nan 1 | cat", guard).status == 122);
   CHECK_FALSE(path_exists(container.home() / "nan"));
   CHECK(container.run_guarded("trap '' TERM; echo up; sleep 600; echo on", guard).status == 121);
 }
@@ -138,6 +157,7 @@ signal.signal(signal.SIGTERM, lambda *_: terms.append(1))
 pathlib.Path("ready").touch()
 while not terms:
     time.sleep(0.1)
+print("an error with nan in it")
 time.sleep(3)
 print("saved after", len(terms))
 )");
@@ -149,7 +169,7 @@ print("saved after", len(terms))
     kill(is_for_all ? -process.pid() : process.pid(), SIGTERM);
     const Result result = process.wait();
     CHECK(result.status == 128 + SIGTERM);
-    CHECK(result.out == "saved after 1\n");
+    CHECK(result.out == "an error with nan in it\nsaved after 1\n");
   }
 }
 
@@ -169,16 +189,17 @@ while not os.path.exists("go"):
 signal.signal(signal.SIGTERM, lambda *_: print("launcher is told"))
 subprocess.run([sys.executable, "rank.py", "first"])
 )");
-  Process process = container.start_program(
-      container.prepare("trap 'echo shell is told' TERM; python3 -u bin/torchrun | tee log; exit 3",
-                        "SignalBefore: 3585", "ActiveDeadlineSeconds: 1h"));
+  Process process = container.start_program(container.prepare(
+      "trap 'echo shell is told' TERM; python3 -u bin/torchrun | tee log; touch ended; exit 3",
+      "SignalBefore: 3585", "ActiveDeadlineSeconds: 1h"));
   eventually("the ranks are told", [&] {
     return contains(process.out(), "first is told") && contains(process.out(), "second is told");
   });
   container.write("go", "");
-  const Result result = process.wait();
-  CHECK(result.status == 3);
-  CHECK(std::ranges::count(result.out, '\n') == 3);
+  container.await_file("ended");
+  CHECK(std::ranges::count(process.out(), '\n') == 3);
+  // The runner now waits for the platform to stop the task at its deadline.
+  process.kill_and_wait(SIGTERM);
 }
 
 TEST_CASE("runner: the command runs even if the guard cannot") {

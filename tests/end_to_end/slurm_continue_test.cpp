@@ -67,6 +67,12 @@ TEST_CASE("slurm: a run goes on after its time limit as often as Continue allows
       "Framework: MPI\nActiveDeadlineSeconds: 1h\nGuard: {SignalBefore: 3592, Continue: 1}");
   const std::string partition = runs.submit("partition", "[ $start != 2 ] || exit 0; sleep 600",
                                             "ResourceQueueName: minute\nGuard: {Continue: 1}");
+  // `timeout` leaves the process group that Slurm signals.
+  const std::string wrapped = runs.submit("wrapped",
+                                          "[ $start != 2 ] || exec test -e $mark.saved; "
+                                          "timeout 1h bash -c \"trap 'trap : TERM; sleep 2; touch "
+                                          "$mark.saved; exit' TERM; sleep 600 & wait\"; echo after",
+                                          "ActiveDeadlineSeconds: 8\nGuard: {Continue: 1}");
   // A failure uses up a retry, and a time limit does not.
   const std::string mixed =
       runs.submit("mixed", "case $start in 1 | 3) sleep 600 ;; 2) exit 5 ;; esac",
@@ -79,7 +85,7 @@ TEST_CASE("slurm: a run goes on after its time limit as often as Continue allows
   CHECK_EXIT(followed, 0);
   CHECK_HAS(followed.out, "saved 2\n");
   CHECK_HAS(followed.out, "ml_task: continuation 2 of 5\n");
-  CHECK_EXIT(runs.user.run({"wait", mpi, partition, mixed}), 0);
+  CHECK_EXIT(runs.user.run({"wait", mpi, partition, mixed, wrapped}), 0);
   CHECK_EXIT(runs.user.run({"wait", failing}), 10);
   CHECK_EXIT(runs.user.run({"wait", unwarned}), 11);
   CHECK(runs.first_cause(unwarned) == "deadline");
@@ -128,20 +134,40 @@ TEST_CASE("slurm: a cancelled run never comes back") {
       "stubborn",
       "trap 'scontrol requeue $SLURM_JOB_ID; exit' TERM; touch $mark.saving; " + std::string(idle),
       "Guard: {Continue: 5}");
-  for (const std::string name : {"by_us", "by_hand", "stubborn"}) {
+  const std::string stubborn_by_hand = runs.submit(
+      "stubborn_by_hand",
+      "trap 'scontrol requeue $SLURM_JOB_ID; exit' TERM; touch $mark.saving; " + std::string(idle),
+      "Guard: {Continue: 5}");
+  for (const std::string name : {"by_us", "by_hand", "stubborn", "stubborn_by_hand"}) {
     eventually(name + " saves", [&] { return path_exists(runs.user.home() / (name + ".saving")); });
   }
   CHECK_EXIT(runs.user.run({"cancel", by_us, stubborn}), 0);
-  CHECK_EXIT(runs.user.shell("scancel " + by_hand), 0);
+  CHECK_EXIT(runs.user.shell("scancel " + by_hand + ' ' + stubborn_by_hand), 0);
   eventually("Slurm has none of them",
              [&] { return runs.user.jobs_in_slurm(/*are_live=*/true) == 0; });
-  for (const std::string& id : {by_us, by_hand, stubborn}) {
+  for (const std::string& id : {by_us, by_hand, stubborn, stubborn_by_hand}) {
     CHECK_EXIT(runs.user.run({"wait", id}), 11);
     CHECK(runs.first_cause(id) == "cancelled");
   }
-  for (const std::string name : {"by_us", "by_hand", "stubborn"}) {
+  for (const std::string name : {"by_us", "by_hand", "stubborn", "stubborn_by_hand"}) {
     CHECK(runs.count_starts(name) == 1);
   }
+}
+
+TEST_CASE("slurm: a run goes on even if Slurm does not answer for a while") {
+  NEEDS_CLUSTER();
+  ContinuedRuns runs;
+  // Only the third question about the time left gets an answer.
+  const Path squeue = runs.user.write("../bin/squeue", fmt::format(R"(#!/bin/bash
+[[ $* != *TimeLeft* ]] || {{ echo >>{0}/asked; [[ $(wc -l <{0}/asked) == 3 ]]; }} || exit 1
+exec /usr/bin/squeue "$@"
+)",
+                                                                   runs.user.home().native()));
+  std::filesystem::permissions(squeue, std::filesystem::perms::owner_all);
+  const std::string id = runs.submit("busy", "[ $start != 2 ] || exit 0; sleep 600",
+                                     "ResourceQueueName: minute\nGuard: {Continue: 1}");
+  CHECK_EXIT(runs.user.run({"wait", id}), 0);
+  CHECK(runs.user.read("asked").size() > 3);
 }
 
 TEST_CASE("slurm: each trial of a job array is continued by itself") {

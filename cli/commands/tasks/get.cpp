@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/app/commands.hpp"
 #include "cli/options/task_ids.hpp"
 #include "cli/views/fields.hpp"
 #include "cli/views/job_text.hpp"
+#include "task/launch_variables.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -25,8 +28,9 @@ std::string describe_job(const JobDetails& details, Context& context) {
   table.add_field("ExitCode:", number(read_exit_code(job, context.backend().jobs())));
   table.add_field("RetryOf:", job.retry_of);
   table.add_field("LatestRetry:", job.latest_retry);
-  // An earlier release gave a task no run, and only these settings prove that it has one.
-  if (task.guard != Guard{} || task.resumes) {
+  // A task from the first release has no ML_TASK_RUN, and never has these settings either.
+  const bool names_own_run = std::ranges::count(task.envs, run_variable, &EnvVar::name) > 0;
+  if ((task.guard != Guard{} || task.resumes) && !names_own_run) {
     table.add_field("Run:", run_of(details).name);
   }
   table.add_field("Description:", job.description);

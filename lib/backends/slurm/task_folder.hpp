@@ -12,11 +12,10 @@
 //   tasks/NAME-KEY/   both hashed, so one key has one folder
 //     record          one line of JSON with "Version":1, the key, and the task without its secrets
 //     id              a link whose text is the job's id, made by the submit or else by the job
-//     state           lines of "WORD SECONDS DETAIL": start, retry, continue, end, stopped,
-//     cancelled,
-//                     done, hopeless for a trial that its sweep stopped early, withdraw for an end
-//                     that a requeue has undone, and log for the size of a batch script's log at a
-//                     start
+//     state           lines of "WORD SECONDS DETAIL". The words are start, retry, continue, end,
+//                     stopped, cancelled and done; hopeless for a trial that its sweep stopped
+//                     early; withdraw for an end that a requeue has undone; and log for the size of
+//                     a batch script's log at a start
 //     resumed_by      the folders of the tasks whose `output` is a link to this one's
 //     job.sh  secrets  command  slurm.log  logs/INSTANCE.log  exits/INSTANCE  code/  output/
 //   jobs/ID           a link to its task's folder

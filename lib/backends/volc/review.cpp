@@ -128,7 +128,8 @@ void review_guard(const Task& task, Findings& findings) {
   const bool has_deadline = task.deadline > Seconds();
   if (has_deadline && guard.continuations > 0) {
     findings.push_back({Severity::Note, "continued-in-one", "Guard.Continue",
-                        fmt::format("the task is not requeued here, but gets its {} in one piece",
+                        fmt::format("`Guard.Continue` does not requeue the task here; it gets all "
+                                    "its `ActiveDeadlineSeconds`, {}, in one piece",
                                     format_duration(*task.total_time()))});
   } else if (!has_deadline && (guard.continuations > 0 || guard.sends_signal())) {
     findings.push_back({Severity::Warning, "guard-no-effect", "Guard",

@@ -78,6 +78,15 @@ await_roles() {
   done
 }
 
+# One role has ended after the warning, and others may still be saving. Each that ends sets `outcome`.
+await_savers() {
+  while kill -0 "${launched[@]}" 2>/dev/null; do
+    outcome=''
+    await_roles "${launched[@]}"
+  done
+  outcome=failed
+}
+
 # From 24.05, Slurm itself requeues a preempted job when it exits, if the site does that. Requeueing it
 # ourselves as well would make Slurm take the end of the next try for this preemption.
 end_preempted_try() {
@@ -102,7 +111,8 @@ find_failure() {
   rm -f exits/probe
 }
 
-# Ranks often crash when a peer saves and leaves, so after a warning most failures mean only that.
+# After a warning, the code 124 means that the time is up. Ranks often crash when a peer saves and
+# leaves, so any other code means it too if the run can go on; otherwise it is reported as a failure.
 has_ended_for_warning() {
   [[ -e exits/warned ]] || return 1
   ((code != stalled_code && code != matched_code)) || return 1
@@ -128,7 +138,8 @@ if read -r _ _ code _ < <(grep '^end ' state 2>/dev/null); then
   echo "ml_task: this task has ended already; ml_task rerun starts it again" >&2
   exit "$code"
 fi
-if grep -q '^cancelled ' state 2>/dev/null; then
+if was_cancelled; then
+  rm -f secrets
   scancel "$job"
   exit 143
 fi
@@ -149,12 +160,7 @@ while true; do
   start_timer
   start_roles
   await_roles "${deciding[@]}"
-  # Other roles may still be saving.
-  while [[ $outcome && $is_warned ]] && kill -0 "${launched[@]}" 2>/dev/null; do
-    outcome=''
-    await_roles "${launched[@]}"
-    outcome=failed
-  done
+  [[ -z $outcome || -z $is_warned ]] || await_savers
   # A command may answer a cancel, a time limit or a preemption by exiting, even with 0.
   require_running
   ! is_preempted "$job" || end_preempted_try

@@ -21,27 +21,38 @@ is_extended() {
   if read_time_field TimeLimit; then ((seconds > time_limit)); else [[ $field == UNLIMITED ]]; fi
 }
 
-# Sets `left` to the seconds until the time limit, which is a year if there is none. A job must
-# requeue itself before Slurm ends it, so this sets `margin` to how much earlier the try must end.
+# Sets `left` to the seconds until the time limit, which is a year if there is none. Sets `margin` to
+# how much earlier the try must end, since a job has to requeue itself before Slurm ends it. If Slurm
+# does not answer, its last answer stands.
 find_time_left() {
   local field seconds
+  if ((signal_before > 0 || continuations > 0)); then
+    if read_time_field TimeLeft; then
+      job_ends_at=$((SECONDS + seconds))
+    elif [[ $field == UNLIMITED ]]; then
+      job_ends_at=0
+    fi
+    has_answer=${field:+1}
+  fi
   left=31536000 margin=0
   ((ends_at == 0)) || left=$((ends_at - SECONDS))
-  ((signal_before > 0 || continuations > 0)) && read_time_field TimeLeft || return 0
-  ((left < seconds)) || left=$seconds
-  can_continue && ((left + early > seconds)) && margin=$early
+  ((job_ends_at > 0)) || return 0
+  ((left < job_ends_at - SECONDS)) || left=$((job_ends_at - SECONDS))
+  if can_continue && ((SECONDS + left + time_to_requeue > job_ends_at)); then margin=$time_to_requeue; fi
 }
 
 # An administrator may change the limit, so this asks again at least every ten minutes.
+# `warn_before` is how long before the limit the warning is due, or 0 once it has been given.
 set_timer() {
   local seconds=$((left - (warn_before > margin ? warn_before : margin)))
   ((signal_before == 0 && continuations == 0)) || ((seconds < 600)) || seconds=600
+  ((has_answer || seconds < 5)) || seconds=5
   echo "$((seconds > 1 ? seconds : 1))" >&"${timer[1]}"
 }
 
 start_timer() {
   local left margin
-  ends_at=$((deadline > 0 ? SECONDS + deadline : 0)) early=0
+  ends_at=$((deadline > 0 ? SECONDS + deadline : 0)) job_ends_at=0 time_to_requeue=0 has_answer=1
   ((deadline > 0 || signal_before > 0 || continuations > 0)) || return 0
   coproc timer {
     while read -r seconds; do
@@ -50,17 +61,17 @@ start_timer() {
     done
   }
   find_time_left
-  early=$((left < 600 ? 3 : 20))
-  ((signal_before == 0 || early < signal_before)) || early=$((signal_before / 2))
+  time_to_requeue=$((left < 600 || !has_answer ? 3 : 20))
+  ((signal_before == 0 || time_to_requeue < signal_before)) || time_to_requeue=$((signal_before / 2))
   warn_before=$((signal_before < left ? signal_before : left / 2))
-  margin=$early
+  margin=$time_to_requeue
   set_timer
 }
 
 # Warns the instances if that is due. Fails once the time is up.
 check_time() {
   local left margin
-  if ((ends_at > 0 && SECONDS >= ends_at - warn_before - early)) && is_extended; then
+  if ((ends_at > 0 && SECONDS >= ends_at - warn_before - time_to_requeue)) && is_extended; then
     ends_at=0
     tell_leader "the job's time limit has been extended, so it runs past its deadline"
   fi

@@ -18,12 +18,14 @@ give_up() {
   exit 0
 }
 
+# Sets `written` to the bytes that the processes have written since the last call.
 count_written() {
   local pid name bytes
   written=0
   for pid in "${processes[@]}"; do
     while read -r name bytes; do
-      [[ $name != wchar: ]] || ((written += bytes))
+      [[ $name == wchar: ]] || continue
+      ((written += bytes - written_by[pid], written_by[pid] = bytes))
     done <"/proc/$pid/io"
   done
 }
@@ -31,18 +33,25 @@ count_written() {
 # A program that hangs cannot save, but one that has only gone quiet may. So it has three seconds, and
 # then more for as long as it writes a megabyte in that time.
 stop_processes() {
-  local written before round pause
+  local written round pause
+  local -a written_by=()
+  count_written
   kill -TERM "${processes[@]}"
   for ((round = 0; round < 200; ++round)); do
-    count_written
-    before=$written
     for ((pause = 0; pause < 30; ++pause)); do
       kill -0 "${processes[@]}" || return
       sleep 0.1
     done
     count_written
-    ((written - before > 1000000)) || return
+    ((written > 1000000)) || return
   done
+}
+
+# A process that is stuck in a driver cannot be killed, and the runner would wait for it for ever.
+await_end_of_command() {
+  local pause
+  for ((pause = 0; pause < 600 && !has_ended; ++pause)); do sleep 0.05; done
+  ((has_ended)) || kill -KILL "$owner"
 }
 
 # After a line of `FailOn` nothing may be saved, since it would replace a good checkpoint.
@@ -56,44 +65,58 @@ end_try() {
   (($1 != stalled_code)) || stop_processes
   find_processes
   kill -KILL "${first[@]}" "${processes[@]}"
+  await_end_of_command
   exit "$1"
 }
 
+# There is progress if the lines between the offsets have a match that the batch before did not have.
+match_progress() {
+  local match
+  local -a matches
+  mapfile -t matches < <(print_part "$1" "$2" | grep -a -E -e "$progress" | tail -n 50 | grep -a -o -E -e "$progress")
+  ((${#matches[@]} > 0)) || return
+  for match in "${matches[@]}"; do
+    [[ $earlier_matches == *$'\n'"$match"$'\n'* ]] || last_progress=$match has_begun=1 quiet=0
+  done
+  printf -v earlier_matches '\n%s\n' "${matches[@]}"
+}
+
+# The third argument is put after a line that has not ended, so that `$` does not match there. A program
+# that is being stopped prints errors, and must be left to save all the same.
 match_lines() {
   local line
   if ((${#fail_on[@]} > 0)); then
-    line=$(print_part "$1" "$2" | grep -a -E -m 1 "${fail_on[@]}")
-    [[ -z $line ]] || end_try "$matched_code" "a line matched FailOn: ${line:0:300}"
+    line=$({ print_part "$1" "$2" && printf %s "$3"; } | grep -a -E -m 1 "${fail_on[@]}")
+    [[ -z $line ]] || ((SECONDS < saves_until)) || end_try "$matched_code" "a line matched FailOn: ${line:0:300}"
   fi
-  [[ $progress ]] || return
-  line=$(print_part "$1" "$2" | grep -a -E -e "$progress" | tail -n 1 | grep -a -o -E -e "$progress")
-  [[ $line && $line != "$last_progress" ]] || return
-  last_progress=$line
-  has_begun=1 quiet=0
+  [[ -z $progress ]] || match_progress "$1" "$2"
 }
 
-# Reads what is new in the file. A line that has not ended is matched only once it stops growing, and
-# again when it ends.
+# Moves `line_start` to the end of the last whole line, and matches the lines up to there.
+match_whole_lines() {
+  local from=$line_start open_size
+  # wc counts the line feed that echo adds.
+  open_size=$({ print_part "$((seen > from + 4096 ? seen - 4096 : from))" "$seen"; echo; } | tail -n 1 | wc -c)
+  ((open_size > 0)) || return
+  line_start=$((seen - (open_size - 1)))
+  ((line_start == from)) || match_lines "$from" "$line_start"
+}
+
+# Reads what is new in the file, whose size was `seen` at the last call. A line that has not ended is
+# matched once it stops growing, and again when it ends.
 read_output() {
-  local size open_bytes
+  local size
   size=$(stat -c %s "$output_file") || { [[ -e $output_file ]] || give_up "it has lost its copy of the output"; return; }
-  ((size >= seen)) || line_start=0
   if ((size == seen)); then
-    ((matched == size)) || match_lines "$line_start" "$size"
-    matched=$size
+    ((!has_grown || line_start == seen)) || match_lines "$line_start" "$seen" ...
+    has_grown=0
     return
   fi
-  seen=$size
+  ((size > seen)) || line_start=0
+  seen=$size has_grown=1
   [[ $progress ]] || has_begun=1 quiet=0
-  if [[ $progress ]] || ((${#fail_on[@]} > 0)); then
-    open_bytes=$({ print_part "$((size > line_start + 4096 ? size - 4096 : line_start))" "$size"; echo; } | tail -n 1 | wc -c)
-    ((open_bytes > 0)) || return
-    match_lines "$line_start" "$((size - open_bytes + 1))"
-  fi
-  line_start=$((size - ${open_bytes:-1} + 1))
-  ((frees_space && line_start > freed + (1 << 24))) || return
-  freed=$((line_start - 1))
-  fallocate --punch-hole --length "$freed" "$output_file"
+  if [[ $progress ]] || ((${#fail_on[@]} > 0)); then match_whole_lines; else line_start=$seen; fi
+  ((!frees_space || line_start < 1 << 24)) || fallocate --punch-hole --length "$((line_start - 1))" "$output_file"
 }
 
 # Adds the time since the last call to `quiet`, in hundredths of a second. A long gap means that the
@@ -115,13 +138,12 @@ check_for_stall() {
     end_try "$stalled_code" "stalled, with no $what in its first $start_text"
   fi
   if ((has_begun && stall_after > 0 && quiet > stall_after * 100)); then
-    last_progress=${last_progress//$'\n'/ }
     end_try "$stalled_code" "stalled, with no $what for $stall_text${last_progress:+ after \"${last_progress:0:300}\"}"
   fi
 }
 
 watch_output() {
-  local seen=$1 matched=$1 line_start=$1 freed=0 counted_at='' quiet=0 has_begun=0 last_progress=''
+  local seen=$1 line_start=$1 has_grown=0 counted_at='' quiet=0 has_begun=0 last_progress='' earlier_matches=''
   local saves_until=0 is_last_round=0 has_ended=0
   # A program that was told to save may be quiet while it does.
   trap 'saves_until=$((SECONDS + save_time))' TERM USR2

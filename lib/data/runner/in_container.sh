@@ -3,18 +3,22 @@
 # shellcheck disable=SC2317 # they, and a trap, call some of these functions
 # The runner as it runs on Volcengine and on this machine, where it is the container's main process.
 # The task's command is in the file `command` beside it.
-declare time_limit code got_term was_warned
+declare time_limit code got_term was_warned stalled_code matched_code
 declare -a processes
 
+set +eu
+# These two hold the patterns of `FailOn`, which a command that prints its environment would then match.
+unset ML_TASK_SETTINGS
+[[ -z $MLP_TASK_CMD ]] || MLP_TASK_CMD=$(head -c 100000 "${0%/*}/command")
 # The task's variables may have the same names as ours.
 task_variables=$(export -p)
-set +eu
 @RUNNER@
 folder=${0%/*} frees_space=1 time_limit=@TIME_LIMIT@ warn_after=@WARN_AFTER@
 note_verdict() { :; }
 
-# Passes its input on, and adds it to the guard's file. If tee cannot write that file, the guard must
-# not take the silence for a stall. It outlasts every signal, for the last lines of a program that saves.
+# Passes its input on, and adds it to the guard's file. If tee reports an error, that file is deleted,
+# which turns the guard off: it must not take the silence for a stall. It outlasts every signal, for the
+# last lines of a program that saves.
 copy_stream() {
   trap '' HUP INT TERM USR1 USR2
   { tee -a "$folder/output" 2>&1 >&3 | { read -r _ && rm -f "$folder/output"; cat >/dev/null; }; } 3>&1
@@ -68,13 +72,14 @@ run_instance() {
     run_command exec_command "$folder/command"
   fi
   # An exit now would count as a failure, and would kill the instances that are still saving.
-  if ((was_warned && code == 124 && !got_term)); then
-    sleep "$((time_limit + 30 - SECONDS))" 2>/dev/null
-  fi
+  if ((was_warned && !got_term && code != stalled_code && code != matched_code)); then
+    sleep "$((time_limit + 30 - SECONDS))"
+  fi 2>/dev/null
   exit "$code"
 }
 
-# A container's TERM goes to its main process alone. If the canary has died, all have had one already.
+# A container's TERM goes to its main process alone. The canary is an idle process of ours: if it has
+# died, then every process has had a TERM already.
 pass_term_on() {
   sleep 0.3
   kill -0 "$canary" 2>/dev/null || return 0

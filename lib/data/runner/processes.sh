@@ -2,15 +2,17 @@
 # shellcheck disable=SC2034 # the callers read what these functions set
 # Finds the processes that a task's command has started, and the training programs among them.
 # It reads /proc, because an image may have no `ps`.
+declare try_mark
 declare -a bystanders helpers
 
-# Sets `processes` to those of our process group and their descendants. It leaves out `bystanders`,
-# which were there first, and our own `helpers` with all their descendants.
-# The arrays `parent`, `handled` and `is_copy` describe each one. A copy has forked without an exec.
+# Sets `processes` to those of our process group, those that have `try_mark` in their environment, and
+# their descendants. It leaves out `bystanders`, which were there first, and our own `helpers` with all
+# their descendants. The arrays `parent`, `group`, `handled` and `is_copy` describe each one.
+# A copy has forked without an exec.
 find_processes() {
   local file stat pid above count=-1
-  local -a fields group=() found=()
-  parent=() handled=() is_copy=()
+  local -a fields found=()
+  parent=() group=() handled=() is_copy=()
   for file in /proc/[0-9]*/stat; do
     stat=''
     read -r -d '' stat 2>/dev/null <"$file"
@@ -21,6 +23,10 @@ find_processes() {
     pid=${stat%% *}
     parent[pid]=${fields[1]} group[pid]=${fields[2]} handled[pid]=${fields[31]}
     is_copy[pid]=$((fields[6] & 0x40))
+  done
+  for file in ${try_mark:+$(grep -l -a -s -F "$try_mark" /proc/[0-9]*/environ)}; do
+    pid=${file//[^0-9]/}
+    [[ -z ${parent[pid]} ]] || found[pid]=1
   done
   while ((${#found[@]} > count)); do
     count=${#found[@]}
@@ -40,7 +46,7 @@ find_processes() {
 # Makes find_processes leave out all that runs now.
 note_bystanders() {
   bystanders=()
-  find_processes
+  try_mark='' find_processes
   bystanders=("${processes[@]}")
 }
 

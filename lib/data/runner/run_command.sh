@@ -8,8 +8,14 @@
 #
 # The programs are sent `warning_signal` when we get URG, or after `warn_after` seconds if that is
 # not 0. A program that exits because of it has not finished, and so gets the code 124.
-declare warning_signal warn_after guard output_file
-declare -a processes programs
+#
+# The runner's own processes tell each other things by signals:
+#
+#   to the runner    USR1  a scheduler has stopped the job    USR2  a program has been warned
+#   to the guard     USR1  the command has ended              USR2  a program has been warned
+#   to the listener  URG   warn the programs
+declare warning_signal warn_after guard output_file try_mark outsider_PID
+declare -a processes programs group
 
 # A progress bar may have left its line open. Only the file of the output, if there is one, can tell.
 say() {
@@ -18,14 +24,28 @@ say() {
 }
 
 warn_programs() {
+  local name
   find_programs "$warning_signal"
   if ((${#programs[@]} == 0)); then
     say "the time limit is near, but no program handles $warning_signal, so none is told to save"
     return
   fi
-  say "the time limit is near, so the program is told to save with $warning_signal"
+  read -r name <"/proc/${programs[0]}/comm"
+  say "the time limit is near, so $name is told to save with $warning_signal"
   kill -USR2 "$runner" ${guard:+"$guard"}
   kill -s "$warning_signal" "${programs[@]}"
+}
+
+# Without cgroups, Slurm signals only our process group, which `timeout` and `setsid` leave. The
+# listener keeps an idle process in a group of its own. If that has had no TERM, nor have the others.
+stop_other_groups() {
+  local pid
+  sleep 0.2
+  kill -0 "$outsider_PID" || return
+  find_processes
+  for pid in "${processes[@]}"; do
+    ((group[pid] == group[BASHPID])) || kill -TERM "$pid"
+  done
 }
 
 # bash runs no trap while it waits for a command, so this listens for signals beside it. It sends the
@@ -38,9 +58,17 @@ listen_for_signals() {
   trap 'terminated_at=$SECONDS' TERM
   [[ -z $warning_signal ]] || trap 'is_asked=1' URG
   exec {never_ready}<> <(:)
+  set -m
+  # shellcheck disable=SC2034 # it is used as `outsider_PID`
+  coproc outsider { read -r _; }
+  set +m
   while kill -0 "$runner"; do
     read -rt 0.2 -u "$never_ready"
-    ((SECONDS - terminated_at > 10 || SECONDS - continued_at > 10)) || kill -USR1 "$runner"
+    if ((SECONDS - terminated_at <= 10 && SECONDS - continued_at <= 10)); then
+      terminated_at=-60
+      kill -USR1 "$runner"
+      stop_other_groups
+    fi
     if ((is_asked || (warn_after > 0 && SECONDS >= warn_after))); then
       is_asked=0 warn_after=0
       warn_programs
@@ -68,7 +96,7 @@ run_command() {
   disown "$listener"
   helpers+=("$listener")
   # The redirections keep bash's own report of a killed command out of the log.
-  { ("$@") 2>&3 3>&-; } 3>&2 2>/dev/null
+  { (export "${try_mark?}" && "$@") 2>&3 3>&-; } 3>&2 2>/dev/null
   code=$?
   # Our own TERM, and the listener's word on it, may come a moment after the command has died.
   {

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Saves the runner and the task's command in files, and hands over to the runner. Any POSIX shell can
-# run it. If that fails, the command runs by itself.
+# Saves the runner and the task's command in files, and hands over to the runner. If that fails,
+# the command runs by itself. Any POSIX shell can run what follows this header.
 declare ml_task_command
 
 ml_task_folder=$(mktemp -d) && printf '%s\n' "$ml_task_command" >"$ml_task_folder/command" &&

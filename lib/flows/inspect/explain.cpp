@@ -128,8 +128,8 @@ Inference explain_end(const Job& job, const Task& task, const FailureDetails& de
   const bool is_out_of_time = has_reached_deadline(progress, task.total_time().value_or(Seconds()));
   if (is_out_of_time && task.guard.continuations > 0) {
     return {"deadline",
-            fmt::format("it reached its time limit, and has had the {} that `Continue` allows",
-                        count_of(static_cast<double>(task.guard.continuations), "continuation")),
+            fmt::format("it reached its time limit for the last time, with `Continue: {}`",
+                        task.guard.continuations),
             {fmt::format("rerun {} --resume", job.id)}};
   }
   if (is_out_of_time) {

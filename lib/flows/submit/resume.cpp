@@ -2,26 +2,23 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "flows/jobs/retry_chain.hpp"
 
 namespace ml_task {
 namespace {
 
-/// Returns the ids of the unfinished tasks that have any of those names.
-Strings unfinished_tasks(const std::set<std::string>& names, Jobs& jobs) {
+/// A task that resumes a run may have any name, but only the user's own are looked at.
+Strings unfinished_tasks(Backend& backend) {
+  const auto is_ours = [&](const Job& job) {
+    return job.key && !belongs_to_colleague(job, backend.account());
+  };
+  const JobFilter filter{.statuses = live_statuses(), .keep = is_ours};
   Strings ids;
-  for (const std::string& name : names) {
-    const JobFilter filter{.statuses = live_statuses(),
-                           .name_part = name,
-                           .keep = [&](const Job& job) { return job.name == name; }};
-    for (const Job& job : jobs.list(filter)) {
-      ids.push_back(job.id);
-    }
-    for (const Job& job : jobs_awaiting_retry(filter, jobs)) {
-      ids.push_back(job.id);
-    }
+  for (const Job& job : backend.jobs().list(filter)) {
+    ids.push_back(job.id);
+  }
+  for (const Job& job : jobs_awaiting_retry(filter, backend.jobs())) {
+    ids.push_back(job.id);
   }
   return ids;
 }
@@ -34,16 +31,16 @@ Error run_is_busy(const std::string& id) {
 
 }  // namespace
 
-void require_run_is_idle(const JobDetails& earlier, const std::string& new_name, Jobs& jobs) {
+void require_run_is_idle(const JobDetails& earlier, Backend& backend) {
   // A listing may lag, so this does not rely on one for the earlier task itself.
   if (!earlier.job.progress.has_ended()) {
     throw run_is_busy(earlier.job.id);
   }
-  const Strings ids = unfinished_tasks({earlier.job.name, new_name}, jobs);
+  const Strings ids = unfinished_tasks(backend);
   if (ids.empty()) {
     return;
   }
-  for (const JobDetails& other : jobs.describe(ids)) {
+  for (const JobDetails& other : backend.jobs().describe(ids)) {
     if (run_of(other) == run_of(earlier)) {
       throw run_is_busy(other.job.id);
     }

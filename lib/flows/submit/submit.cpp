@@ -43,7 +43,7 @@ std::string upload_and_send(const Preparation& preparation, SendOptions options,
   // The upload waits until send_once() knows that a task must be created.
   options.before_sending = [&] {
     if (preparation.resumed) {
-      require_run_is_idle(*preparation.resumed, preparation.plan->task.name, backend.jobs());
+      require_run_is_idle(*preparation.resumed, backend);
     }
     if (preparation.code) {
       upload_code(*preparation.code, backend.code(), events);

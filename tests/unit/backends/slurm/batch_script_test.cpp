@@ -59,7 +59,8 @@ TEST_CASE("slurm: each framework starts its instances in its own way") {
        {cpus, gpus},
        {"--mem=4G\n#SBATCH hetjob\n#SBATCH --partition=q-1\n",
         "\"$SLURM_JOB_NODELIST_HET_GROUP_1\")", "export MLP_WORKER_0_HOST=\"${host[1]}\"\n",
-        " ps &\n  launch srun --het-group=1 ", " worker &\n  deciding+=($!)\n"}}};
+        " ps &\n  launched+=($!)\n  launch srun --het-group=1 ",
+        " worker &\n  launched+=($!)\n  deciding+=($!)\n"}}};
   for (const Start& row : rows) {
     Task task = test::backend_sample_task();
     task.framework = row.framework;
@@ -74,11 +75,11 @@ TEST_CASE("slurm: each framework starts its instances in its own way") {
 TEST_CASE("slurm: the retry options reach the supervisor") {
   Task task = test::backend_sample_task();
   task.retry = {false, false, 3};
-  CHECK_HAS(job_script_for(task), " deadline=0 retries=0 ");
+  CHECK_HAS(job_script_for(task), "\nretries=0 ");
   task.retry = {true};
-  CHECK_HAS(job_script_for(task), " retries=1 retries_failures=1 keeps_nodes=0 interval=0\n");
+  CHECK_HAS(job_script_for(task), "\nretries=1 retries_failures=1 keeps_nodes=0 interval=0\n");
   task.retry = {true, true, 3, Seconds(30), {"InstanceReclaimed"}};
-  CHECK_HAS(job_script_for(task), " retries=3 retries_failures=0 keeps_nodes=1 interval=30\n");
+  CHECK_HAS(job_script_for(task), "\nretries=3 retries_failures=0 keeps_nodes=1 interval=30\n");
 }
 
 TEST_CASE("slurm: the script holds users' text as text and no secret") {

@@ -159,7 +159,7 @@ TEST_CASE("volc: a field that was edited in a clone beats the reserved entry") {
   CHECK(clone.framework == Framework::PyTorchDDP);
   CHECK(clone.tags == task.tags);
 
-  job["RuntimeConfig"]["Envs"][0]["Value"] = R"({"Version":1,"Settings":{"FutureKey":1}})";
+  job["RuntimeConfig"]["Envs"].back()["Value"] = R"({"Version":1,"Settings":{"FutureKey":1}})";
   read_task(JsonView(job), left_out);
   CHECK(left_out == Strings{"FutureKey"});
 }
