@@ -37,4 +37,10 @@ void authenticate(const http::Request& request, const AccessKeys& keys, std::str
   }
 }
 
+void authenticate_oidc_token(std::string_view token, const AccessKeys& keys) {
+  if (!secrets_equal(token.substr(0, token.find('.')), keys.secret)) {
+    throw ApiError(400, "InvalidOIDCToken", "The OIDC token is not one that this server trusts.");
+  }
+}
+
 }  // namespace ml_task::server

@@ -14,4 +14,8 @@ namespace ml_task::server {
 /// them.
 void authenticate(const http::Request& request, const AccessKeys& keys, std::string_view service);
 
+/// Throws ApiError unless the token is the secret key, alone or followed by a dot and more. The
+/// token gets a caller the server's keys, so it must be as hard to guess as they are.
+void authenticate_oidc_token(std::string_view token, const AccessKeys& keys);
+
 }  // namespace ml_task::server

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "http/message.hpp"
 #include "server/api/api_error.hpp"
+#include "util/access_keys.hpp"
 #include "util/json_fwd.hpp"
 
 // Hides from the gateway how each service lays out its requests and replies.
@@ -29,12 +31,18 @@ class Exchange {
   [[nodiscard]] virtual http::Response failure(const ApiError& error) const = 0;
 };
 
-// Both keep a reference to the request.
+// These keep references to their arguments.
 
 /// Handles a request for the platform, the identity service or the log service.
 std::unique_ptr<Exchange> make_action_exchange(const http::Request& request);
 /// Handles a request for object storage.
 std::unique_ptr<Exchange> make_object_exchange(const http::Request& request);
+/// Handles a request that asks_for_role().
+std::unique_ptr<Exchange> make_role_exchange(const http::Request& request, const AccessKeys& keys);
+
+bool asks_for_role(const http::Request& request);
+/// Returns the token of a request that has one in place of a signature. It may be empty.
+std::optional<std::string> oidc_token_of(const http::Request& request);
 
 std::string new_request_id();
 

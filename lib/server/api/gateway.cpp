@@ -28,6 +28,13 @@ bool is_for_objects(const http::Request& request) {
   return claim && claim->scope.service == http::object_service;
 }
 
+std::unique_ptr<Exchange> exchange_for(const http::Request& request, const AccessKeys& keys) {
+  if (asks_for_role(request)) {
+    return make_role_exchange(request, keys);
+  }
+  return is_for_objects(request) ? make_object_exchange(request) : make_action_exchange(request);
+}
+
 /// Returns the error, with the fault's own status, code and message where it has them.
 ApiError with_overrides(const Fault& fault, const ApiError& error) {
   return {static_cast<int>(fault.http_status.value_or(error.status)),
@@ -97,14 +104,18 @@ Gateway::Gateway(Platform& platform, AccessKeys keys, const std::optional<Path>&
       trace_(trace_file ? open_file(*trace_file, O_WRONLY | O_CREAT | O_APPEND) : Descriptor()) {}
 
 Answer Gateway::handle(http::Request request) {
-  const std::unique_ptr<Exchange> exchange =
-      is_for_objects(request) ? make_object_exchange(request) : make_action_exchange(request);
+  const std::unique_ptr<Exchange> exchange = exchange_for(request, keys_);
   Answer answer;
   InjectedFault injected;
   std::optional<Json> parameters;
   try {
-    authenticate(request, keys_, exchange->service());
-    require_fresh_token(session_token_of(request));
+    const std::optional<std::string> oidc_token = oidc_token_of(request);
+    if (oidc_token) {
+      authenticate_oidc_token(*oidc_token, keys_);
+    } else {
+      authenticate(request, keys_, exchange->service());
+    }
+    require_fresh_token(oidc_token.value_or(session_token_of(request)));
     parameters = exchange->parameters();
     const bool is_dry_run = JsonView(*parameters)["DryRun"].flag();
     injected = faults_.next_request(is_dry_run ? "DryRun" : exchange->action());
