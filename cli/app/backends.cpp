@@ -15,19 +15,32 @@ namespace {
 
 using Connector = std::function<volc::Connection()>;
 
+Hosts hosts_of(const Profile& profile, const BackendOptions& options) {
+  Hosts hosts = profile.hosts;
+  if (options.object_endpoint && profile.endpoint.empty()) {
+    // Scripts give plain HTTP, which we do not send code over.
+    hosts.objects = replace_all(*options.object_endpoint, "http://", "");
+  }
+  return hosts;
+}
+
 Connector platform_connector(const Profile& profile, const Variables& environment,
                              const BackendOptions& options) {
-  return [profile, &environment, options] {
+  return [profile, variables = environment, options]() mutable {
     const std::string region = options.region.value_or(profile.region);
     check_region(region);
-    volc::Connection connection = volc::connection_to(
-        profile.endpoint, region, options.keys ? *options.keys : find_keys(profile, environment));
-    connection.log_topic = profile.log_topic;
-    if (options.object_endpoint && profile.endpoint.empty()) {
-      // Scripts give the host of the S3 protocol, and we speak the native one.
-      connection.object_service = http::Endpoint::parse(
-          replace_all(replace_all(*options.object_endpoint, "http://", ""), "tos-s3-", "tos-"));
+    const Credentials credentials = options.keys
+                                        ? Credentials{.origin = "your input", .keys = *options.keys}
+                                        : find_credentials(profile, variables);
+    for (const auto& [name, value] : credentials.selection) {
+      variables[name] = value;
     }
+    volc::Connection connection =
+        volc::connection_to(profile.endpoint, region, credentials.keys, hosts_of(profile, options),
+                            profile.cloud.value_or(credentials.cloud));
+    connection.log_topic = profile.log_topic;
+    connection.key_origin = credentials.origin;
+    connection.role = credentials.role;
     return connection;
   };
 }
@@ -130,7 +143,8 @@ std::string scope_of(const Profile& profile, const Variables& environment) {
     case BackendKind::Volc:
       break;
   }
-  return fmt::format("{} {} {}", profile.endpoint, profile.region, profile.credentials);
+  const std::string& api = profile.hosts.api.empty() ? profile.endpoint : profile.hosts.api;
+  return fmt::format("{} {} {}", api, profile.region, profile.credentials);
 }
 
 server::StateDirectory local_state(const Variables& environment) {

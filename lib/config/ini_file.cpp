@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "document/source.hpp"
-#include "util/error.hpp"
+#include "config/json_file.hpp"
 
 namespace ml_task {
 namespace {
@@ -22,18 +21,10 @@ std::string clean_value(std::string_view value) {
   return std::string(value);
 }
 
-std::string read_text(const Path& path) {
-  try {
-    return make_source(path, read_file(path, max_document_bytes).value_or(""))->text;
-  } catch (const Error& error) {
-    throw Error(ErrorKind::Configuration, error.what(), "check the file's owner and permissions");
-  }
-}
-
 }  // namespace
 
 IniFile::IniFile(Path path) : path_(std::move(path)) {
-  const std::string text = read_text(path_);
+  const std::string text = read_settings_text(path_);
   std::string section;
   for (const std::string& written : split(text, '\n')) {
     // Keys get pasted from web pages, with the non-breaking spaces around them.

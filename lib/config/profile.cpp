@@ -180,6 +180,18 @@ void bind_common_settings(const Node& entry, const Variables& environment, Profi
   profile.slurm = bind_site(entry);
 }
 
+Hosts bind_hosts(const Node& entry, const Variables& environment) {
+  // ML_TASK_ENDPOINT is a variable, so it overrides the file's setting for every service.
+  const Node nothing;
+  const bool is_overridden = find_variable(environment, "ML_TASK_ENDPOINT").has_value();
+  const Settings settings(is_overridden ? nothing : entry, environment);
+  return {.api = settings.text("ML_TASK_API_ENDPOINT", "ApiEndpoint"),
+          .identity = settings.text("ML_TASK_IDENTITY_ENDPOINT", "IdentityEndpoint"),
+          .logs = settings.text("ML_TASK_LOG_ENDPOINT", "LogEndpoint"),
+          .objects = settings.text("ML_TASK_OBJECT_ENDPOINT", "ObjectEndpoint"),
+          .is_private = uses_private_network(environment)};
+}
+
 /// Reads the settings that say where tasks go. `local` has none, so nothing can redirect it.
 void bind_destination(const Node& entry, const Variables& environment, Profile& profile) {
   const Settings settings(entry, environment);
@@ -188,10 +200,13 @@ void bind_destination(const Node& entry, const Variables& environment, Profile& 
   profile.endpoint = settings.text("ML_TASK_ENDPOINT", "Endpoint");
   profile.log_topic = settings.text("ML_TASK_LOG_TOPIC", "LogTopic");
   profile.code_bucket = settings.text("ML_TASK_CODE_BUCKET", "CodeBucket");
+  profile.hosts = bind_hosts(entry, environment);
+  if (const std::string cloud = settings.text("ML_TASK_CLOUD", "Cloud"); !cloud.empty()) {
+    profile.cloud = cloud_named(cloud);
+  }
   profile.region = settings.text("VOLC_REGION", "Region");
   if (profile.region.empty()) {
-    const std::string& section = profile.credentials.empty() ? profile.name : profile.credentials;
-    profile.region = saved_region(section, environment);
+    profile.region = implied_region(profile, environment);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "config/hosts.hpp"
 #include "document/diagnostic.hpp"
 #include "document/key.hpp"
 #include "util/environment.hpp"
@@ -27,7 +28,6 @@ constexpr bool needs_access_keys(BackendKind kind) {
 
 inline constexpr const char* local_profile = "local";
 inline constexpr const char* default_profile = "default";
-inline constexpr const char* default_region = "cn-beijing";
 
 enum class Container : std::uint8_t { None, Apptainer, Pyxis };
 
@@ -63,6 +63,8 @@ struct Profile {
   std::string credentials;  ///< a section of ~/.volc/credentials, if the profile names one
   std::string region;
   std::string endpoint;  ///< empty: the vendor's hosts
+  Hosts hosts;
+  std::optional<Cloud> cloud;  ///< if not set, the one that the credentials are for
   std::string default_queue;
   std::string log_topic;
   std::string code_bucket;

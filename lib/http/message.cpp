@@ -114,7 +114,8 @@ Endpoint Endpoint::parse(std::string_view url) {
     // The URL is not quoted, since it may hold a password.
     throw Error(
         ErrorKind::Configuration, "the endpoint is not a plain http or https URL",
-        "write it as https://HOST or https://HOST:PORT, in ML_TASK_ENDPOINT or the profile");
+        "write it as https://HOST or https://HOST:PORT, in ML_TASK_ENDPOINT, a service's own "
+        "variable or the profile");
   }
   if (!endpoint.secure && !endpoint.is_loopback()) {
     throw Error(ErrorKind::Configuration,

@@ -55,6 +55,10 @@ std::string md5_hex(std::string_view data) {
   return digest_hex(EVP_md5(), data);
 }
 
+std::string sha1_hex(std::string_view data) {
+  return digest_hex(EVP_sha1(), data);
+}
+
 std::string hmac_sha256(std::string_view key, std::string_view data) {
   Digest digest{};
   unsigned size = 0;

@@ -21,6 +21,7 @@ std::string sha256_hex(std::string_view data);
 /// Returns the CRC-64/XZ, which object storage reports. `so_far` is the CRC of the earlier bytes.
 std::uint64_t crc64(std::string_view data, std::uint64_t so_far = 0);
 std::string md5_hex(std::string_view data);
+std::string sha1_hex(std::string_view data);
 /// Returns raw bytes.
 std::string hmac_sha256(std::string_view key, std::string_view data);
 /// Compares in constant time.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/app/commands.hpp"
+#include "config/credentials.hpp"
 #include "util/json.hpp"
 
 namespace ml_task::cli {
@@ -27,21 +28,26 @@ ExitStatus run_configure(const Arguments& arguments, Context& context) {
     throw arguments.usage_error(
         fmt::format("unexpected argument `{}`", arguments.operands().front()));
   }
+  const std::optional<std::string> cloud = arguments.text("cloud");
   const ConfigureOptions options{.access_key = arguments.text("ak"),
                                  .secret_key = arguments.text("sk"),
                                  .session_token = arguments.text("session-token"),
                                  .region = arguments.text("region"),
+                                 .cloud = cloud ? std::optional(cloud_named(*cloud)) : std::nullopt,
                                  .code_bucket = arguments.text("code-bucket"),
                                  .log_topic = arguments.text("log-topic"),
                                  .verify = !arguments.flag("no-verify"),
                                  .is_interactive = Terminal::is_interactive()};
-  const Variables& environment = context.environment();
+  Variables environment = context.environment();
+  if (cloud) {
+    environment["ML_TASK_CLOUD"] = *cloud;  // the profile's keys and region depend on it
+  }
   Diagnostics warnings;
   const Profile before =
       load_profile(arguments.text("profile"), environment, warnings, Existence::MayBeNew);
   context.terminal().show(warnings);
 
-  const auto connect = [&](const Profile& profile, const AccessKeys& keys) {
+  const auto connect = [&](const Profile& profile, const std::optional<AccessKeys>& keys) {
     return make_backend(profile, environment, {.keys = keys});
   };
   TerminalDialog dialog(context.terminal());
@@ -71,6 +77,7 @@ Command configure_command() {
                    "The secret key; other users of the machine can see a command line"},
                   {{"session-token"}, "TOKEN", "The token that goes with temporary keys"},
                   {{"region"}, "REGION", "Such as `cn-beijing`"},
+                  {{"cloud"}, "NAME", "`byteplus` for an account at BytePlus, or `volcengine`"},
                   {{"code-bucket"}, "NAME", "The TOS bucket for code; looked for if absent"},
                   {{"log-topic"}, "ID", "The topic of the history logs; looked for if absent"},
                   {{"no-verify"}, "", "Save without asking the platform"},

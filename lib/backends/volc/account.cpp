@@ -45,8 +45,7 @@ class VolcAccount final : public Account {
     if (settings_.has_one_user) {
       return "";
     }
-    const AccessKeys& keys = api_.connection().keys;
-    return SubmitKey::hash_of(keys.id + '\n' + keys.session_token);
+    return SubmitKey::hash_of(api_.login());
   }
 
   std::vector<Bucket> buckets() override {

@@ -31,6 +31,10 @@ bool has_refused_keys(const Reply& reply) {
   return reply.failure && reply.failure->may_be_about_keys();
 }
 
+bool has_bad_keys(const Reply& reply) {
+  return reply.failure && reply.failure->is_about_keys();
+}
+
 bool is_unreachable(const Reply& reply) {
   return reply.failure && reply.failure->transport && !reply.failure->transport->maybe_sent;
 }
@@ -92,12 +96,29 @@ JsonView Reply::value() const& {
   return JsonView(result);
 }
 
-const Connection& Api::connection() {
+const Connection& Api::given_connection() {
   if (!connection_) {
     connection_ = settings_.connect();
     conceal({connection_->keys.session_token});  // an error about a signature may quote it
   }
   return *connection_;
+}
+
+const Connection& Api::connection() {
+  const Connection& given = given_connection();
+  if (!given.role) {
+    return given;
+  }
+  const AccessKeys& keys = role_keys_.current(given);
+  conceal({keys.session_token});
+  role_connection_ = given;
+  role_connection_.keys = keys;
+  return role_connection_;
+}
+
+std::string Api::login() {
+  const Connection& given = given_connection();
+  return given.role ? given.role->trn : given.keys.id + '\n' + given.keys.session_token;
 }
 
 std::string Api::mask(std::string_view text) const {
@@ -111,9 +132,13 @@ Duration Api::timeout_of(const Call& call) const {
   return call.action == "SearchLogs" ? default_search_timeout : default_timeout;
 }
 
-bool Api::renew_keys() {
+bool Api::renew_keys(bool are_surely_refused) {
   if (!connection_) {
     return true;  // the next request reads them anyway
+  }
+  if (connection_->role) {
+    // A role's new keys always differ, but they lack the same rights as the old ones.
+    return role_keys_.is_due() || (are_surely_refused && role_keys_.give_up());
   }
   try {
     const AccessKeys keys = settings_.connect().keys;
@@ -181,7 +206,8 @@ void Api::send_with_retries(const std::vector<Call>& calls, std::vector<Reply>& 
   for (Backoff backoff; !pending.empty(); backoff.wait()) {
     send_round(calls, pending, replies);
     // Temporary keys are renewed in their file while a long command runs.
-    const bool has_new_keys = any_pending(has_refused_keys) && renew_keys();
+    const bool has_new_keys =
+        any_pending(has_refused_keys) && renew_keys(any_pending(has_bad_keys));
     const std::size_t finished = std::erase_if(pending, [&](std::size_t i) {
       const bool tries_new_keys = has_new_keys && has_refused_keys(replies[i]);
       return !tries_new_keys && !may_retry(calls[i], replies[i]);

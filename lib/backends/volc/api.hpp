@@ -8,6 +8,7 @@
 
 #include "backends/volc/backend.hpp"
 #include "backends/volc/failure.hpp"
+#include "backends/volc/role_keys.hpp"
 #include "util/json.hpp"
 
 // Makes calls to Volcengine's services. Everything that this back end sends goes through Api.
@@ -40,8 +41,9 @@ struct Call {
   Service service = Service::Platform;
   /// Set this if doing it twice would do harm. It is then resent only if it surely had no effect.
   bool at_most_once = false;
-  http::Fields query;  ///< A call to the log service that has a query is a GET.
+  http::Fields query;  ///< A call to the log or identity service that has a query is a GET.
   ObjectCall object;
+  http::Fields form;  ///< A call to the identity service that has a form is not signed.
 };
 
 /// What became of a call: its result, or why it has none.
@@ -68,6 +70,9 @@ class Api {
 
   /// Connects if it has not yet. Throws Error if that fails, as when there are no keys.
   const Connection& connection();
+  /// Returns a text that tells these credentials from all others, and makes no request. For a role
+  /// it stays the same when the keys are renewed. It may hold a secret.
+  std::string login();
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
   /// Adds to the secrets that are masked in failures' messages and by mask().
@@ -92,11 +97,15 @@ class Api {
   /// Returns the response as a Reply, and updates the rate limiter and the server's clock from it.
   Reply take_response(const Call& call, http::Response response, Time sent_at);
   /// Reads the keys again. Returns whether they differ from those that were in use.
-  bool renew_keys();
+  bool renew_keys(bool are_surely_refused);
+  /// Returns the connection as the settings give it, without a role's keys.
+  const Connection& given_connection();
   [[nodiscard]] Duration timeout_of(const Call& call) const;
 
   const Settings& settings_;
   std::optional<Connection> connection_;
+  RoleKeys role_keys_{settings_};
+  Connection role_connection_;  ///< `connection_`, with its role's keys
   std::optional<http::Client> client_;
   std::set<std::string> secrets_;
 };

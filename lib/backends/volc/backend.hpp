@@ -5,6 +5,8 @@
 #include <string>
 
 #include "backend/backend.hpp"
+#include "config/hosts.hpp"
+#include "config/role.hpp"
 #include "http/client.hpp"
 #include "util/access_keys.hpp"
 
@@ -24,11 +26,14 @@ struct Connection {
   AccessKeys keys;
   std::string log_topic;
   http::Fields extra_headers;
+  std::string key_origin;           ///< where the credentials were found, for messages
+  std::optional<AssumedRole> role;  ///< If set, requests are signed with its temporary keys.
 };
 
-/// Returns the vendor's hosts for the region. If `endpoint` is not empty, that one URL serves for
-/// all of them. Throws Error if it is malformed.
-Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys);
+/// Gives each service its URL in `hosts`, or else `endpoint`, or else the cloud's host for the
+/// region. Throws Error if a URL is malformed.
+Connection connection_to(const std::string& endpoint, const std::string& region, AccessKeys keys,
+                         const Hosts& hosts = {}, Cloud cloud = Cloud::Volcengine);
 
 inline constexpr std::chrono::seconds default_log_lag{10};
 inline constexpr std::chrono::seconds default_retry_lag{120};

@@ -15,8 +15,9 @@ std::string queue_cache_key(const Connection& to, const Task& task,
                             const std::string& default_queue, Detail detail) {
   const std::string options =
       fmt::format("{} {} {}", task.preemptible, lacks_file_system(task), static_cast<int>(detail));
+  const std::string& user = to.role ? to.role->trn : to.keys.id;
   return join(
-      {to.api.url(), to.region, to.keys.id, task.queue_id, task.queue_name, default_queue, options},
+      {to.api.url(), to.region, user, task.queue_id, task.queue_name, default_queue, options},
       "\n");
 }
 

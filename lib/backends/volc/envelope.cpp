@@ -25,6 +25,16 @@ void address_to_gateway(const Call& call, const Connection& to, http::Request& r
   request.endpoint = is_identity ? to.identity_service : to.api;
   request.path = request.endpoint.base_path + '/';
   request.query = {{"Action", call.action}, {"Version", api_version(call.service)}};
+  if (!call.form.empty()) {
+    request.body = http::canonical_query(call.form);
+    request.headers.back().value = "application/x-www-form-urlencoded";  // in place of JSON's
+    return;
+  }
+  if (!call.query.empty()) {
+    request.query.insert(request.query.end(), call.query.begin(), call.query.end());
+    request.method = "GET";
+    request.body.clear();
+  }
   http::sign(request, to.keys, {to.region, is_identity ? "sts" : "ml_platform"}, now());
 }
 

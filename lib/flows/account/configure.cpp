@@ -142,15 +142,31 @@ std::string choose_extra(const ExtraSetting& setting, std::string value,
   return value;
 }
 
+void save_setting(const char* key, const std::string& value, const Profile& profile,
+                  const Variables& environment, ConfigureDialog& dialog) {
+  save_profile_setting(profile.name, key, value, environment);
+  dialog.progress(
+      fmt::format("Saved `{}: {}` in {}", key, value, config_file(environment).native()));
+}
+
 void save_extra(const ExtraSetting& setting, const std::string& value, const Profile& profile,
                 const Variables& environment, ConfigureDialog& dialog) {
   if (value.empty()) {
     dialog.warning(setting.if_missing);
     return;
   }
-  save_profile_setting(profile.name, setting.key, value, environment);
-  dialog.progress(
-      fmt::format("Saved `{}: {}` in {}", setting.key, value, config_file(environment).native()));
+  save_setting(setting.key, value, profile, environment, dialog);
+}
+
+/// Returns the credentials of the vendor's other tools, if the user has chosen to give no keys.
+std::optional<Credentials> kept_credentials(const AccessKeys& chosen, const Profile& profile,
+                                            const ConfigureOptions& options,
+                                            const Variables& environment) {
+  // A script whose `--ak "$AK"` is empty has made a mistake, and not a choice.
+  if (chosen != AccessKeys{} || options.access_key || options.secret_key) {
+    return std::nullopt;
+  }
+  return credentials_of_other_tools(profile, environment);
 }
 
 }  // namespace
@@ -161,19 +177,41 @@ Profile configure(Profile profile, const ConfigureOptions& options, const Variab
     throw Error(ErrorKind::Invalid, fmt::format("profile `{}` needs no keys", profile.name),
                 "name another with `--profile`");
   }
-  const std::string section = profile.credentials.empty() ? profile.name : profile.credentials;
+  const std::string section = section_of(profile);
   const AccessKeys keys = choose_keys(options, saved_keys(section, environment), dialog);
-  profile.region = choose_region(options, saved_region(section, environment), dialog);
-  check_chosen_keys(keys);
+  const std::optional<Credentials> kept = kept_credentials(keys, profile, options, environment);
+  // The region is saved beside the keys in ~/.volc if it can be, and otherwise in the profile.
+  const bool has_region_in_profile = kept || has_json_config(environment);
+  const std::string old_region =
+      has_region_in_profile
+          ? profile.region
+          : saved_region(section, environment, profile.cloud.value_or(Cloud::Volcengine));
+  profile.region = choose_region(options, old_region, dialog);
+  if (!kept) {
+    check_chosen_keys(keys);
+  }
   check_region(profile.region);
 
-  const std::unique_ptr<Backend> backend = connect(profile, keys);
+  const std::unique_ptr<Backend> backend =
+      connect(profile, kept ? std::nullopt : std::optional(keys));
   if (options.verify) {
     verify_keys(*backend);
   }
-  save_credentials(section, keys, profile.region, environment);
-  dialog.progress(fmt::format("Saved the keys of profile `{}` in {}", profile.name,
-                              volc_directory(environment).native()));
+  if (kept) {
+    dialog.progress(fmt::format("The keys come from {}, so none are saved", kept->origin));
+  } else {
+    save_credentials(section, keys, profile.region, environment);
+    dialog.progress(fmt::format("Saved the keys of profile `{}` in {}", profile.name,
+                                volc_directory(environment).native()));
+  }
+  // The region that goes with kept credentials is not copied, so that it still follows them.
+  const bool follows_credentials = kept && !options.region && profile.region == old_region;
+  if (has_region_in_profile && !follows_credentials) {
+    save_setting("Region", profile.region, profile, environment, dialog);
+  }
+  if (options.cloud) {
+    save_setting("Cloud", name_of(cloud_names, *options.cloud), profile, environment, dialog);
+  }
 
   Account& account = backend->account();
   profile.code_bucket = choose_extra(

@@ -19,6 +19,7 @@ struct ConfigureOptions {
   std::optional<std::string> secret_key;
   std::optional<std::string> session_token;
   std::optional<std::string> region;
+  std::optional<Cloud> cloud;  ///< It is only saved; the profile must have been loaded with it.
   std::optional<std::string> code_bucket;
   std::optional<std::string> log_topic;
   bool verify = true;           ///< if false, the platform is asked nothing
@@ -36,10 +37,13 @@ class ConfigureDialog {
   virtual void warning(const std::string& message) = 0;
 };
 
-using ConnectWithKeys = std::function<std::unique_ptr<Backend>(const Profile&, const AccessKeys&)>;
+/// Without keys, the back end finds the profile's credentials itself.
+using ConnectWithKeys =
+    std::function<std::unique_ptr<Backend>(const Profile&, const std::optional<AccessKeys>&)>;
 
 /// Returns the profile as it is now saved. If the keys are missing, malformed or refused by the
-/// platform, it throws Error and saves nothing.
+/// platform, it throws Error and saves nothing. Credentials that the vendor's other tools keep are
+/// used where they are, and never copied.
 Profile configure(Profile profile, const ConfigureOptions& options, const Variables& environment,
                   const ConnectWithKeys& connect, ConfigureDialog& dialog);
 

@@ -13,7 +13,7 @@ AccessKeys keys_found_in(const std::string& credentials, const Profile& profile,
   User user;
   user.write(".volc/credentials", credentials);
   environment["HOME"] = user.home();
-  return find_keys(profile, environment);
+  return find_credentials(profile, environment).keys;
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ TEST_CASE("config: keys come from the environment unless the flag picks a sectio
                         {{.name = "other", .named_by_flag = true}, short_names, "env"}}) {
     CHECK(keys_found_in(file, row.profile, row.environment).id == row.id);
   }
-  CHECK(find_keys({.name = "default"}, short_names).id == "env");  // It needs no HOME.
+  CHECK(find_credentials({.name = "default"}, short_names).keys.id == "env");  // It needs no HOME.
 }
 
 TEST_CASE("config: a credentials file is read as people save it") {
@@ -89,6 +89,16 @@ TEST_CASE("config: saving keys drops an old token and keeps every other line") {
         "# mine\n[a]\nextra = 1\naccess_key_id = id\nsecret_access_key = secret\n\n[b]\nx = 2\n\n"
         "[c]\naccess_key_id = id\nsecret_access_key = secret\nsession_token = token\n");
   CHECK(user.read(".volc/config") == "[a]\nregion = cn-a\n\n[c]\nregion = cn-c\n");
+}
+
+TEST_CASE("config: saving keys leaves a config file that is meant as JSON as it is") {
+  for (const std::string json : {R"({"ak": "a", "sk": "s"})", "// mine\n  {\"ak\": \"a\",\n"}) {
+    User user;
+    user.write(".volc/config", json);
+    save_credentials("default", {"id", "secret"}, "cn-a", user.environment);
+    CHECK(user.read(".volc/config") == json);
+    CHECK(find_credentials({.name = "default"}, user.environment).keys.id == "id");
+  }
 }
 
 TEST_CASE("config: a region can only be part of a host name") {

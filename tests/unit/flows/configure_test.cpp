@@ -36,7 +36,8 @@ struct ConfiguredHome {
   }
 
   void run(const ConfigureOptions& options, bool is_reachable = true) {
-    const auto connect = [&](const Profile& /*profile*/, const AccessKeys& /*keys*/) {
+    const auto connect = [&](const Profile& /*profile*/,
+                             const std::optional<AccessKeys>& /*keys*/) {
       auto backend = std::make_unique<FakeBackend>();
       if (!is_reachable) {
         backend->jobs().before("list", 1, fail_as_unreachable);
