@@ -84,11 +84,14 @@ class FirstContact {
   }
 
   [[nodiscard]] Checkup credentials() const {
+    const std::string from = to_.key_origin.empty() ? "" : " from " + to_.key_origin;
     if (!reply_.failure) {
-      return {"credentials", Good, "the platform accepts the keys"};
+      return {"credentials", Good, "the platform accepts the keys" + from};
     }
     if (reply_.failure->is_refusal() && reply_.failure->code != "InvalidTimestamp") {
-      return failed("credentials", reply_.failure->to_error());
+      const Error error = reply_.failure->to_error();
+      return {"credentials", Bad, fmt::format("with the keys{}, {}", from, error.what()),
+              error.hint()};
     }
     return skipped("credentials");
   }
