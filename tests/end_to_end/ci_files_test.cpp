@@ -28,7 +28,8 @@ Strings commands_in(const std::string& example) {
 }  // namespace
 
 TEST_CASE("the example pipelines make one task however often they are re-run") {
-  for (const char* const example : {"github-actions.yml", "gitlab-ci.yml"}) {
+  for (const char* const example :
+       {"github-actions.yml", "gitlab-ci.yml", "github-actions-oidc.yml", "gitlab-ci-oidc.yml"}) {
     User user;
     const MockServer server(user, quick_tasks);
     user.environment.insert({{"GITHUB_REPOSITORY", "team/model"},
