@@ -16,6 +16,9 @@ namespace ml_task {
 inline constexpr const char* code_folder_variable = "ML_TASK_CODE_DIR";
 inline constexpr const char* code_archive_variable = "ML_TASK_CODE_ARCHIVE";
 
+/// Where the bucket is mounted that a task copies its log to. It may be put elsewhere too.
+inline constexpr const char* log_folder_variable = "ML_TASK_LOG_DIR";
+
 /// A folder of the task's own that outlasts it and its retries, on back ends that have one.
 inline constexpr const char* output_folder_variable = "ML_TASK_OUTPUT_DIR";
 

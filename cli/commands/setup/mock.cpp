@@ -61,7 +61,12 @@ ExitStatus run_mock_serve(const Arguments& arguments, Context& context) {
   const Path env_file = arguments.text("env-file").value_or(directory.path() / "env");
   const server::Scenario scenario = server::load_scenario(arguments.text("scenario"));
   const auto on_ready = [&](const server::ServerInfo& server) {
-    server::write_env_file(env_file, server.variables(scenario.log_lag));
+    Variables variables = server.variables(scenario.log_lag);
+    if (scenario.has_only_developer_rights) {
+      variables.erase("ML_TASK_LOG_TOPIC");
+      variables.erase("ML_TASK_CODE_BUCKET");
+    }
+    server::write_env_file(env_file, variables);
     announce_server(server, directory, env_file, context);
   };
   const auto on_warning = [&](const std::string& message) { context.terminal().warning(message); };

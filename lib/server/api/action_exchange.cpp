@@ -67,6 +67,10 @@ class ActionExchange final : public Exchange {
     if (!body_.is_object()) {
       throw invalid_parameter("The body must be a JSON object.");
     }
+    if (is_for_logs_ && platform.scenario.has_only_developer_rights) {
+      throw ApiError(403, "AccessDenied",
+                     "The user is not authorized to perform tls:" + action() + '.');
+    }
     Json result = act(platform, {JsonView(body_), request_.headers, user});
     if (is_for_logs_) {
       return response(200, result);

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <csignal>
 
 #include "http/signing.hpp"
 #include "server/api/exchange.hpp"
@@ -26,6 +28,20 @@ std::string entity_tag(std::string_view bytes) {
   return fmt::format("\"{}\"", md5_hex(bytes));
 }
 
+/// Only a caller who may list objects is told that one does not exist.
+ApiError access_denied() {
+  return {403, "AccessDenied", "Access Denied"};
+}
+
+/// A file that a task writes to a mounted bucket becomes an object only when it is closed. The
+/// kernel refuses a read lease on a file that is open for writing.
+bool is_being_written(const Path& path) {
+  const Descriptor file = open_file(path, O_RDONLY);
+  // A writer that comes while we hold the lease would otherwise end us with SIGIO.
+  fcntl(file.get(), F_SETSIG, SIGURG);
+  return fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+}
+
 class ObjectExchange final : public Exchange {
  public:
   explicit ObjectExchange(const http::Request& request)
@@ -45,6 +61,9 @@ class ObjectExchange final : public Exchange {
   http::Response perform(Platform& platform, const std::string& /*user*/) override {
     platform_ = &platform;
     const Route* const route = find_route();
+    if (route == nullptr && platform.scenario.has_only_developer_rights) {
+      throw access_denied();
+    }
     if (route == nullptr) {
       throw ApiError(405, "MethodNotAllowed", "The built-in server does not have this operation.");
     }
@@ -141,7 +160,11 @@ class ObjectExchange final : public Exchange {
   }
 
   [[nodiscard]] std::int64_t object_size() const {
-    if (std::error_code ignored; !fs::is_regular_file(object_file(), ignored)) {
+    if (std::error_code ignored;
+        !fs::is_regular_file(object_file(), ignored) || is_being_written(object_file())) {
+      if (platform_->scenario.has_only_developer_rights) {
+        throw access_denied();
+      }
       throw ApiError(404, "NoSuchKey", "The object does not exist.");
     }
     return static_cast<std::int64_t>(fs::file_size(object_file()));

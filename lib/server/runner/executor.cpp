@@ -60,7 +60,8 @@ void add_variables(Variables& environment, const JobSpec& spec, const Launch& la
 
 class Executor final : public Runner {
  public:
-  explicit Executor(const StateDirectory& directory) : directory_(directory) {}
+  Executor(const StateDirectory& directory, Duration mount_lag)
+      : directory_(directory), mount_lag_(mount_lag) {}
 
   void check(const JobSpec& spec) override {
     std::int64_t instances = 0;
@@ -88,7 +89,7 @@ class Executor final : public Runner {
   bool start(const JobRecord& job) override {
     const Path job_folder = directory_.job_folder(job.id);
     const Workplace workplace(*job.spec, job_folder, directory_.storage_folder(),
-                              directory_.output_folder(job.output_id()));
+                              directory_.output_folder(job.output_id()), mount_lag_ > Duration());
     const Launch launch = launch_of(job, workplace.job_folder_in_task());
     // A restarted server must not replace a script that a shell is reading.
     if (!path_exists(job_folder / "command.sh")) {
@@ -108,6 +109,9 @@ class Executor final : public Runner {
   }
 
   void poll(const JobRecord& job, InstanceRecord& instance, std::vector<LogRow>& rows) override {
+    if (mount_lag_ > Duration() && job.started && now() >= *job.started + mount_lag_) {
+      show_late_mounts(directory_.job_folder(job.id));
+    }
     const InstanceFolder folder = folder_of(job, instance);
     if (!path_exists(folder.lock_file())) {
       // It has no supervisor: it runs no command, or the job was stopped before it could start.
@@ -169,12 +173,13 @@ class Executor final : public Runner {
   }
 
   const StateDirectory& directory_;
+  Duration mount_lag_;
 };
 
 }  // namespace
 
-std::unique_ptr<Runner> make_executor(const StateDirectory& directory) {
-  return std::make_unique<Executor>(directory);
+std::unique_ptr<Runner> make_executor(const StateDirectory& directory, Duration mount_lag) {
+  return std::make_unique<Executor>(directory, mount_lag);
 }
 
 }  // namespace ml_task::server

@@ -31,6 +31,6 @@ class Runner {
 /// The simulator runs no commands. Jobs follow the scenario's outcomes.
 std::unique_ptr<Runner> make_simulator(const Scenario& scenario);
 /// The executor runs each instance as a real process, under a supervisor.
-std::unique_ptr<Runner> make_executor(const StateDirectory& directory);
+std::unique_ptr<Runner> make_executor(const StateDirectory& directory, Duration mount_lag);
 
 }  // namespace ml_task::server

@@ -65,6 +65,10 @@ Strings sandbox_options(std::vector<Binding> bindings) {
   Strings options;
   mirror("/", bindings, options);
   for (const Binding& binding : bindings) {
+    if (binding.is_link) {
+      options.insert(options.end(), {"--symlink", binding.source, binding.target});
+      continue;
+    }
     make_directories(binding.source);
     // bubblewrap cannot make a mount point inside a read-only mount.
     for (const Binding& inner : bindings) {

@@ -7,6 +7,7 @@
 #include "server/api/api_error.hpp"
 #include "server/runner/sandbox.hpp"
 #include "task/launch_variables.hpp"
+#include "util/digest.hpp"
 
 namespace ml_task::server {
 namespace {
@@ -14,6 +15,10 @@ namespace {
 /// Where a sandboxed task finds its own folder, which a mount could otherwise hide.
 constexpr const char* sandboxed_job_folder = "/ml_platform";
 constexpr const char* sandboxed_output_folder = "/ml_output";
+
+/// The links of late mounts are made in one folder, which is later given the other name.
+constexpr const char* hidden_mounts = "mounts.hidden";
+constexpr const char* shown_mounts = "mounts";
 
 /// Returns the job's mounts, without those for which the user chose the host's own folder.
 std::vector<Mount> mounts_to_make(const JobSpec& spec) {
@@ -64,11 +69,18 @@ Path code_folder(const Path& job_folder, const std::string& instance) {
   return job_folder / "code" / instance;
 }
 
-Workplace::Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, Path output_folder)
+void show_late_mounts(const Path& job_folder) {
+  std::error_code ignored;
+  std::filesystem::rename(job_folder / hidden_mounts, job_folder / shown_mounts, ignored);
+}
+
+Workplace::Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, Path output_folder,
+                     bool has_late_mounts)
     : spec_(spec),
       job_folder_(std::move(job_folder)),
       storage_folder_(std::move(storage_folder)),
       output_folder_(std::move(output_folder)),
+      has_late_mounts_(has_late_mounts),
       mounts_(mounts_to_make(spec)),
       bubblewrap_(mounts_.empty() ? std::nullopt : find_bubblewrap(host_environment(spec))) {}
 
@@ -96,11 +108,25 @@ Assignment Workplace::assignment_for(const InstanceRecord& instance) const {
   return assignment;
 }
 
+Path Workplace::late_link(const Mount& mount, const Path& folder) const {
+  const std::string name = sha256_hex(mount.path);
+  make_directories(job_folder_ / hidden_mounts);
+  std::error_code ignored;  // Another instance may have made it.
+  std::filesystem::create_symlink(folder, job_folder_ / hidden_mounts / name, ignored);
+  return job_folder_in_task() / shown_mounts / name;
+}
+
 void Workplace::enter_sandbox(const Path& code, Program& program) const {
   std::vector<Binding> bindings{{job_folder_, sandboxed_job_folder},
                                 {output_folder_, sandboxed_output_folder}};
   for (const Mount& mount : mounts_) {
-    bindings.push_back({storage_folder_ / mount.volume, mount.path, mount.read_only});
+    Binding binding{storage_folder_ / mount.volume, mount.path, mount.read_only};
+    if (has_late_mounts_) {
+      binding.target = Path("/ml_late") / sha256_hex(mount.path);
+      bindings.push_back(
+          {.source = late_link(mount, binding.target), .target = mount.path, .is_link = true});
+    }
+    bindings.push_back(std::move(binding));
   }
   const std::optional<std::string> wanted = wanted_code_folder(spec_);
   if (wanted) {
@@ -116,9 +142,12 @@ void Workplace::run_without_sandbox(Assignment& assignment) const {
   Program& program = assignment.program;
   const Path archive = find_variable(spec_.variables, code_archive_variable).value_or("");
   for (const Mount& mount : mounts_) {
+    const Path volume = storage_folder_ / mount.volume;
+    const Path folder = has_late_mounts_ ? late_link(mount, volume) : volume;
     if (archive.parent_path() == mount.path) {
-      program.environment[code_archive_variable] =
-          storage_folder_ / mount.volume / archive.filename();
+      program.environment[code_archive_variable] = folder / archive.filename();
+    } else if (find_variable(spec_.variables, log_folder_variable) == mount.path) {
+      program.environment[log_folder_variable] = folder;
     } else {
       assignment.notices.push_back(mount.path +
                                    " is not mounted, because that takes a working bubblewrap");

@@ -20,10 +20,14 @@ Path work_folder(const Path& job_folder);
 /// Returns the folder with an instance's own copy of the code, which is also its working folder.
 Path code_folder(const Path& job_folder, const std::string& instance);
 
+void show_late_mounts(const Path& job_folder);
+
 /// Where a job's commands run: its own folder, its mounts, and a folder of code for each instance.
 class Workplace {
  public:
-  Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, Path output_folder);
+  /// Late mounts lead nowhere until show_late_mounts() is called.
+  Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, Path output_folder,
+            bool has_late_mounts);
 
   /// Returns the path at which the job's commands see its folder.
   [[nodiscard]] Path job_folder_in_task() const;
@@ -31,6 +35,8 @@ class Workplace {
   [[nodiscard]] Assignment assignment_for(const InstanceRecord& instance) const;
 
  private:
+  /// Returns a link that will lead to `folder` once the late mounts are shown.
+  [[nodiscard]] Path late_link(const Mount& mount, const Path& folder) const;
   void enter_sandbox(const Path& code, Program& program) const;
   void run_without_sandbox(Assignment& assignment) const;
 
@@ -38,6 +44,7 @@ class Workplace {
   Path job_folder_;
   Path storage_folder_;
   Path output_folder_;
+  bool has_late_mounts_;
   std::vector<Mount> mounts_;
   std::optional<Path> bubblewrap_;
 };

@@ -20,7 +20,7 @@ Scheduler::Scheduler(const Scenario& scenario, Store& store, const StateDirector
       directory_(directory),
       execute_(execute),
       simulator_(make_simulator(scenario)),
-      executor_(make_executor(directory)),
+      executor_(make_executor(directory, scenario.mount_lag)),
       workloads_(store.workloads()) {
   for (JobRecord& job : store.live_jobs()) {
     if (job.executes && !execute && !job.held_until) {

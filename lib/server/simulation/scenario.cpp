@@ -207,6 +207,8 @@ Scenario load_scenario(const std::optional<Path>& file) {
       .retries_are_certain = setting("RetriesAreCertain").flag(),
       .file_systems = setting("FileSystems").texts(),
       .has_history_logs = setting("HistoryLogs").flag(),
+      .has_only_developer_rights = setting("DeveloperRights").flag(),
+      .mount_lag = setting("MountLag").duration().value_or(Duration()),
       .seed = setting("Seed").integer().value_or(0),
       .listing_lag = setting("ListingLag").duration().value_or(Duration()),
       .log_lag = setting("LogLag").duration().value_or(Duration()),

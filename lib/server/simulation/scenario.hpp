@@ -129,6 +129,8 @@ struct Scenario {
   Strings file_systems;
   std::optional<Strings> buckets;
   bool has_history_logs = true;
+  bool has_only_developer_rights = false;
+  Duration mount_lag{};
   std::vector<Outcome> outcomes;
   std::vector<Fault> faults;
   std::int64_t seed = 0;

@@ -56,6 +56,8 @@ Key make_scenario_keys() {
       {.name = "FileSystems", .help = "The ids of the vePFS file systems that the queues have.", .is_list = true},
       {.name = "Buckets", .help = "The only buckets; if absent, every name is one.", .is_list = true},
       {.name = "HistoryLogs", .type = Boolean, .help = "Whether the log service has a topic with tasks' logs."},
+      {.name = "DeveloperRights", .type = Boolean, .help = "The caller has only the stock developer policy. The log service is denied, and so is an object that does not exist. The env file names no bucket and no log topic."},
+      {.name = "MountLag", .type = TimeSpan, .help = "With `--execute`: how long a task's mounts stay empty after it starts."},
       {.name = "Outcomes", .type = Mapping, .help = "How simulated tasks go. The first that matches applies.", .is_list = true, .members = {
           {.name = "Name", .help = "Matches tasks whose name holds this."},
           {.name = "Command", .help = "Matches tasks whose command holds this."},
