@@ -7,6 +7,7 @@
 #include "backends/volc/backend.hpp"
 #include "config/credentials.hpp"
 #include "config/locations.hpp"
+#include "config/vendor_program.hpp"
 #include "server/on_demand.hpp"
 #include "server/runner/host_options.hpp"
 
@@ -95,6 +96,8 @@ std::unique_ptr<Backend> make_volc_backend(const Profile& profile, const Variabl
   settings.log_lag = profile.log_lag.value_or(volc::default_log_lag);
   settings.retry_lag = profile.retry_lag.value_or(volc::default_retry_lag);
   settings.code_bucket = profile.code_bucket;
+  settings.log_source = profile.log_source;
+  settings.find_vendor_cli = [&environment] { return find_vendor_cli(environment); };
   if (const Path cache = cache_directory(environment); !cache.empty()) {
     settings.queue_cache = cache / "queues";
   }

@@ -14,7 +14,7 @@ class CodeStore {
  public:
   virtual ~CodeStore() = default;
 
-  /// Returns where an archive with that hash belongs. Needs no network.
+  /// Returns where an archive with that hash belongs. It changes nothing.
   [[nodiscard]] virtual std::string locate(const std::string& hash) const = 0;
   /// Returns whether a `UserCodePath` names stored code, rather than files on this machine.
   [[nodiscard]] virtual bool is_location(const std::string& code_path) const = 0;

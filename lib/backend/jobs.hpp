@@ -21,10 +21,13 @@ struct Plan {
   SubmitKey key;
   std::string request;  ///< what goes out; holds secrets
   std::string preview;  ///< the same request for showing, with placeholders for them
+  /// The request without what only ml_task wants added. It is sent if the first one is refused.
+  std::string plain_request;
 };
 
 struct Created {
   std::string id;
+  std::string warning;  ///< says what the job lacks, if the plain request made it
 };
 /// The back end answered, and made nothing.
 struct Refused {

@@ -6,6 +6,13 @@
 
 namespace ml_task {
 
+Findings Logs::arrange(Task& /*task*/, bool is_needed) {
+  if (is_needed) {
+    check_access();
+  }
+  return {};
+}
+
 Duration time_until_log_is_whole(const Progress& ended, Duration lag) {
   // The time of the end and the server's clock are each known only to a second.
   constexpr std::chrono::seconds rounding{2};

@@ -62,6 +62,9 @@ class Logs {
 
   /// Throws Error, saying what to set up, if logs cannot be read.
   virtual void check_access() = 0;
+  /// Changes a task that is about to be planned, if that is needed for its log to be readable, and
+  /// says so. If the log `is_needed` and could not be read, it throws as check_access() does.
+  virtual Findings arrange(Task& task, bool is_needed);
   /// The cursor must not outlive this object.
   virtual std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) = 0;
   /// Returns how long a line may take to become readable after it was written.

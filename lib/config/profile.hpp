@@ -29,6 +29,15 @@ constexpr bool needs_access_keys(BackendKind kind) {
 inline constexpr const char* local_profile = "local";
 inline constexpr const char* default_profile = "default";
 
+/// Where the logs of tasks on Volcengine come from.
+enum class LogSource : std::uint8_t { Auto, History, Bucket };
+
+inline constexpr auto log_source_names = std::to_array<Named<LogSource>>({
+    {LogSource::Auto, "auto"},
+    {LogSource::History, "history"},
+    {LogSource::Bucket, "bucket"},
+});
+
 enum class Container : std::uint8_t { None, Apptainer, Pyxis };
 
 /// A Slurm cluster. config_keys() says what each setting means.
@@ -67,6 +76,7 @@ struct Profile {
   std::optional<Cloud> cloud;  ///< if not set, the one that the credentials are for
   std::string default_queue;
   std::string log_topic;
+  LogSource log_source = LogSource::Auto;
   std::string code_bucket;
   std::optional<std::uint64_t> code_limit;  ///< in bytes
   // Where one of these is not set, the back end has its own default.

@@ -50,6 +50,7 @@ namespace node {
 extern const char* const debugger;
 extern const char* const find_python;
 extern const char* const keep_results;
+extern const char* const live_check;
 extern const char* const port_relay;
 extern const char* const run_from_input;
 extern const char* const sample_load;
@@ -73,6 +74,7 @@ extern const char* const style;
 
 /// The runner, which runs around a task's command on every back end.
 namespace runner {
+extern const char* const copy_log;
 extern const char* const guard;
 extern const char* const in_container;
 extern const char* const processes;

@@ -275,6 +275,9 @@ std::optional<Error> Controller::note_outcome(Trial& trial, const SendOutcome& o
   trial.attempt.sent_at = now();
   if (const auto* const created = std::get_if<Created>(&outcome)) {
     tracker_.note_created(trial, created->id);
+    if (!created->warning.empty()) {
+      events_.messages().warning(fmt::format("trial {}: {}", trial.name, created->warning));
+    }
     return std::nullopt;
   }
   if (const auto* const refused = std::get_if<Refused>(&outcome)) {

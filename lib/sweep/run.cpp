@@ -88,6 +88,12 @@ void check_survey(const Survey& survey, const Limits& limits, Events& events) {
   }
 }
 
+SubmitOptions submit_options_for(const Sweep& sweep, const RunRequest& request) {
+  SubmitOptions options = request.submit;
+  options.needs_log = sweep.metric().has_value();
+  return options;
+}
+
 /// The steps of a run that follow the reading of its journal.
 class Runner {
  public:
@@ -98,7 +104,8 @@ class Runner {
         request_(request),
         site_(site),
         events_(events),
-        tasks_(sweep.name(), request.task_file, request.overrides, request.submit, site.backend),
+        tasks_(sweep.name(), request.task_file, request.overrides,
+               submit_options_for(sweep, request), site.backend),
         tracker_(sweep, journal, site.backend, events, site.settle),
         controller_(sweep, journal, tasks_, tracker_, site.backend, events, request.options) {}
 
@@ -136,9 +143,6 @@ class Runner {
   Survey check_trials() {
     Survey survey = tasks_.check_all(sweep_, events_.messages());
     check_survey(survey, request_.options.limits, events_.messages());
-    if (sweep_.metric()) {
-      site_.backend.logs().check_access();
-    }
     return survey;
   }
 

@@ -164,8 +164,9 @@ struct Task {
   std::string sidecar_image;
   std::optional<CacheType> cache_type;
 
-  /// This is no key of the task file, so it is not exported and is not part of the task's hash.
+  // These are no keys of the task file, so they are not exported and are not part of its hash.
   std::optional<ResumedRun> resumes;
+  std::string log_bucket;  ///< where the task copies its own log to, if anywhere
 
   /// Returns the shell text that each instance runs.
   [[nodiscard]] std::string command() const {

@@ -21,6 +21,12 @@ struct Volc : AnySite {
   MockServer server{user, "", {"--execute"}};
 };
 
+struct OrdinaryAccount : AnySite {
+  User user;
+  MockServer server{
+      user, *read_file(source_path("examples/scenarios/ordinary_account.yaml")), {"--execute"}};
+};
+
 struct Local : AnySite {
   Local() { user.environment["ML_TASK_PROFILE"] = "local"; }
 
@@ -43,11 +49,12 @@ struct SlurmOverSsh : AnySite {
 }  // namespace ml_task::test
 
 TYPE_TO_STRING_AS("volc", ml_task::test::Volc);
+TYPE_TO_STRING_AS("ordinary account", ml_task::test::OrdinaryAccount);
 TYPE_TO_STRING_AS("local", ml_task::test::Local);
 TYPE_TO_STRING_AS("slurm", ml_task::test::Slurm);
 TYPE_TO_STRING_AS("slurm over ssh", ml_task::test::SlurmOverSsh);
 #define CONTRACT(name) \
-  TEST_CASE_TEMPLATE("contract: " name " ", Site, Volc, Local, Slurm, SlurmOverSsh)
+  TEST_CASE_TEMPLATE("contract: " name " ", Site, Volc, OrdinaryAccount, Local, Slurm, SlurmOverSsh)
 
 namespace ml_task::test {
 

@@ -48,10 +48,8 @@ TEST_CASE("configure finds the bucket and the log topic and then a task with cod
   Newcomer user(std::string(quick_tasks) +
                 "Buckets: [website, ml-platform-auto-created-required-2000000000-cn-beijing]");
   user.write("code/a.py", "pass");
-  const Result before = user.submit(task_running("true", "UserCodePath: code/"));
-  CHECK(before.status == 4);
-  CHECK_HAS(before.err, "ML_TASK_CODE_BUCKET");
-  CHECK(user.task_ids().empty());
+  const Result before = user.submit(task_running("true", "UserCodePath: code/"), {"--dry-run"});
+  CHECK_HAS(before.out, "ml-platform-auto-created-required-2000000000-cn-beijing");
 
   CHECK_EXIT(user.configure(), 0);
   CHECK(user.read(config_path) ==
@@ -95,8 +93,17 @@ TEST_CASE("the log topic is found by itself") {
   CHECK(user.run({"logs", followed.task_id(), "-l", "1"}).out == "line 3\n");
 }
 
-TEST_CASE("without history logs a follow submits nothing and logs says what to do") {
-  Newcomer user("HistoryLogs: false");
+TEST_CASE("without a bucket a task with code is not submitted") {
+  Newcomer user("Buckets: [website]");
+  user.write("code/a.py", "pass");
+  const Result result = user.submit(task_running("true", "UserCodePath: code/"));
+  CHECK(result.status == 4);
+  CHECK_HAS(result.err, "ML_TASK_CODE_BUCKET");
+  CHECK(user.task_ids().empty());
+}
+
+TEST_CASE("without history logs or a bucket a follow submits nothing and logs says what to do") {
+  Newcomer user("HistoryLogs: false\nBuckets: []");
   CHECK_EXIT(user.submit(task_running("true"), {"--follow"}), 4);
   CHECK(user.task_ids().empty());
   const Result logs = user.run({"logs", user.submit(task_running("true")).task_id()});

@@ -55,6 +55,7 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
   const Task task = remote::task_to_submit(request_, command, backend.abilities());
   SubmitOptions options = read_check_options(arguments_, context_.profile());
   options.size = settings.size;
+  options.needs_log = needs_logs;
   options.code =
       remote::without_private_files(read_snapshot_options(arguments_, context_), request_);
 
@@ -65,9 +66,6 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
     remote::require_uploaded(settings, preparation.code->snapshot);
   }
   remote::warn_if_unreachable(settings, task, backend.abilities(), reporter);
-  if (needs_logs) {
-    backend.logs().check_access();
-  }
   if (arguments_.flag("dry-run")) {
     print_plan(preparation.plan->task, preparation, options, context_);
     return false;

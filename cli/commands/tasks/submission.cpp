@@ -93,6 +93,10 @@ ExitStatus send_and_wait(const Preparation& preparation, SendOptions sending, Wa
     cancel_all({Job{.id = id}}, context, reporter);
     std::rethrow_exception(print_failure);
   }
+  if (waiting.watch.log && lacks_its_log_copy(*preparation.plan, id, context.backend().jobs())) {
+    context.terminal().warning("the task's log cannot be followed, so this only waits for it");
+    waiting.watch.log.reset();
+  }
   return waiting.conclude(waiting.wait_for({id}, context, reporter), context);
 }
 
@@ -130,15 +134,13 @@ ExitStatus submit_task(const SourcePtr& source, const Overrides& overrides, Subm
   SendOptions sending = read_send_options(arguments, context);
   const bool is_dry_run = arguments.flag("dry-run");
   options.may_use_cache = !is_dry_run;
+  options.needs_log = arguments.flag("follow");
   Backend& backend = context.backend(read_backend_options(arguments));
   Reporter reporter(context.terminal(), {.with_instance = arguments.flag("all-instances"),
                                          .to_stderr = context.wants_json()});
 
   TaskFile file(source, overrides);
   const Preparation preparation = check_and_plan(file, options, backend, reporter);
-  if (arguments.flag("follow")) {
-    backend.logs().check_access();
-  }
   if (is_dry_run) {
     print_plan(file.task(), preparation, options, context);
     return ExitStatus::Done;

@@ -3,6 +3,7 @@
 #include "backends/volc/api.hpp"
 #include "backends/volc/examination.hpp"
 #include "backends/volc/log_topic.hpp"
+#include "backends/volc/own_bucket.hpp"
 #include "backends/volc/services.hpp"
 
 namespace ml_task::volc {
@@ -18,7 +19,7 @@ Caller caller_from_wire(JsonView identity) {
 
 /// The vendor's CLI puts code in a bucket that the platform makes.
 bool is_code_bucket(const std::string& name) {
-  return name.starts_with("ml-platform-auto-created-required-") || name.starts_with("ml-task-");
+  return name.starts_with(platform_bucket_prefix) || name.starts_with("ml-task-");
 }
 
 class VolcAccount final : public Account {

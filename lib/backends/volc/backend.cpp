@@ -31,7 +31,7 @@ class VolcBackend final : public Backend {
   std::unique_ptr<Jobs> jobs_ = make_jobs(api_, settings_);
   std::unique_ptr<Logs> logs_ = make_logs(api_);
   std::unique_ptr<Capacity> capacity_ = make_capacity(api_, settings_);
-  std::unique_ptr<CodeStore> code_ = make_code_store(api_, settings_);
+  std::unique_ptr<CodeStore> code_ = make_code_store(api_);
   std::unique_ptr<Account> account_ = make_account(api_, settings_, *this);
   std::unique_ptr<Workloads> workloads_ = make_workloads(api_);
 };

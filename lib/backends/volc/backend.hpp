@@ -6,6 +6,7 @@
 
 #include "backend/backend.hpp"
 #include "config/hosts.hpp"
+#include "config/profile.hpp"
 #include "config/role.hpp"
 #include "http/client.hpp"
 #include "util/access_keys.hpp"
@@ -51,7 +52,10 @@ struct Settings {
   /// If set, it is told of each request and its outcome, and of nothing secret.
   std::function<void(const std::string&)> trace;
   bool retries = true;
-  std::string code_bucket;
+  std::string code_bucket;  ///< If it is empty, the platform's own bucket is used.
+  LogSource log_source = LogSource::History;
+  /// Returns the vendor's own program, which can read a log that we cannot.
+  std::function<std::optional<Path>()> find_vendor_cli = [] { return std::nullopt; };
   Path queue_cache;  ///< the folder for QueueCache, or empty for no cache
   bool ignore_access_type = false;
 

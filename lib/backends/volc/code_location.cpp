@@ -15,10 +15,15 @@ constexpr std::string_view scheme = "tos://";
 constexpr std::string_view key_start = "ml_task/code/v1/";
 constexpr const char* archive_name = "code.tar.gz";
 constexpr const char* mount_path = "/ml_task_code";
+constexpr Seconds max_mount_wait{300};
 constexpr std::string_view end_of_step = "# ml_task: the Entrypoint follows\n";
 
 std::string unpack_command(const std::string& archive, const std::string& folder) {
-  return fmt::format("mkdir -p {1} && tar -xzpof {0} -C {1}", archive, folder);
+  // A mount's files may appear some time after the task has started.
+  return fmt::format(
+      "for ml_task_second in $(seq {2}); do [ -e {0} ] && break; sleep 1; done\n"
+      "mkdir -p {1} && tar -xzpof {0} -C {1}",
+      archive, folder, max_mount_wait.count());
 }
 
 /// Returns the lines that go before the task's command. Under MPI only the first worker runs the

@@ -4,6 +4,7 @@
 
 #include "backends/volc/api.hpp"
 #include "backends/volc/code_location.hpp"
+#include "backends/volc/own_bucket.hpp"
 #include "backends/volc/services.hpp"
 #include "util/digest.hpp"
 #include "util/interrupt.hpp"
@@ -139,17 +140,10 @@ class Upload {
 
 class BucketStore final : public CodeStore {
  public:
-  BucketStore(Api& api, const Settings& settings) : api_(api), settings_(settings) {}
+  explicit BucketStore(Api& api) : api_(api) {}
 
   [[nodiscard]] std::string locate(const std::string& hash) const override {
-    const std::string& bucket = settings_.code_bucket;
-    if (!is_bucket_name(bucket)) {
-      throw Error(ErrorKind::Configuration,
-                  bucket.empty() ? "the code needs a bucket to go in, and none is set"
-                                 : fmt::format("`{}` is not a bucket's name", bucket),
-                  bucket_hint);
-    }
-    return CodeLocation{bucket, hash}.url();
+    return CodeLocation{bucket_.name(), hash}.url();
   }
 
   [[nodiscard]] bool is_location(const std::string& code_path) const override {
@@ -204,13 +198,13 @@ class BucketStore final : public CodeStore {
 
  private:
   Api& api_;
-  const Settings& settings_;
+  mutable OwnBucket bucket_{api_};
 };
 
 }  // namespace
 
-std::unique_ptr<CodeStore> make_code_store(Api& api, const Settings& settings) {
-  return std::make_unique<BucketStore>(api, settings);
+std::unique_ptr<CodeStore> make_code_store(Api& api) {
+  return std::make_unique<BucketStore>(api);
 }
 
 }  // namespace ml_task::volc

@@ -6,7 +6,7 @@
 
 #include "backend/server_clock.hpp"
 #include "backends/volc/api.hpp"
-#include "backends/volc/services.hpp"
+#include "backends/volc/own_bucket.hpp"
 #include "http/proxy.hpp"
 #include "http/trust.hpp"
 
@@ -132,32 +132,71 @@ Checkup examine_queue(Capacity& capacity, const std::string& default_queue) {
   }
 }
 
-Checkup examine_bucket(Api& api, const std::string& bucket, CodeStore& store) {
+Checkup examine_bucket(Api& api) {
   try {
-    static_cast<void>(store.locate(""));  // it throws if the bucket's name is empty or invalid
-    api.call({.action = "HeadBucket",
-              .service = Service::Objects,
-              .object = {.method = "HEAD", .bucket = bucket}})
-        .require();
-    return {"bucket", Good, bucket};
+    OwnBucket bucket(api);
+    bucket.check();
+    return {"bucket", Good, bucket.name()};
   } catch (const Error& error) {
-    if (bucket.empty()) {
-      return {"bucket", Warning, "none is set, so a task cannot have a `UserCodePath`",
-              bucket_hint};
-    }
-    return {"bucket", Bad, fmt::format("`{}`: {}", bucket, error.what()), bucket_hint};
+    const bool is_set = !api.settings().code_bucket.empty();
+    return {
+        "bucket", is_set ? Bad : Warning,
+        fmt::format("{}\nso a task cannot have a `UserCodePath`, or copy its log", error.what()),
+        error.hint()};
   }
 }
 
-Checkup examine_logs(Api& api, Logs& logs) {
+Checkup examine_logs(Api& api, Logs& logs, bool has_bucket) {
   const std::string topic = api.connection().log_topic;
+  const LogSource source = api.settings().log_source;
+  if (source == LogSource::Bucket) {
+    return {"log topic", Skipped, "not needed, because the profile has `Logs: bucket`"};
+  }
   try {
     logs.check_access();
     return {"log topic", Good,
             topic.empty() ? "found by searching; `ml_task configure` saves it" : topic};
   } catch (const Error& error) {
-    return failed("log topic", error, topic.empty() ? Warning : Bad);
+    const bool copies =
+        has_bucket && source == LogSource::Auto && error.kind() == ErrorKind::Configuration;
+    const char* const effect =
+        copies ? "so tasks copy their logs to the bucket; the logs of restricted tasks, and of "
+                 "those that other tools submit, cannot be read"
+               : "so no log can be read";
+    return {"log topic", topic.empty() || copies ? Warning : Bad,
+            fmt::format("{}\n{}", error.what(), effect), error.hint()};
   }
+}
+
+/// Returns a warning for each right that is missing, of those that no other check needs.
+std::vector<Checkup> examine_rights(Api& api) {
+  struct Right {
+    Call call;
+    const char* effect;
+  };
+  const Json page{{"PageSize", 10}};
+  const std::vector<Right> rights{
+      {{.action = "GetCallerIdentity", .service = Service::Identity},
+       "`--mine` and `cancel` with a filter do not work, and `CodeBucket` must be set"},
+      {{"ListResourceQueues", page}, "a queue must be given by its id"},
+      {{"ListInstanceTypes", page}, "named flavors are neither checked nor converted"},
+      {{"ListDevInstances", page}, "the `devbox` commands do not work"},
+      {{"ListServices", page}, "the `service` commands do not work"},
+      {{.action = "ListBuckets", .service = Service::Objects, .object = {.method = "GET"}},
+       "`configure` cannot list the account's buckets"}};
+  std::vector<Call> calls;
+  std::ranges::transform(rights, std::back_inserter(calls), &Right::call);
+  const std::vector<Reply> replies = api.call_all(calls);
+  std::vector<Checkup> missing;
+  for (std::size_t i = 0; i < rights.size(); ++i) {
+    const std::optional<Failure>& failure = replies[i].failure;
+    if (failure && failure->is_denial()) {
+      missing.push_back({"right", Warning,
+                         fmt::format("{} is denied, so {}", calls[i].action, rights[i].effect),
+                         failure->to_error().hint()});
+    }
+  }
+  return missing;
 }
 
 }  // namespace
@@ -181,8 +220,10 @@ std::vector<Checkup> examine_setup(Api& api, const Settings& settings, Backend& 
                                 contact->clock(), contact->credentials()};
   if (contact->has_succeeded()) {
     checkups.push_back(examine_queue(backend.capacity(), default_queue));
-    checkups.push_back(examine_bucket(api, settings.code_bucket, backend.code()));
-    checkups.push_back(examine_logs(api, backend.logs()));
+    const Checkup bucket = examine_bucket(api);
+    checkups.insert(checkups.end(),
+                    {bucket, examine_logs(api, backend.logs(), bucket.result == Good)});
+    std::ranges::move(examine_rights(api), std::back_inserter(checkups));
   } else {
     checkups.insert(checkups.end(), {skipped("queue"), skipped("bucket"), skipped("log topic")});
   }

@@ -43,6 +43,14 @@ std::optional<std::string> credentials_hint(const Failure& failure) {
   return std::nullopt;
 }
 
+/// Names the stock policy that grants the action, where the vendor's manuals name one.
+std::string policy_hint(const std::string& action) {
+  if (action == "SearchLogs" || action == "DescribeTopics" || action == "DescribeProjects") {
+    return "; the policy `TLSReadOnlyAccess` grants it";
+  }
+  return action == "GetCallerIdentity" ? "" : "; the policy `MLPlatformDeveloperAccess` grants it";
+}
+
 }  // namespace
 
 bool Failure::is_throttling() const {
@@ -143,7 +151,7 @@ Error Failure::to_error() const {
   }
   if (is_denial()) {
     return {ErrorKind::Configuration, describe(),
-            "ask the account's administrator for this permission"};
+            "ask the account's administrator for this permission" + policy_hint(action)};
   }
   return {is_not_found() ? ErrorKind::NotFound : ErrorKind::Other, describe(),
           "check the profile and the region; if they are right, give Volcengine's support the "

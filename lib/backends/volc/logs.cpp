@@ -1,55 +1,281 @@
+// Chooses where a job's log comes from: the platform's history logs, or the task's own copy.
+
 #include <fmt/core.h>
 
+#include <map>
+
 #include "backends/volc/api.hpp"
+#include "backends/volc/job_reader.hpp"
 #include "backends/volc/log_cursor.hpp"
+#include "backends/volc/log_pieces.hpp"
 #include "backends/volc/log_topic.hpp"
+#include "backends/volc/older_api.hpp"
+#include "backends/volc/own_bucket.hpp"
+#include "backends/volc/reserved_entry.hpp"
 #include "backends/volc/services.hpp"
+#include "shell/quoting.hpp"
 
 namespace ml_task::volc {
 namespace {
+
+/// How long a submit relies on what an earlier one has learnt about the history logs.
+constexpr std::chrono::hours history_fact_lifetime{1};
+
+/// A right or a switch is missing. An outage, or a `LogTopic` that is wrong, is another matter.
+bool is_lasting_obstacle(const Error& error) {
+  return error.kind() == ErrorKind::Configuration;
+}
+
+/// Reads the history logs. If they are denied, or have nothing of a job that has ended, it changes
+/// over to the task's own copy.
+class FallbackCursor final : public LogCursor {
+ public:
+  /// It is given the history logs' error, if there was one. It returns null if there is no copy.
+  using OpenCopy = std::function<std::unique_ptr<LogCursor>(const Error*)>;
+
+  FallbackCursor(std::unique_ptr<LogCursor> history, OpenCopy open_copy, bool has_ended)
+      : cursor_(std::move(history)), open_copy_(std::move(open_copy)), has_ended_(has_ended) {}
+
+  LogPage read() override {
+    if (is_settled_) {
+      return cursor_->read();
+    }
+    std::unique_ptr<LogCursor> copy;
+    try {
+      LogPage page = cursor_->read();
+      is_settled_ = !page.lines.empty();
+      if (is_settled_ || !page.drained || !has_ended_) {
+        return page;
+      }
+    } catch (const Error& error) {
+      if (!is_lasting_obstacle(error)) {
+        throw;
+      }
+      copy = open_copy_(&error);
+    }
+    if (!copy) {
+      copy = open_copy_(nullptr);
+    }
+    is_settled_ = true;
+    if (!copy) {
+      return {.drained = true};
+    }
+    cursor_ = std::move(copy);
+    if (has_ended_) {
+      cursor_->look_back();
+    }
+    return cursor_->read();
+  }
+
+  void look_back() override {
+    has_ended_ = true;
+    cursor_->look_back();
+  }
+
+ private:
+  std::unique_ptr<LogCursor> cursor_;
+  OpenCopy open_copy_;
+  bool has_ended_;
+  bool is_settled_ = false;
+};
 
 class VolcLogs final : public Logs {
  public:
   explicit VolcLogs(Api& api) : api_(api) {}
 
-  void check_access() override { check_topic(api_, topic("")); }
-
-  std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) override {
-    return open_log_cursor(api_, topic(job.id), job, query);
+  void check_access() override {
+    if (!has_checked_) {
+      check_topic(api_, topic(""));
+      has_checked_ = true;
+    }
   }
 
-  Duration lag() override { return api_.settings().log_lag; }
+  Findings arrange(Task& task, bool is_needed) override {
+    task.log_bucket.clear();
+    if (source_ == LogSource::History) {
+      return Logs::arrange(task, is_needed);
+    }
+    if (source_ == LogSource::Bucket) {
+      return copy_log(task, "the profile has `Logs: bucket`");
+    }
+    const std::optional<Error>& obstacle = history_obstacle(is_needed);
+    if (!obstacle) {
+      return {};
+    }
+    std::string cause =
+        "the task is restricted, and everybody in the account could read a copy of its log";
+    if (restricting_key(task).empty()) {
+      try {
+        return copy_log(task, "the history logs cannot be read");
+      } catch (const Error& error) {
+        cause = fmt::format("the log cannot be copied to a bucket either: {}", error.what());
+      }
+    }
+    if (is_needed) {
+      throw Error(ErrorKind::Configuration, fmt::format("{}\n  {}", obstacle->what(), cause),
+                  obstacle->hint());
+    }
+    return {{Severity::Warning, "no-log", "",
+             fmt::format("ml_task will not be able to read this task's log: {}\n  {}",
+                         obstacle->what(), cause),
+             obstacle->hint()}};
+  }
+
+  std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) override {
+    if (source_ == LogSource::History) {
+      return open_log_cursor(api_, topic(job.id), job, query);
+    }
+    const auto open_copy = [this, job, query](const Error* obstacle) {
+      return copy_of(job, query, obstacle);
+    };
+    if (source_ == LogSource::Bucket) {
+      if (std::unique_ptr<LogCursor> copy = open_copy(nullptr)) {
+        return copy;
+      }
+    }
+    try {
+      return std::make_unique<FallbackCursor>(open_log_cursor(api_, topic(job.id), job, query),
+                                              open_copy, job.progress.has_ended());
+    } catch (const Error& error) {
+      if (!is_lasting_obstacle(error)) {
+        throw;
+      }
+      return open_copy(&error);
+    }
+  }
+
+  /// A task ends only once its copy is whole, so only the history logs have to be waited for.
+  Duration lag() override { return topic_failure_ ? Duration() : api_.settings().log_lag; }
 
  private:
+  Findings copy_log(Task& task, std::string_view why) {
+    if (!std::exchange(has_checked_bucket_, true)) {
+      try {
+        bucket_.check();
+      } catch (const Error& error) {
+        bucket_failure_ = error;
+      }
+    }
+    if (bucket_failure_) {
+      throw Error(*bucket_failure_);
+    }
+    task.log_bucket = bucket_.name();
+    return {{Severity::Note, "log-copy", "",
+             fmt::format("{}, so the task copies its log to the bucket `{}`, where everybody in "
+                         "the account can read it",
+                         why, task.log_bucket),
+             "that adds a mount, and a bash script around the command; `Logs: history` in the "
+             "profile turns it off"}};
+  }
+
+  /// Returns why the history logs cannot be read, if they cannot. A submit that does not need the
+  /// log spends no request on a topic that is set or was readable lately, and ignores an outage.
+  const std::optional<Error>& history_obstacle(bool is_needed) {
+    if (std::exchange(has_examined_history_, true)) {
+      return history_obstacle_;
+    }
+    const CacheFile fact = fact_about_keys(api_, "history logs " + api_.connection().log_topic);
+    const std::string known = fact.read();
+    const Time readable_at = from_unix_ms(parse_integer(trim(known)).value_or(0));
+    const bool is_trusted = known.empty()
+                                ? !api_.connection().log_topic.empty()
+                                : std::chrono::abs(now() - readable_at) < history_fact_lifetime;
+    if (is_trusted && !is_needed) {
+      return history_obstacle_;
+    }
+    try {
+      check_access();
+      fact.replace(api_.connection().log_topic.empty() ? std::to_string(to_unix_ms(now())) : "");
+    } catch (const Error& error) {
+      if (is_lasting_obstacle(error)) {
+        history_obstacle_ = error;
+        fact.replace("unreadable");
+      } else if (is_needed) {
+        throw;
+      }
+    }
+    return history_obstacle_;
+  }
+
+  /// Returns null if the job keeps no copy. If the history logs have failed too, it throws Error.
+  std::unique_ptr<LogCursor> copy_of(const Job& job, const LogQuery& query, const Error* obstacle) {
+    if (!log_buckets_.contains(job.id)) {
+      // A listing leaves out the mounts. Only a job that ml_task has submitted can have a copy.
+      log_buckets_[job.id] = job.key ? read_log_bucket(job.id) : "";
+    }
+    const std::string& bucket = log_buckets_.at(job.id);
+    if (!bucket.empty()) {
+      return open_log_copy(api_, bucket, job, query);
+    }
+    if (obstacle == nullptr) {
+      return nullptr;
+    }
+    std::string hint = obstacle->hint();
+    if (const std::optional<Path> vendor_cli = api_.settings().find_vendor_cli()) {
+      hint +=
+          fmt::format("\nthe vendor's program may be able to read it: {} ml_task logs -t {} -i {}",
+                      shell_quote(vendor_cli->native()), shell_quote(job.id),
+                      shell_quote(query.instance.text()));
+    }
+    throw Error(obstacle->kind(),
+                fmt::format("{}\n  task {} keeps no copy of its log", obstacle->what(), job.id),
+                hint);
+  }
+
+  std::string read_log_bucket(const std::string& id) {
+    const Reply reply = api_.call({"GetJob", {{"Id", id}}});
+    if (reply.failure && reply.failure->is_unknown_id()) {
+      return "";  // It has been deleted, and its history logs may outlast it.
+    }
+    Strings left_out;
+    return read_task(result_about(id, reply), left_out).log_bucket;
+  }
+
   /// Returns the profile's topic, or else one found by searching. Throws Error if there is none.
   const std::string& topic(const std::string& job_id) {
     if (topic_.empty()) {
       topic_ = api_.connection().log_topic;
     }
-    if (topic_.empty()) {
-      topic_ = search_for_topic(job_id);
+    if (topic_.empty() && !topic_failure_) {
+      search_for_topic(job_id);
     }
-    if (topic_.empty()) {
-      throw Error(ErrorKind::Configuration,
-                  "logs cannot be read, because no log topic holds the platform's history logs",
-                  topic_hint);
+    if (topic_failure_) {
+      throw Error(*topic_failure_);
     }
     return topic_;
   }
 
-  std::string search_for_topic(const std::string& job_id) {
+  /// Sets the topic, or else the lasting reason for which there is none.
+  void search_for_topic(const std::string& job_id) {
     try {
-      return find_log_topic(api_, job_id).value_or("");
+      topic_ = find_log_topic(api_, job_id).value_or("");
     } catch (const Error& error) {
-      throw Error(error.kind(),
-                  fmt::format("no log topic is set, and the account's cannot be listed\n  {}",
-                              error.what()),
-                  topic_hint);
+      const std::string message = fmt::format(
+          "no log topic is set, and the account's cannot be listed\n  {}", error.what());
+      if (!is_lasting_obstacle(error)) {
+        throw Error(error.kind(), message, topic_hint);
+      }
+      topic_failure_ = Error(error.kind(), message, error.hint());
+      return;
+    }
+    if (topic_.empty()) {
+      topic_failure_ = Error(ErrorKind::Configuration,
+                             "no log topic holds the platform's history logs", topic_hint);
     }
   }
 
   Api& api_;
+  LogSource source_ = api_.settings().log_source;
+  OwnBucket bucket_{api_};
+  bool has_checked_bucket_ = false;
+  std::optional<Error> bucket_failure_;
+  std::map<std::string, std::string> log_buckets_;  ///< by job id; empty for a job with no copy
+
   std::string topic_;
+  std::optional<Error> topic_failure_;
+  bool has_checked_ = false;
+  bool has_examined_history_ = false;
+  std::optional<Error> history_obstacle_;
 };
 
 }  // namespace

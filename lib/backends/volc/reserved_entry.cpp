@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/volc/code_location.hpp"
+#include "backends/volc/log_pieces.hpp"
 #include "backends/volc/marker.hpp"
 #include "backends/volc/older_api.hpp"
 #include "backends/volc/runner_step.hpp"
@@ -120,7 +121,7 @@ Task take_entry(Task task, Strings& left_out) {
 Json make_create_request(Task task, const QueueFacts& queue, const SubmitKey& key) {
   task.entrypoint = task.command();
   task.args.clear();
-  task = with_runner(with_unpack_step(std::move(task)));
+  task = with_log_mount(with_runner(with_unpack_step(std::move(task))));
   task = with_run_variables(std::move(task), key);
   add_entry(task);
   task.description = add_marker(task.description, key);
@@ -141,7 +142,7 @@ Task read_task(JsonView job, Strings& left_out) {
     task.retry.reserve_resources = true;
   }
   task = without_run_variables(take_entry(std::move(task), left_out), description.key);
-  return without_unpack_step(without_runner(std::move(task)));
+  return without_unpack_step(without_runner(without_log_mount(std::move(task))));
 }
 
 }  // namespace ml_task::volc

@@ -37,14 +37,17 @@ Seconds time_until_signal(const Task& task) {
 
 Task with_runner(Task task) {
   const Seconds warn_after = time_until_signal(task);
-  if (!task.guard.watches_output() && warn_after == Seconds()) {
+  if (!task.guard.watches_output() && warn_after == Seconds() && task.log_bucket.empty()) {
     return task;
   }
   const Seconds time_limit = task.total_time().value_or(Seconds());
-  const std::string runner =
-      data::fill(data::runner::in_container, {{"RUNNER", runner_functions(task, "")},
-                                              {"TIME_LIMIT", std::to_string(time_limit.count())},
-                                              {"WARN_AFTER", std::to_string(warn_after.count())}});
+  const std::string runner = data::fill(
+      data::runner::in_container,
+      {{"RUNNER", runner_functions(task, "")},
+       {"COPY_LOG", data::runner::copy_log},
+       {"LOG_MOUNT", task.log_bucket.empty() ? "''" : fmt::format("${}", log_folder_variable)},
+       {"TIME_LIMIT", std::to_string(time_limit.count())},
+       {"WARN_AFTER", std::to_string(warn_after.count())}});
   task.entrypoint =
       fmt::format("{}{}'\n{}", runner_heading, replace_all(task.entrypoint, "'", quoted_quote),
                   data::fill(data::runner::start, {{"IN_CONTAINER", runner}}));

@@ -9,7 +9,7 @@
 
 namespace ml_task::volc {
 
-/// If the task's `Guard` needs the runner, makes the command run inside it.
+/// If the task's `Guard` or the copy of its log needs the runner, makes the command run inside it.
 Task with_runner(Task task);
 Task without_runner(Task task);
 

@@ -1,8 +1,14 @@
 #include "backends/volc/submission.hpp"
 
+#include <fmt/core.h>
+
+#include <map>
+
+#include "backends/volc/log_pieces.hpp"
 #include "backends/volc/older_api.hpp"
 #include "backends/volc/reserved_entry.hpp"
 #include "task/secrets.hpp"
+#include "util/interrupt.hpp"
 
 namespace ml_task::volc {
 namespace {
@@ -25,6 +31,23 @@ Error explain_refusal(const Failure& failure) {
   return failure.to_error();
 }
 
+Call plain_create_call(Plan plan) {
+  plan.request = plan.plain_request;
+  return create_call(plan);
+}
+
+std::vector<SendOutcome> send_creates(Api& api, const std::vector<Call>& calls) {
+  std::vector<SendOutcome> outcomes;
+  try {
+    for (const Reply& reply : api.call_all(calls)) {
+      outcomes.push_back(outcome_of_create(reply));
+    }
+  } catch (const Error& error) {
+    outcomes.assign(calls.size(), MaybeCreated{error});  // any of the requests may have gone out
+  }
+  return outcomes;
+}
+
 }  // namespace
 
 Plan make_plan(const Task& task, const QueueFacts& queue, const SubmitKey& key) {
@@ -35,33 +58,57 @@ Plan make_plan(const Task& task, const QueueFacts& queue, const SubmitKey& key) 
   }
   const Json request = make_create_request(placed, queue, key);
   const Json preview = make_create_request(without_secrets(placed), queue, key);
-  return {.task = placed,
-          .key = key,
-          .request = to_compact_json(request),
-          .preview = to_indented_json(preview)};
+  Plan plan{.task = placed,
+            .key = key,
+            .request = to_compact_json(request),
+            .preview = to_indented_json(preview)};
+  if (!placed.log_bucket.empty()) {
+    placed.log_bucket.clear();
+    plan.plain_request = to_compact_json(make_create_request(placed, queue, key));
+  }
+  return plan;
 }
 
 std::vector<SendOutcome> send_plans(Api& api, const std::vector<Plan>& plans) {
-  std::vector<Call> calls;
-  calls.reserve(plans.size());
-  for (const Plan& plan : plans) {
-    calls.push_back(create_call(plan));
-  }
-
-  std::vector<SendOutcome> outcomes;
-  // Connecting is a step of its own, because a failure here proves that nothing was sent.
+  // For each plan that has to go without the copy of its log, this says why.
+  std::vector<std::optional<Error>> obstacles(plans.size());
+  // These steps come first, because a failure here proves that nothing was sent.
   try {
     api.connection();
-  } catch (const Error& error) {
-    outcomes.assign(plans.size(), NotSent{error});
-    return outcomes;
-  }
-  try {
-    for (const Reply& reply : api.call_all(calls)) {
-      outcomes.push_back(outcome_of_create(reply));
+    std::map<std::string, std::optional<Error>> by_bucket{{"", std::nullopt}};
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      const std::string& bucket = plans[i].task.log_bucket;
+      if (!by_bucket.contains(bucket)) {
+        by_bucket[bucket] = prepare_log_folder(api, bucket);
+      }
+      obstacles[i] = by_bucket[bucket];
     }
   } catch (const Error& error) {
-    outcomes.assign(plans.size(), MaybeCreated{error});  // any of the requests may have gone out
+    return std::vector<SendOutcome>(plans.size(), NotSent{error});
+  } catch (const Interrupted&) {
+    return std::vector<SendOutcome>(
+        plans.size(), NotSent{Error(ErrorKind::Other, "it was interrupted before it was sent")});
+  }
+
+  std::vector<Call> calls;
+  calls.reserve(plans.size());
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    calls.push_back(obstacles[i] ? plain_create_call(plans[i]) : create_call(plans[i]));
+  }
+  std::vector<SendOutcome> outcomes = send_creates(api, calls);
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    // A refusal does not say which setting it is about, and has created nothing.
+    const auto* const refused = std::get_if<Refused>(&outcomes[i]);
+    if (refused != nullptr && !obstacles[i] && !plans[i].plain_request.empty()) {
+      obstacles[i] = refused->error;
+      outcomes[i] = send_creates(api, {plain_create_call(plans[i])}).front();
+    }
+    auto* const created = std::get_if<Created>(&outcomes[i]);
+    if (created != nullptr && obstacles[i]) {
+      created->warning =
+          fmt::format("the task was submitted without the mount for the copy of its log\n  {}",
+                      obstacles[i]->what());
+    }
   }
   return outcomes;
 }

@@ -7,14 +7,20 @@
 # The guard only reads that file, in batches, so it never slows the command down or blocks it. If it
 # cannot do its work, it says so and leaves the command alone. runner.hpp has its codes and its prefix.
 declare watched_instance stall_after start_within progress stall_text start_text save_time
-declare stalled_code matched_code frees_space guard output_file
+declare stalled_code matched_code frees_space guard output_file log_mount
 declare -a fail_on processes
 
 # Prints the bytes between two offsets of the file. Each state of a progress bar becomes a line.
 print_part() { tail -c "+$(($1 + 1))" "$output_file" | head -c "$(($2 - $1))" | tr '\r' '\n'; }
 
+# The guard's own lines do not pass through the file, but a copy of the log must have them too.
+report() {
+  say "$1"
+  [[ -z $log_mount || ! -e $output_file ]] || say "$1" >>"$output_file"
+}
+
 give_up() {
-  say "the guard is off, because $1"
+  report "the guard is off, because $1"
   exit 0
 }
 
@@ -61,7 +67,7 @@ end_try() {
   find_processes
   first=("${processes[@]}")
   (($1 == stalled_code)) || kill -KILL "${processes[@]}"
-  say "guard: $2"
+  report "guard: $2"
   (($1 != stalled_code)) || stop_processes
   find_processes
   kill -KILL "${first[@]}" "${processes[@]}"

@@ -13,7 +13,8 @@ unset ML_TASK_SETTINGS
 # The task's variables may have the same names as ours.
 task_variables=$(export -p)
 @RUNNER@
-folder=${0%/*} frees_space=1 time_limit=@TIME_LIMIT@ warn_after=@WARN_AFTER@
+@COPY_LOG@
+folder=${0%/*} frees_space=1 time_limit=@TIME_LIMIT@ warn_after=@WARN_AFTER@ log_mount=@LOG_MOUNT@
 note_verdict() { :; }
 
 # Passes its input on, and adds it to the guard's file. If tee reports an error, that file is deleted,
@@ -55,18 +56,20 @@ exec_command() {
 }
 
 run_instance() {
-  local copies
+  local copies instance=${MLP_ROLE}_$MLP_ROLE_INDEX
   trap - INT QUIT
   exec {canary_input}>&-
-  if ! needs_guard "${MLP_ROLE}_$MLP_ROLE_INDEX"; then
+  if [[ -z $log_mount ]] && ! needs_guard "$instance"; then
     run_command exec_command "$folder/command"
   elif type -P tee >/dev/null && : >"$folder/output"; then
     start_copies
     output_file=$folder/output
-    start_guard "${MLP_ROLE}_$MLP_ROLE_INDEX"
+    start_log_copy "$instance"
+    start_guard "$instance"
     run_command exec_command "$folder/command" >&7 2>&8
     finish_copies
     finish_guard
+    finish_log_copy
   else
     echo "ml_task: the guard is off, because it cannot copy the output"
     run_command exec_command "$folder/command"

@@ -47,8 +47,9 @@ constexpr ExtraSetting topic_setting{
     .key = "LogTopic",
     .question = "id of the history logs' topic",
     .if_missing =
-        "no log topic is set, so logs cannot be read; switch on history logs in the ML Platform "
-        "console's global settings, and run this again",
+        "no log topic is set, so tasks will copy their logs to the bucket; to use the platform's "
+        "history logs instead, switch them on in the ML Platform console's global settings, and "
+        "run this again",
     .look_up = look_up_topic};
 
 /// Shows the last characters of a key, if it is long enough to spare them.

@@ -21,6 +21,7 @@ struct SubmitOptions {
   SizeRequest size;
   /// The task whose run the new one goes on with.
   std::optional<JobDetails> resumed;
+  bool needs_log = false;      ///< the command will read the log, and so must be able to
   bool may_use_cache = false;  ///< the queue's facts may be from a moment ago
 };
 

@@ -36,6 +36,7 @@ Preparation Preparer::prepare(const Task& given, const std::string& key) {
     preparation.resumed = options_.resumed;
   }
   if (!has_errors(preparation.findings)) {
+    append(preparation.findings, backend_.logs().arrange(checked.task, options_.needs_log));
     preparation.plan =
         backend_.jobs().plan(checked.task, preparation.queue, SubmitKey::of(key, hashed));
   }

@@ -53,4 +53,12 @@ std::string upload_and_send(const Preparation& preparation, SendOptions options,
   return send_once(*preparation.plan, preparation.queue, options, backend, events);
 }
 
+bool lacks_its_log_copy(const Plan& plan, const std::string& id, Jobs& jobs) {
+  try {
+    return !plan.task.log_bucket.empty() && jobs.describe({id}).front().task.log_bucket.empty();
+  } catch (const Error&) {
+    return false;  // The wait that follows knows how to sit out an outage.
+  }
+}
+
 }  // namespace ml_task

@@ -19,4 +19,8 @@ Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend
 std::string upload_and_send(const Preparation& preparation, SendOptions options, Backend& backend,
                             Events& events);
 
+/// Returns whether the plan relied on a copy of the log, and the job was created without one. It
+/// never throws Error.
+bool lacks_its_log_copy(const Plan& plan, const std::string& id, Jobs& jobs);
+
 }  // namespace ml_task

@@ -15,6 +15,9 @@ std::string TaskCreator::create(const Plan& plan) {
     const SendOutcome outcome = backend_.jobs().send(plan);
     if (const auto* const created = std::get_if<Created>(&outcome)) {
       record_.write({plan.key.key_hash, now(), created->id, login_});
+      if (!created->warning.empty()) {
+        events_.warning(created->warning);
+      }
       return without_copies(plan, created->id);
     }
     if (!std::holds_alternative<MaybeCreated>(outcome)) {
