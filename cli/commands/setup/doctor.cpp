@@ -2,9 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/app/commands.hpp"
+#include "cli/commands/tasks/submission.hpp"
+#include "cli/views/reporter.hpp"
+#include "cli/views/results.hpp"
+#include "flows/account/live_check.hpp"
 #include "util/json.hpp"
 #include "util/unicode.hpp"
+#include "util/version.hpp"
 
 namespace ml_task::cli {
 namespace {
@@ -35,7 +42,64 @@ std::string checkup_text(const Checkup& checkup, Palette palette) {
   return replace_all(text, "\n", next_line) + '\n';
 }
 
-ExitStatus run_doctor(const Arguments& /*arguments*/, Context& context) {
+/// These are in the order of Observation::Result.
+constexpr auto observation_words = std::to_array<const char*>({"held", "failed", "not tried"});
+
+void ask_before_live_check(const Arguments& arguments, Context& context) {
+  if (arguments.flag("yes")) {
+    return;
+  }
+  if (!Terminal::is_interactive()) {
+    throw Error(ErrorKind::Invalid, "`--live` submits a task, which costs a little",
+                "add `--yes` to agree to that");
+  }
+  if (!Terminal::confirm(
+          fmt::format("Run the smallest CPU task in region {}, for at most 10 minutes?",
+                      context.profile().region))) {
+    throw Error(ErrorKind::Other, "nothing was submitted");
+  }
+}
+
+ExitStatus run_live_doctor(const Arguments& arguments, Context& context) {
+  const Profile& profile = context.profile();
+  if (!needs_access_keys(profile.backend)) {
+    throw Error(
+        ErrorKind::Invalid,
+        fmt::format("`--live` tests Volcengine, and profile `{}` does not use it", profile.name),
+        "name another with `--profile`");
+  }
+  ask_before_live_check(arguments, context);
+  const std::string usual_image = profile.image.empty() ? "python:3.10" : profile.image;
+  LiveCheckOptions options{
+      .image = arguments.text("image").value_or(usual_image),
+      .submit = {.default_queue = arguments.text("queue").value_or(profile.default_queue)},
+      .send = default_send_options(context),
+      .queue_timeout = std::chrono::minutes(15)};
+  Reporter reporter(context.terminal());
+  const std::vector<Observation> observations =
+      run_live_check(std::move(options), context.backend(), reporter);
+
+  Json rows = Json::array();
+  std::string text = fmt::format("ml_task {}, against docs/unconfirmed.md:\n", program_version());
+  for (const Observation& observation : observations) {
+    const char* const word = observation_words.at(static_cast<std::size_t>(observation.result));
+    rows.push_back({{"Assumption", observation.assumption}, {"Result", word}});
+    text += fmt::format("{:<10} {}\n", word, observation.assumption);
+  }
+  print_result(rows, text, context);
+  const bool has_failure =
+      std::ranges::count(observations, Observation::Result::Failed, &Observation::result) > 0;
+  const bool is_complete = observations.back().result != Observation::Result::NotTried;
+  return has_failure || !is_complete ? exit_status_of(ErrorKind::Other) : ExitStatus::Done;
+}
+
+ExitStatus run_doctor(const Arguments& arguments, Context& context) {
+  if (arguments.flag("live")) {
+    return run_live_doctor(arguments, context);
+  }
+  if (arguments.flag("yes") || arguments.text("image") || arguments.text("queue")) {
+    throw arguments.usage_error("these options have no effect without `--live`");
+  }
   Account& account = context.backend({.disable_retries = true}).account();
   const SetupReport report = examine_setup(account, context.profile().default_queue);
   Json rows = Json::array();
@@ -58,14 +122,25 @@ ExitStatus run_doctor(const Arguments& /*arguments*/, Context& context) {
 }  // namespace
 
 Command doctor_command() {
-  return {.name = "doctor",
-          .summary = "Check the set-up, and say how to fix what is wrong",
-          .details =
-              "It checks the proxy, CA bundle, endpoint, clock, credentials, queue, bucket and\n"
-              "log topic, and changes nothing. The exit status is 5 if the endpoint cannot be\n"
-              "reached, and 4 for any other failure.",
-          .examples = {"ml_task doctor", "ml_task doctor --profile prod -o json"},
-          .run = run_doctor};
+  return {
+      .name = "doctor",
+      .summary = "Check the set-up, and say how to fix what is wrong",
+      .details =
+          "It checks the proxy, CA bundle, endpoint, clock, credentials, queue, bucket, log\n"
+          "topic and rights, and changes nothing. The exit status is 5 if the endpoint cannot\n"
+          "be reached, and 4 for any other failure.\n\n"
+          "With `--live` it runs one small task instead, and prints which assumptions about the\n"
+          "platform held. Its standard output names nothing of your account. It exits 1 if any\n"
+          "failed, or if the task did not get to its end.",
+      .options = {{{"live"}, "", "Ask, and then run the smallest CPU task from end to end"},
+                  {{"yes", "y"}, "", "Do not ask"},
+                  {{"queue", "q"}, "NAME", "That task's queue; the profile's if absent"},
+                  {{"image", "i"},
+                   "URL",
+                   "Its image, which needs bash; the profile's, or `python:3.10`, if absent"}},
+      .examples = {"ml_task doctor", "ml_task doctor --profile prod -o json",
+                   "ml_task doctor --live --queue cpu"},
+      .run = run_doctor};
 }
 
 }  // namespace ml_task::cli
