@@ -95,6 +95,9 @@ const std::vector<Field>& job_fields() {
       {{"EntrypointPath"}, "its command", [](S of) -> Json { return of.task.command(); }, Needs::Task},
       {{"Framework"}, "its framework", [](S of) -> Json { return name_of(framework_names, of.task.framework); }, Needs::Task},
       {{"Image"}, "its image", [](S of) -> Json { return of.task.image(); }, Needs::Task},
+      {{"ActiveDeadlineSeconds"}, "its time limit; null if it has none", [](S of) { return of.task.deadline > Seconds() ? Json(of.task.deadline->count()) : Json(); }, Needs::Task},
+      {{"ProjectName"}, "its project, unless that is the default one", [](S of) -> Json { return of.task.project_name; }, Needs::Task},
+      {{"ResourceReservationPlanId"}, "its reservation plan, if it has one", [](S of) -> Json { return of.task.reservation_plan_id; }, Needs::Task},
   };
   return fields;
 }

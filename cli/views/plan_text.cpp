@@ -75,6 +75,9 @@ std::string plan_text(const Task& given, const Preparation& preparation, const F
   table.add_field("Queue:",
                   has_name_and_id ? fmt::format("{} ({})", queue.name, queue.id) : queue.label());
   table.add_field("Roles:", planned_roles_text(given, task));
+  if (queue.id.empty()) {
+    table.add_field("Plan:", task.reservation_plan_id);
+  }
   table.add_field("Total:", totals_text(demand_of(task.roles, queue), queue));
   table.add_field("Starts:", start_text(task, queue, forecast),
                   forecast.reasons_to_wait.empty() ? Style::Green : Style::Yellow);

@@ -36,7 +36,8 @@ DevBox::DevBox(const Workload& box, const Strings& ssh_options, const Variables&
   }
   if (box.ssh_host.empty()) {
     throw Error(ErrorKind::Refused, fmt::format("dev box {} has no public address for ssh", box.id),
-                "switch on its public ssh access in the console");
+                "a box that has just started gets it within three minutes; otherwise, switch on "
+                "its public ssh access in the console");
   }
   const std::optional<Path> ssh = find_program("ssh", environment);
   if (!ssh) {

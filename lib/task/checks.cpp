@@ -80,6 +80,7 @@ class Checker {
   void check_texts() {
     check_length("TaskName", task_.name, max_task_name_length);
     check_length("Description", task_.description, max_description_length);
+    check_length("ProjectName", task_.project_name, max_project_name_length);
     // This is only a warning, because the vendor's own example has a slash in its name.
     if (const std::optional<std::string> odd = odd_name_character(task_.name)) {
       warn("name-character", "TaskName",

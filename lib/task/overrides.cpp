@@ -92,8 +92,14 @@ void Overrides::add_flag(const std::string& flag, const std::string& key,
 }
 
 void apply_overrides(const Overrides& overrides, Node& document) {
-  // In a file the queue's name wins over its id, but an id on the command line must beat the file.
+  // In a file a reservation plan wins over the queue, and the queue's name over its id. But a queue
+  // on the command line must beat the file.
   for (const Override& change : overrides.values) {
+    const bool names_queue =
+        change.path.front().key.starts_with("ResourceQueue") && !change.value.is_empty();
+    if (names_queue && !document["ResourceReservationPlanId"].is_empty()) {
+      set_at(document, {{.key = "ResourceReservationPlanId"}}, {.span = change.value.span});
+    }
     if (change.path.front().key == "ResourceQueueID" && !change.value.is_empty()) {
       set_at(document, {{.key = "ResourceQueueName"}}, {.span = change.value.span});
     }

@@ -36,6 +36,7 @@ struct Storage {
   std::string nas_address;
   std::string nas_access_point_id;
   std::string efs_id;
+  std::string efs_address;
   std::string efs_access_point_id;
   std::string bucket;
   std::string prefix;

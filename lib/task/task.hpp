@@ -139,6 +139,8 @@ struct Task {
   std::string queue_id;
   std::string queue_name;
   std::string resource_group_id;
+  std::string reservation_plan_id;
+  std::string project_name;
   Framework framework = Framework::Custom;
   std::vector<Role> roles;
   std::optional<double> shared_memory_gib;
@@ -202,6 +204,7 @@ inline constexpr const char* unsized_flavor = "unsized";
 /// The platform's limits, in characters.
 inline constexpr std::size_t max_task_name_length = 200;
 inline constexpr std::size_t max_description_length = 500;
+inline constexpr std::size_t max_project_name_length = 64;
 
 /// The variable in which a back end may keep settings that it has no field for.
 inline constexpr const char* reserved_variable = "ML_TASK_SETTINGS";

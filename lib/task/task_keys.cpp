@@ -240,6 +240,8 @@ Fields<Task> make_task_fields() {
       field(&Task::queue_id, {.name = "ResourceQueueID", .help = "The queue, by id. A task with no queue uses the profile's `DefaultQueue`, or the account's only queue."}, Always),
       field(&Task::queue_name, {.name = "ResourceQueueName", .help = "The queue, by name. It wins over the id.", .other_names = {"Queue"}}),
       field(&Task::resource_group_id, {.name = "ResourceGroupID", .help = "Obsolete, and has no effect."}),
+      field(&Task::reservation_plan_id, {.name = "ResourceReservationPlanId", .help = "A reservation plan, `rp-…`, to run on in place of a queue. `volc` does not have this key."}),
+      field(&Task::project_name, {.name = "ProjectName", .help = "The Volcengine project that it belongs to, of up to 64 characters; `default` if absent. `volc` does not have this key."}),
       field(&Task::framework, {.name = "Framework", .type = Choice, .help = "How the instances work together; `Custom` if absent.", .choices = all_names(framework_names)}, Always),
       nested(&Task::roles, role_fields(), {.name = "TaskRoleSpecs", .help = "The roles. Each is a group of identical instances.", .required = true, .is_list = true}, Always),
       field(&Task::shared_memory_gib, {.name = "SharedMemory", .type = Gibibytes, .help = "The size of `/dev/shm`. `volc` does not have this key, and no back end can set it yet.", .minimum = 0.001}),

@@ -1,14 +1,20 @@
 #include "task/workload_file.hpp"
 
+#include <fmt/core.h>
+
 #include "document/conform.hpp"
 #include "document/parse.hpp"
+#include "task/checks.hpp"
 #include "task/secrets.hpp"
 #include "task/task_keys.hpp"
+#include "util/unicode.hpp"
 
 namespace ml_task {
 namespace {
 
-constexpr std::int64_t default_volume_gib = 20;
+constexpr std::int64_t min_volume_gib = 20;
+constexpr std::size_t max_box_name_length = 64;
+constexpr std::size_t max_box_description_length = 200;
 
 // clang-format off
 /// Returns the keys that both kinds of file have, followed by `own`.
@@ -21,6 +27,7 @@ std::vector<Key> with_common_keys(const std::vector<Key>& own) {
       {.name = "ImageUrl", .help = "The container image.", .required = true},
       *task.member("ResourceQueueID"),
       *task.member("ResourceQueueName"),
+      {.name = "ProjectName", .help = "The Volcengine project that it belongs to; `default` if absent."},
       *role.member("Flavor"),
       *role.member("ResourceSpec"),
   };
@@ -31,7 +38,7 @@ std::vector<Key> with_common_keys(const std::vector<Key>& own) {
 Key make_dev_box_keys() {
   using enum ValueType;
   return {.name = "dev box file", .type = Mapping, .help = "A dev box for ml_task", .members = with_common_keys({
-      {.name = "VolumeSize", .type = Integer, .help = "The size of its disk in GiB; 20 if absent.", .minimum = 1},
+      {.name = "VolumeSize", .type = Integer, .help = "The size of its disk in GiB, at least 20; 20 if absent.", .minimum = 1},
       {.name = "VolumeType", .help = "The kind of disk; `ml.essd.pl1` if absent."},
       {.name = "SshPublicKey", .help = "The key that may log in."},
   })};
@@ -63,7 +70,7 @@ Node as_task_document(const Node& document) {
     }
     if (task_keys().member("TaskRoleSpecs")->member(entry.key) != nullptr) {
       role.entries.push_back(std::move(entry));
-    } else if (task_keys().member(entry.key) != nullptr) {
+    } else if (task_keys().member(entry.key) != nullptr || entry.key == "VolumeSize") {
       task.entries.push_back(std::move(entry));
     }
   }
@@ -92,10 +99,39 @@ WorkloadFile read_workload_file(const SourcePtr& source, WorkloadKind kind) {
   conform(*document, workload_keys(kind), diagnostics);
   const Node& volume_type = (*document)["VolumeType"];
   return {TaskFile(source, as_task_document(*document), std::move(diagnostics)),
-          {.volume_gib = (*document)["VolumeSize"].integer().value_or(default_volume_gib),
+          {.volume_gib = (*document)["VolumeSize"].integer().value_or(min_volume_gib),
            .volume_type = volume_type.is_empty() ? "ml.essd.pl1" : volume_type.text,
            .ssh_key = (*document)["SshPublicKey"].text,
            .port = (*document)["Port"].integer().value_or(0)}};
+}
+
+Findings check_dev_box_limits(const WorkloadFile& file) {
+  const Task& box = file.as_task.task();
+  Findings findings;
+  const auto refuse = [&](const char* key, std::string message, const std::string& fix) {
+    findings.push_back({Severity::Error, "dev-box-limit", key, std::move(message),
+                        fix + ", or add `--no-check` to let the platform decide"});
+  };
+  const auto check_length = [&](const char* key, const char* noun, const std::string& text,
+                                std::size_t limit) {
+    if (const std::size_t length = count_characters(text); length > limit) {
+      refuse(
+          key,
+          fmt::format("the {} has {} characters, and a dev box's limit is {}", noun, length, limit),
+          "shorten it");
+    }
+  };
+  check_length("TaskName", "name", box.name, max_box_name_length);
+  check_length("Description", "description", box.description, max_box_description_length);
+  if (const std::optional<std::string> odd = odd_name_character(box.name)) {
+    refuse("TaskName", fmt::format("a dev box's name cannot hold `{}`", *odd),
+           "keep to letters, digits, Chinese characters, `-` and `_`");
+  }
+  if (file.extras.volume_gib < min_volume_gib) {
+    refuse("VolumeSize", fmt::format("a dev box's disk has at least {} GiB", min_volume_gib),
+           "raise `VolumeSize`");
+  }
+  return findings;
 }
 
 }  // namespace ml_task

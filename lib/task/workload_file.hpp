@@ -31,4 +31,7 @@ struct WorkloadFile {
 const Key& workload_keys(WorkloadKind kind);
 WorkloadFile read_workload_file(const SourcePtr& source, WorkloadKind kind);
 
+/// Returns an error for each of the platform's limits on a dev box that the file is outside.
+Findings check_dev_box_limits(const WorkloadFile& file);
+
 }  // namespace ml_task

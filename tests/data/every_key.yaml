@@ -11,6 +11,7 @@ Envs:
 ImageUrl: registry.example.com/team/train:1.10
 ImageCredential: {RegistryUsername: robot, RegistryToken: planted-token}
 ResourceQueueID: q-20240701000000-mix01
+ProjectName: vision
 Framework: TensorFlowPS
 TaskRoleSpecs:
   - {RoleName: ps, RoleReplicas: 1, Flavor: custom, ResourceSpec: {CPU: 2, Memory: 8}}
@@ -53,7 +54,7 @@ Storages:
   - {Type: VepfsAP, MountPath: /b, VepfsId: vepfs-1, VepfsAccessPointId: ap-1}
   - {Type: Nas, MountPath: /c, NasAddr: nas.example.com}
   - {Type: Nas, MountPath: /d, NasId: nas-1, NasAccessPonintId: ap-2, SubPath: x}
-  - {Type: VolcEfs, MountPath: /e, VolcEfsId: efs-1, VolcEfsAccessPointId: ap-3}
+  - {Type: VolcEfs, MountPath: /e, VolcEfsId: efs-1, VolcEfsAddr: "efs.example.com:/", VolcEfsAccessPointId: ap-3}
   - {Type: TosFuse, MountPath: /f, Bucket: data, Prefix: set/}
   - {Type: Tos, MountPath: /g, Bucket: data, FsName: cache, MetaCacheCapacity: 1000, MetaCacheExpiryMinutes: -1}
   - {Type: Sfcs, MountPath: /h, Bucket: data, FileSystemName: sfcs}

@@ -173,6 +173,7 @@ TEST_CASE("every key is carried or warned of by name or refused") {
            {"Framework", "Framework: BytePS", 3},
            {"Image", "Image: ml_platform/pytorch:1.7", 0},
            {"ResourceGroupID", "ResourceGroupID: r-1", 0},
+           {"ResourceReservationPlanId", "ResourceReservationPlanId: rp-1", 0},
            {"SharedMemory", "SharedMemory: 8", 0},
            {"EphemeralStorage", "EphemeralStorage: 8", 0},
            {"SidecarImage", "SidecarImage: x", 0}}) {

@@ -36,6 +36,8 @@ std::string describe_job(const JobDetails& details, Context& context) {
   table.add_field("Description:", job.description);
   table.add_field("Tags:", join(task.tags, ", "));
   table.add_field("Queue:", job.queue_id + (job.preemptible ? " (preemptible)" : ""));
+  table.add_field("Plan:", task.reservation_plan_id);
+  table.add_field("Project:", task.project_name);
   table.add_field("Priority:", number(job.priority));
   table.add_field("RoleSpecs:", join(roles, "\n"));
   table.add_field("Framework:", name_of(framework_names, task.framework));

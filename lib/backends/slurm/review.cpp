@@ -89,6 +89,12 @@ class Reviewer {
            "what the task keeps there counts towards its memory");
       return;
     }
+    if (key == "ProjectName" || key == "ResourceReservationPlanId") {
+      warn(key, fmt::format("`{}` is Volcengine's, and has no effect on Slurm", key),
+           key == "ProjectName" ? "the profile's `Account` says who is charged"
+                                : "put `--reservation=NAME` in the profile's `SbatchOptions`");
+      return;
+    }
     const bool is_up_to_qos = key == "Priority" || key == "Preemptible";
     warn(key, fmt::format("Slurm has nothing like `{}`, so it has no effect", key),
          is_up_to_qos ? "the site's QOS decides that: see `Qos` in the profile" : "");

@@ -84,6 +84,9 @@ Json task_to_older_wire(const Task& task, const QueueFacts& queue) {
       request[key] = file[key];
     }
   }
+  for (Json& storage : request["Storages"]) {
+    storage.erase("VolcEfsAddr");  // this API finds an EFS by its id alone
+  }
   if (const std::optional<Seconds> total = task.total_time()) {
     request["ActiveDeadlineSeconds"] = total->count();
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "backends/volc/older_api.hpp"
 #include "backends/volc/wire_queue.hpp"
 #include "backends/volc/wire_task.hpp"
 #include "resources/file_systems.hpp"
@@ -50,6 +51,7 @@ Task allowlist_probe(const Task& task, const QueueFacts& queue) {
           .image_url = task.image_url,
           .image_id = task.image_id,
           .queue_id = queue.id,
+          .project_name = task.project_name,
           .roles = {{.name = "worker", .resources = size}},
           .deadline = Seconds(1),
           .preemptible = task.preemptible};
@@ -78,7 +80,14 @@ class QueueReader {
  private:
   /// Sets the queue's id, unless the task has to go without a queue.
   void choose_queue(const std::string& default_queue) {
-    if (!task_.queue_name.empty()) {
+    if (!task_.reservation_plan_id.empty() && !uses_older_api(task_)) {
+      findings_.push_back(
+          {Severity::Note, "unchecked", "ResourceReservationPlanId",
+           api_.settings().queues_are_labels
+               ? "`ResourceReservationPlanId` is only a label here, so the task is rehearsed "
+                 "unchecked"
+               : "the task runs on a reservation plan, so only the platform checks its size"});
+    } else if (!task_.queue_name.empty()) {
       facts_.name = task_.queue_name;
       look_up_name();
     } else if (!task_.queue_id.empty()) {

@@ -30,6 +30,11 @@ Node round_trip(Task task) {
   if (uses_older_api(task)) {
     task.services.clear();
     task.tensorboard_storage.reset();
+    task.project_name.clear();
+    task.reservation_plan_id.clear();
+    for (Storage& storage : task.storages) {
+      storage.efs_address.clear();
+    }
   }
   const Json request = task_to_wire(task, {});
   return to_document(task_from_wire(JsonView(request)));

@@ -5,6 +5,7 @@
 #include "backends/volc/code_location.hpp"
 #include "backends/volc/older_api.hpp"
 #include "backends/volc/wire_task.hpp"
+#include "resources/file_systems.hpp"
 
 namespace ml_task::volc {
 namespace {
@@ -60,6 +61,10 @@ class KeptSettings {
          "its metrics are not collected");
     warn(task_.tensorboard && task_.tensorboard_storage, "TensorBoardStorage",
          "`TensorBoardStorage` in such a task", "the platform chooses where those logs go");
+    warn(!task_.project_name.empty() && task_.project_name != "default", "ProjectName",
+         "`ProjectName` in such a task", "it belongs to the default project");
+    warn(!task_.reservation_plan_id.empty(), "ResourceReservationPlanId",
+         "`ResourceReservationPlanId` in such a task", "it runs in a queue, and not on that plan");
   }
 
   void warn_for_newer_api() {
@@ -102,6 +107,47 @@ class KeptSettings {
   const Task& task_;
   Findings& findings_;
 };
+
+/// Returns the key that the storage lacks, if the platform wants both an id and an address for it.
+std::optional<std::string> missing_half(const Storage& storage) {
+  if (storage.type == StorageType::Nas && storage.nas_access_point_id.empty() &&
+      storage.nas_id.empty() != storage.nas_address.empty()) {
+    return storage.nas_id.empty() ? "NasId" : "NasAddr";
+  }
+  if (storage.type == StorageType::VolcEfs && storage.efs_access_point_id.empty() &&
+      storage.efs_address.empty()) {
+    return "VolcEfsAddr";
+  }
+  return std::nullopt;
+}
+
+void review_addresses(Task task, Findings& findings) {
+  fill_in_addresses(task);
+  const auto review = [&](const Storage& storage, const std::string& key) {
+    if (const std::optional<std::string> member = missing_half(storage)) {
+      findings.push_back(
+          {Severity::Warning, "needs-id-and-address", key + ".Type",
+           fmt::format("this storage has no `{}`, so the platform may refuse it", *member),
+           "add it; the console shows it with the file system's mount points"});
+    }
+  };
+  for (std::size_t i = 0; i < task.storages.size(); ++i) {
+    review(task.storages[i], item_key("Storages", i));
+  }
+  if (task.tensorboard && task.tensorboard_storage) {
+    review(*task.tensorboard_storage, "TensorBoardStorage");
+  }
+}
+
+void review_plan(const Task& task, Findings& findings) {
+  if (!task.reservation_plan_id.empty() && !(task.queue_id.empty() && task.queue_name.empty())) {
+    const char* const key = task.queue_name.empty() ? "ResourceQueueID" : "ResourceQueueName";
+    findings.push_back(
+        {Severity::Warning, "plan-and-queue", key,
+         fmt::format("`{}` is ignored, because `ResourceReservationPlanId` wins", key),
+         "remove one of them"});
+  }
+}
 
 void review_code(const Task& task, const Settings& settings, Findings& findings) {
   const bool is_vendors =
@@ -162,6 +208,8 @@ Findings review_task(const Task& task, const Settings& settings) {
   } else {
     review_flexible(task, settings, findings);
     kept.warn_for_newer_api();
+    review_addresses(task, findings);
+    review_plan(task, findings);
   }
   review_code(task, settings, findings);
   review_guard(task, findings);

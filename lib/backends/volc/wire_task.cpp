@@ -74,7 +74,11 @@ Json resource_to_wire(const Role& role, const QueueFacts& queue) {
 
 Json resource_config(const Task& task, const QueueFacts& queue) {
   Json config = Json::object();
-  put(config, "ResourceQueueId", task.queue_id);
+  if (task.reservation_plan_id.empty()) {
+    put(config, "ResourceQueueId", task.queue_id);
+  } else {
+    config["ResourceReservationPlanId"] = task.reservation_plan_id;
+  }
   for (const Role& role : task.roles) {
     config["Roles"].push_back({{"Name", role.name},
                                {"Replicas", role.replicas},
@@ -150,7 +154,11 @@ Json retry_config(const RetryOptions& retry) {
 Json observable_config(const Task& task) {
   Json config = Json::object();
   if (task.tensorboard && task.tensorboard_storage) {
-    config["TensorboardStorage"] = storage_to_wire(*task.tensorboard_storage);
+    Storage storage = *task.tensorboard_storage;
+    if (storage.mount_path.empty()) {
+      storage.mount_path = default_tensorboard_path;
+    }
+    config["TensorboardStorage"] = storage_to_wire(storage);
   }
   if (!task.services.empty()) {
     config["CustomMetricService"] = {{"Port", std::to_string(task.services.front().port)},
@@ -187,6 +195,7 @@ Json task_to_wire(const Task& task, const QueueFacts& queue) {
                {"Description", task.description},
                {"ResourceConfig", resource_config(task, queue)},
                {"RuntimeConfig", runtime_config(task)}};
+  put(request, "ProjectName", task.project_name);
   put_block(request, "StorageConfig", storage_config(task));
   put_block(request, "RetryConfig", retry_config(task.retry));
   put_block(request, "ObservableConfig", observable_config(task));

@@ -18,6 +18,9 @@ inline constexpr auto wire_frameworks = std::to_array<Named<Framework>>({
     {Framework::Ray, "Ray"},
 });
 
+/// The API needs a mount path for TensorBoard's storage, and a task file does not.
+inline constexpr const char* default_tensorboard_path = "/tensorboard_logs";
+
 /// Returns the body of CreateJob. `queue` supplies the zones and the type of card, which a task
 /// file does not say.
 Json task_to_wire(const Task& task, const QueueFacts& queue);

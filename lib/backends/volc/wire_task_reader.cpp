@@ -70,6 +70,9 @@ void read_monitoring(JsonView job, Task& task) {
   const JsonView config = job["ObservableConfig"];
   task.tensorboard_storage = storage_from_wire(config["TensorboardStorage"]);
   task.tensorboard = task.tensorboard_storage.has_value();
+  if (task.tensorboard && task.tensorboard_storage->mount_path == default_tensorboard_path) {
+    task.tensorboard_storage->mount_path.clear();
+  }
   const JsonView metrics = config["CustomMetricService"];
   const std::int64_t port = metrics["Port"].integer().value_or(0);
   if (port > 0) {
@@ -141,7 +144,7 @@ Task task_from_wire(JsonView job) {
   const Strings subnets = network["SubnetIds"].texts();
   Task task{.name = job["Name"].text(),
             .description = job["Description"].text(),
-            .queue_id = resources["ResourceQueueId"].text(),
+            .reservation_plan_id = resources["ResourceReservationPlanId"].text(),
             .roles = roles_from_wire(resources),
             .deadline = seconds_of(resources["MaxRuntimeSeconds"]),
             .exit_delay = seconds_of(resources["HoldingTimeSeconds"]),
@@ -149,6 +152,12 @@ Task task_from_wire(JsonView job) {
             .network = {.vpc_id = network["VpcId"].text(),
                         .subnet_id = subnets.empty() ? "" : subnets.front(),
                         .security_group_ids = network["SecurityGroupIds"].texts()}};
+  if (task.reservation_plan_id.empty()) {
+    task.queue_id = resources["ResourceQueueId"].text();
+  }
+  if (job["ProjectName"].text() != "default") {
+    task.project_name = job["ProjectName"].text();
+  }
   if (resources["Priority"].has_content()) {
     task.priority = resources["Priority"].integer();
   }
@@ -166,8 +175,8 @@ Strings settings_left_out(JsonView job, const Task& task) {
                                   "ObservableConfig", "DiagnoseConfig"}) {
     collect_missing(job[block], JsonView(request)[block], block, missing);
   }
-  if (job["ProjectName"].has_content() && job["ProjectName"].text() != "default") {
-    missing.emplace_back("ProjectName");
+  if (!task.reservation_plan_id.empty()) {
+    std::erase(missing, "ResourceConfig.ResourceQueueId");  // the plan takes its place
   }
   return missing;
 }

@@ -23,6 +23,21 @@ SharedFields shared_fields(const WorkloadRequest& request) {
           .resource = job["ResourceConfig"]["Roles"][0]["Resource"]};
 }
 
+/// The vendor's tools call the ssh port by either name.
+constexpr const char* ssh_port_name = "SSH连接";
+constexpr const char* other_ssh_port_name = "SSH远程开发";
+
+/// A dev box gets only the ports that it asks for, even the platform's own.
+Json system_ports() {
+  const auto port = [](const char* name, int number, bool is_public) {
+    return Json{{"Name", name},
+                {"Type", "system"},
+                {"InternalPort", number},
+                {"EnablePublicNetworkAccess", is_public}};
+  };
+  return Json::array({port(ssh_port_name, 2222, true), port("WebIDE", 10'000, false)});
+}
+
 Call dev_box_call(const WorkloadRequest& request) {
   const auto& [kind, task, extras, queue] = request;
   const auto [image, resource] = shared_fields(request);
@@ -33,6 +48,7 @@ Call dev_box_call(const WorkloadRequest& request) {
            {"ResourceQueueId", queue.id},
            {"ResourceClaim", resource},
            {"Volume", {{"Size", extras.volume_gib}, {"VolumeTypeId", extras.volume_type}}},
+           {"Ports", system_ports()},
            {"SshPublicKey", extras.ssh_key}}};
 }
 
@@ -42,6 +58,7 @@ std::vector<Call> service_calls(const WorkloadRequest& request) {
   const auto [image, resource] = shared_fields(request);
   Json role{{"Name", "worker"},
             {"Replicas", task.roles.front().replicas},
+            {"ShardNum", 1},
             {"Image", image},
             {"Command", task.command()},
             {"Resource", resource}};
@@ -63,10 +80,13 @@ std::vector<Call> service_calls(const WorkloadRequest& request) {
 }
 
 std::vector<Call> create_calls(const WorkloadRequest& request) {
-  if (request.kind == WorkloadKind::DevBox) {
-    return {dev_box_call(request)};
+  std::vector<Call> calls = request.kind == WorkloadKind::DevBox
+                                ? std::vector{dev_box_call(request)}
+                                : service_calls(request);
+  if (!request.task.project_name.empty()) {
+    calls.front().body["ProjectName"] = request.task.project_name;
   }
-  return service_calls(request);
+  return calls;
 }
 
 Workload workload_from_wire(JsonView wire) {
@@ -83,7 +103,10 @@ Workload workload_from_wire(JsonView wire) {
     if (port["ExternalIp"].has_content()) {
       workload.addresses.push_back(fmt::format(
           "{} {}:{}", port["Name"].text(), port["ExternalIp"].text(), port["ExternalPort"].text()));
-      if (port["EniPort"].integer() == 22 || equal_ignoring_case(port["Name"].text(), "ssh")) {
+      const std::string name = port["Name"].text();
+      const bool is_system_ssh = name == ssh_port_name || name == other_ssh_port_name;
+      const bool may_be_ssh = port["EniPort"].integer() == 22 || equal_ignoring_case(name, "ssh");
+      if (is_system_ssh || (may_be_ssh && workload.ssh_host.empty())) {
         workload.ssh_host = port["ExternalIp"].text();
         workload.ssh_port = port["ExternalPort"].text();
       }

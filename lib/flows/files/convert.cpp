@@ -73,12 +73,14 @@ const QueueFacts& FileConverter::queue_for(Task task) {
   if (options_.queue) {
     task.queue_id.clear();
     task.queue_name.clear();
+    task.reservation_plan_id.clear();
   }
   const std::string default_queue = options_.queue.value_or(profile_.default_queue());
   if (!options_.saved_queues.is_empty()) {
     return options_.saved_queues.for_task(task, default_queue);
   }
-  const QueueChoice choice{task.queue_id, task.queue_name, task.preemptible};
+  const QueueChoice choice{task.queue_id, task.queue_name, task.preemptible,
+                           task.reservation_plan_id};
   if (!queues_.contains(choice)) {
     queues_.emplace(
         choice,

@@ -46,6 +46,7 @@ class FileConverter {
     std::string id;
     std::string name;
     bool is_preemptible = false;
+    std::string reservation_plan;
 
     auto operator<=>(const QueueChoice&) const = default;
   };

@@ -21,6 +21,9 @@ Findings findings_of_queue(const Task& task, const ValidateOptions& options, Bac
     if (options.saved_queues.is_empty()) {
       return prepare_submit(task, backend, options.submit).findings;
     }
+    if (!task.reservation_plan_id.empty() && task.queue_id.empty() && task.queue_name.empty()) {
+      return {};  // it runs in no queue
+    }
     const QueueFacts& queue = options.saved_queues.for_task(task, options.submit.default_queue);
     return apply_resource_rules(task, {queue}, backend.abilities(), options.submit).findings;
   } catch (const Error& error) {

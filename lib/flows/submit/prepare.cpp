@@ -67,6 +67,7 @@ QueueReading& Preparer::queue_of(const Task& task) {
   const Detail detail = detail_needed(task, options_);
   const QueueQuestion question{.id = task.queue_id,
                                .name = task.queue_name,
+                               .reservation_plan = task.reservation_plan_id,
                                .is_preemptible = task.preemptible,
                                .needs_file_systems = lacks_file_system(task),
                                .detail = detail};

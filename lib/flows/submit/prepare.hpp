@@ -50,6 +50,7 @@ class Preparer {
   struct QueueQuestion {
     std::string id;
     std::string name;
+    std::string reservation_plan;
     bool is_preemptible = false;
     bool needs_file_systems = false;
     Detail detail = Detail::Identity;

@@ -7,7 +7,10 @@ namespace ml_task {
 WorkloadRequest prepare_workload(WorkloadKind kind, WorkloadFile file, const SubmitOptions& options,
                                  Backend& backend, Events& events) {
   TaskFile& as_task = file.as_task;
-  const Findings offline = options.check ? check_resources(as_task.task()) : Findings();
+  Findings offline = options.check ? check_resources(as_task.task()) : Findings();
+  if (options.check && kind == WorkloadKind::DevBox) {
+    append(offline, check_dev_box_limits(file));
+  }
   const std::optional<ErrorKind> failure = report_refusals(as_task, offline);
   events.diagnostics(as_task.diagnostics());
   if (failure) {

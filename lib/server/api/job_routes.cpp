@@ -40,6 +40,15 @@ bool is_platform_state(const std::string& name) {
 Json create_job(Platform& platform, const Call& call) {
   Json request = call.body.json();
   request.erase(older_settings_key);
+  const JsonView board = call.body["ObservableConfig"]["TensorboardStorage"];
+  if (board.has_content() && !board["MountPath"].has_content()) {
+    throw missing_parameter("TensorboardStorage.MountPath");
+  }
+  const JsonView resources = call.body["ResourceConfig"];
+  if (resources["ResourceReservationPlanId"].has_content() &&
+      resources["ResourceQueueId"].has_content()) {
+    throw invalid_parameter("ResourceReservationPlanId takes the place of ResourceQueueId.");
+  }
   JobSpec spec = accept_job(std::move(request), platform, call);
   stop_if_dry_run(call);
   return {{"Id", platform.scheduler.create(std::move(spec))}};

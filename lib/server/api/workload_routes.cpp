@@ -112,6 +112,11 @@ Json create_deployment(Platform& platform, const Call& call) {
   if (record.phase != Phase::Empty) {
     throw invalid_parameter("The built-in server takes one deployment for each service.");
   }
+  for (const JsonView role : roles) {
+    if (!role["ShardNum"].has_content()) {
+      throw missing_parameter("Roles.ShardNum");
+    }
+  }
   claim_resources(record, call.body["Roles"].json(),
                   roles.empty() ? JsonView() : roles.front()["Image"], platform, call);
   platform.scheduler.save_workload(record);

@@ -82,7 +82,15 @@ Workplace::Workplace(const JobSpec& spec, Path job_folder, Path storage_folder, 
       output_folder_(std::move(output_folder)),
       has_late_mounts_(has_late_mounts),
       mounts_(mounts_to_make(spec)),
-      bubblewrap_(mounts_.empty() ? std::nullopt : find_bubblewrap(host_environment(spec))) {}
+      bubblewrap_(mounts_.empty() ? std::nullopt : find_bubblewrap(host_environment(spec))) {
+  // A NAS that an earlier task gave only by its address keeps its files.
+  for (Mount& mount : mounts_) {
+    if (!mount.volume_by_address.empty() && !path_exists(storage_folder_ / mount.volume) &&
+        path_exists(storage_folder_ / mount.volume_by_address)) {
+      mount.volume = mount.volume_by_address;
+    }
+  }
+}
 
 Path Workplace::job_folder_in_task() const {
   return bubblewrap_ ? sandboxed_job_folder : job_folder_;

@@ -143,6 +143,11 @@ Mount parse_mount(JsonView storage) {
   Mount mount{.path = required_text(storage, "MountPath"),
               .volume = volume_of(storage),
               .read_only = storage["ReadOnly"].flag()};
+  if (storage["Config"]["Nas"]["Addr"].has_content()) {
+    Json without_id = storage.json();
+    without_id["Config"]["Nas"].erase("Id");
+    mount.volume_by_address = volume_of(JsonView(without_id));
+  }
   require_valid(mount.path.starts_with('/'), "MountPath");
   return mount;
 }

@@ -28,6 +28,7 @@ struct RoleSpec {
 struct Mount {
   std::string path;
   std::string volume;  ///< a relative path that is the same for every mount of the same data
+  std::string volume_by_address;  ///< what that is for the same NAS without its id
   bool read_only = false;
 };
 

@@ -12,10 +12,12 @@
 namespace ml_task::test {
 namespace {
 
-/// `every_key.yaml` leaves out these keys, which the platform's API has no field for.
+/// `every_key.yaml` leaves out these keys, which the platform's API has no field for, or which
+/// take the place of others.
 constexpr const char* keys_beyond_the_api =
     "UserCodePath: src/\nImage: old\nResourceQueueName: train\nResourceGroupID: group\n"
-    "SharedMemory: 512Mi\nEphemeralStorage: 40\nAccessUsers: [ann]\nSidecarImage: sidecar\n";
+    "SharedMemory: 512Mi\nEphemeralStorage: 40\nAccessUsers: [ann]\nSidecarImage: sidecar\n"
+    "ResourceReservationPlanId: rp-1\n";
 
 TaskFile file_with_every_key() {
   const std::string text = read_file(source_path("tests/data/every_key.yaml")).value();
@@ -57,6 +59,8 @@ TEST_CASE("task: each key is read into its own member") {
   CHECK(task.registry_token == "planted-token");
   CHECK(task.queue_id == "q-20240701000000-mix01");
   CHECK(task.queue_name == "train");
+  CHECK(task.reservation_plan_id == "rp-1");
+  CHECK(task.project_name == "vision");
   CHECK(task.framework == Framework::TensorFlowPS);
   CHECK(task.roles.at(1) == Role{"worker", 2, ResourceSpec{"ml.pni2", 13, 234, 1}, 0.5});
   CHECK(task.shared_memory_gib == 0.5);

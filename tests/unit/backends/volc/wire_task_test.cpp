@@ -122,8 +122,8 @@ TEST_CASE("volc: what a job has and its task lacks is named") {
   job["StorageConfig"]["Storages"].push_back({{"Type", "Future"}});
   job["ProjectName"] = "other";
   Strings left_out;
-  read_task(JsonView(job), left_out);
-  CHECK(join(left_out, " ") == "ResourceConfig.Roles[0].New StorageConfig.Storages ProjectName");
+  CHECK(read_task(JsonView(job), left_out).project_name == "other");
+  CHECK(join(left_out, " ") == "ResourceConfig.Roles[0].New StorageConfig.Storages");
 }
 
 TEST_CASE("volc: settings without a field come back through the reserved entry") {
