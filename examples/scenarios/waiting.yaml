@@ -9,7 +9,7 @@ Queues:
   - {Id: q-20240701000000-move1, Name: moved, Quota: {CPU: 30, Memory: 500, GPUs: {Tesla-A100-80G: 2}}, StallsFlavors: true}
 Tasks:
   - {Name: 多模态大模型预训练第二阶段, Queue: 视觉训练, Flavor: ml.pni2.14xlarge, Replicas: 3, User: "1000002"}
-  - {Name: short-of-quota, Queue: 视觉训练, Flavor: ml.pni2.28xlarge, Priority: 6}
+  - {Name: short-of-quota, Queue: 视觉训练, Flavor: ml.pni2.28xlarge, Priority: 6, Reserved: true}
   - {Name: behind-others, Queue: 视觉训练, Flavor: ml.pni2.3xlarge, Priority: 2}
   - {Name: no-whole-machine, Queue: scattered, Flavor: ml.pni2.28xlarge}
   - {Name: queue-paused, Queue: paused, Flavor: ml.pni2.3xlarge}

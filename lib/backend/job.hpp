@@ -93,6 +93,7 @@ struct Job {
   std::vector<Role> roles;
   bool preemptible = false;
   std::optional<std::int64_t> priority;
+  bool has_reservation = false;  ///< an administrator keeps the queue's resources for it
   std::optional<SubmitKey> key;  ///< only if ml_task submitted it
   std::string retry_of;          ///< the first job of the chain, if this one is a retry
   std::string copy_of;       ///< the job that was kept, if this one was stopped for being its copy

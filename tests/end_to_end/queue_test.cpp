@@ -115,14 +115,14 @@ TEST_CASE("a dry run reads as a plan") {
   const std::string task = task_file("ml.pni2.14xlarge", "over", "ActiveDeadlineSeconds: 2h");
   const Json plan = user.submit(task, {"--dry-run", "-o", "json"}).json();
   CHECK(plan["StartsNow"] == false);
-  CHECK(plan["OtherQueues"] == Json{"small"});  // `scattered` has quota, but a task waits there
+  CHECK(plan["OtherQueues"] == Json{"scattered", "small"});  // only a reservation cannot be passed
   CHECK(plan["Total"]["CPU"] == 52);
   CHECK(plan["CostAtDeadline"].get<double>() ==
         doctest::Approx(2 * plan["CostPerHour"].get<double>()));
   const std::string text = user.submit(task, {"--dry-run", "--queue_name", "small"}).out;
   CHECK_HAS(text, "in place of ml.pni2.14xlarge");
   CHECK_HAS(text, "4 Tesla-A100-80G GPUs, of 4 free");
-  CHECK_HAS(text, "Starts:  now");
+  CHECK_HAS(text, "Starts:   now\nRoom in:  scattered");
   CHECK(server.creates().empty());
 }
 

@@ -140,6 +140,7 @@ Job job_from_wire(JsonView wire) {
           .roles = roles_from_wire(resources),
           .preemptible = resources["Preemptible"].flag(),
           .priority = resources["Priority"].integer(),
+          .has_reservation = resources["ResourceReservation"].flag(),
           .key = std::move(description.key),
           .retry_of = other_job("InitialId"),
           .copy_of = reason.starts_with(copy_reason) ? reason.substr(copy_reason.size()) : "",

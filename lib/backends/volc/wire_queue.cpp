@@ -61,6 +61,11 @@ void read_queue_fields(JsonView wire, QueueFacts& facts) {
     const double rate = fragments["Rate"].number().value_or(0);
     catalog.fragmentation[fragments["GpuType"].text()] = rate > 1 ? rate / 100 : rate;
   }
+  for (const JsonView workload : wire["WorkloadInfos"].items()) {
+    if (workload["WorkloadType"].text() == "Job" && workload["DefaultPriority"].has_content()) {
+      catalog.default_priority = workload["DefaultPriority"].integer();
+    }
+  }
   facts.accepts_tasks = state != "Paused" && state != "Closing" && state != "Closed";
   // A queue that is billed on demand may have no quota at all, which is not a quota of zero.
   if (wire["QuotaCapability"].has_content()) {

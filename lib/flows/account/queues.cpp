@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "flows/inspect/explain.hpp"
 #include "resources/known_flavors.hpp"
 #include "resources/outlook.hpp"
 #include "resources/quota.hpp"
@@ -12,11 +13,38 @@
 namespace ml_task {
 namespace {
 
-constexpr std::int64_t default_priority = 4;
+std::int64_t priority_of(const Job& job, const QueueFacts& queue) {
+  constexpr std::int64_t usual_default = 4;
+  if (job.priority > 0) {
+    return *job.priority;
+  }
+  const Catalog* const catalog = queue.catalog();
+  return catalog == nullptr ? usual_default : catalog->default_priority.value_or(usual_default);
+}
 
-/// Returns a key that sorts jobs by priority, the highest first, and then by age.
-auto turn_of(const Job& job) {
-  return std::tuple(-job.priority.value_or(default_priority), job.created.value_or(Time::max()));
+/// Returns a key that sorts jobs into the queue's order.
+auto turn_of(const Job& job, const QueueFacts& queue) {
+  const bool is_first_try = job.retry_of.empty();
+  return std::tuple(job.preemptible, is_first_try, -priority_of(job, queue),
+                    job.created.value_or(Time::max()));
+}
+
+bool fits_now(const Job& job, const QueueFacts& queue) {
+  return obstacles_to(job.roles, job.preemptible, queue).empty();
+}
+
+/// Counts the job's resources as in use.
+void give_room(const Job& job, QueueFacts& queue) {
+  if (!queue.quota) {
+    return;
+  }
+  const Amounts demand = demand_of(job.roles, queue);
+  Amounts& used = queue.quota->used;
+  used.cpu += demand.cpu;
+  used.memory_gib += demand.memory_gib;
+  for (const auto& [type, count] : demand.gpus) {
+    used.gpus[type] += count;
+  }
 }
 
 /// An empty `wanted` matches every queue.
@@ -56,14 +84,13 @@ bool would_start_now_in(const std::string& queue_id, Task task, const SubmitOpti
                         Backend& backend) {
   task.queue_id = queue_id;
   task.queue_name.clear();
+  task.reservation_plan_id.clear();
   const CheckedTask checked = check_against_queue(task, backend, options);
   if (has_errors(checked.findings) ||
       !obstacles_to(checked.task.roles, task.preemptible, checked.queue).empty()) {
     return false;
   }
-  const Job newcomer{.preemptible = task.preemptible, .priority = task.priority};
-  const QueueJobs occupants = jobs_in_queue(checked.queue, backend.jobs());
-  return jobs_ahead_of(newcomer, occupants, checked.queue).empty();
+  return jobs_ahead_of_new(checked.task, checked.queue, backend.jobs()).empty();
 }
 
 }  // namespace
@@ -135,24 +162,46 @@ QueueJobs jobs_in_queue(const QueueFacts& queue, Jobs& jobs) {
       occupants.running.push_back(std::move(job));
     }
   }
-  std::ranges::stable_sort(occupants.waiting, {}, turn_of);
+  std::ranges::stable_sort(occupants.waiting, {},
+                           [&](const Job& job) { return turn_of(job, queue); });
   return occupants;
 }
 
 std::vector<Job> jobs_ahead_of(const Job& task, const QueueJobs& occupants,
                                const QueueFacts& queue) {
+  if (task.preemptible) {
+    return {};  // it waits for idle resources, and not for the quota
+  }
+  // Slurm keeps room for whichever job is first, as a reservation does.
+  const bool is_strict = queue.nodes() != nullptr;
+  QueueFacts afterwards = queue;  // once the jobs ahead that fit have started
   std::vector<Job> ahead;
+  std::vector<Job> impassable;
   for (const Job& other : occupants.waiting) {
-    if (other.id == task.id || task.preemptible || turn_of(other) > turn_of(task)) {
+    if (other.id == task.id || turn_of(other, queue) > turn_of(task, queue)) {
       break;
     }
-    const Findings obstacles = obstacles_to(other.roles, other.preemptible, queue);
-    const bool waits_for_room = !obstacles.empty() && obstacles.front().code != "never-fits";
-    if (waits_for_room && !other.preemptible) {
+    const Findings obstacles = obstacles_to(other.roles, other.preemptible, afterwards);
+    if (obstacles.empty()) {
+      if (!is_strict && !is_stuck_on_flavors(other, queue)) {
+        give_room(other, afterwards);
+        ahead.push_back(other);
+      }
+    } else if (obstacles.front().code != "never-fits") {
       ahead.push_back(other);
+      const bool outranks = priority_of(other, queue) > priority_of(task, queue);
+      if (is_strict || (other.has_reservation && outranks)) {
+        impassable.push_back(other);
+      }
     }
   }
-  return ahead;
+  return fits_now(task, afterwards) ? impassable : ahead;
+}
+
+std::vector<Job> jobs_ahead_of_new(const Task& task, const QueueFacts& queue, Jobs& jobs) {
+  const Job newcomer{
+      .roles = task.roles, .preemptible = task.preemptible, .priority = task.priority};
+  return jobs_ahead_of(newcomer, jobs_in_queue(queue, jobs), queue);
 }
 
 Strings queues_with_room(const Task& task, const std::string& except_id,

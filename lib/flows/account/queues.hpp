@@ -30,14 +30,18 @@ Shapes find_flavors(const std::string& text, const std::function<Shapes()>& ask_
 /// Everybody's tasks in one queue.
 struct QueueJobs {
   std::vector<Job> running;
-  /// These are sorted by priority and then by age, which is how the queue should start them.
+  /// These are in the queue's order: retries first and preemptible tasks last, and otherwise by
+  /// priority and then by age.
   std::vector<Job> waiting;
 };
 
 QueueJobs jobs_in_queue(const QueueFacts& queue, Jobs& jobs);
-/// Returns the waiting jobs that are ahead of `task` and hold it up. `task` need not exist yet.
+/// Returns the waiting jobs that are ahead of `task` and hold it up. A task that fits passes one
+/// that does not, unless that has a reservation and a higher priority. `task` need not exist yet.
 std::vector<Job> jobs_ahead_of(const Job& task, const QueueJobs& occupants,
                                const QueueFacts& queue);
+/// Does the same for a task that is about to be submitted.
+std::vector<Job> jobs_ahead_of_new(const Task& task, const QueueFacts& queue, Jobs& jobs);
 
 /// Returns the names of other queues in which the task would pass every check and start now. It
 /// examines only the first few that have enough free quota, and stops at one that cannot be read.

@@ -12,12 +12,21 @@
 namespace ml_task {
 namespace {
 
+/// Returns what puts the job ahead, if that is more than its priority or its age.
+const char* advantage_of(const Job& job) {
+  if (job.has_reservation) {
+    return ", for which an administrator reserves resources";
+  }
+  return job.retry_of.empty() ? "" : ", which is a retry";
+}
+
 Inference behind(const std::vector<Job>& ahead, const std::string& queue_name) {
   constexpr std::size_t max_named = 3;
-  std::string text = fmt::format("it is behind {} of higher priority or greater age",
+  std::string text = fmt::format("it is behind {} in the queue's order",
                                  count_of(static_cast<double>(ahead.size()), "waiting task"));
   for (std::size_t i = 0; i < std::min(ahead.size(), max_named); ++i) {
-    text += fmt::format("\n  {} {}, by user {}", ahead[i].id, ahead[i].name, ahead[i].creator);
+    text += fmt::format("\n  {} {}, by user {}{}", ahead[i].id, ahead[i].name, ahead[i].creator,
+                        advantage_of(ahead[i]));
   }
   return {"behind-others", text, {"queue show " + queue_name}};
 }
@@ -30,17 +39,30 @@ Inference guess_at_wait(const Job& job, const QueueFacts& queue) {
             "waiting once the account has flexible resources",
             {fmt::format("queue audit {} --resubmit", shell_quote(queue.label()))}};
   }
-  return {"unexplained",
-          job.preemptible
-              ? "it is preemptible, so it waits for idle resources, which cannot be read"
-              : "nothing in the queue's figures holds it up; it may be about to start",
-          {"wait " + job.id}};
+  std::string text = "nothing in the queue's figures holds it up; it may be about to start";
+  if (job.preemptible) {
+    text =
+        "it is preemptible, so it comes after all other tasks, and waits for idle resources, "
+        "which cannot be read";
+  } else if (queue.catalog() != nullptr) {
+    text +=
+        "\n  if it does not, it may be at its owner's personal quota in this queue, or at the "
+        "resource group's\n  ml_task cannot read those, but the queue's administrator can";
+  }
+  return {"unexplained", text, {"wait " + job.id}};
 }
 
 }  // namespace
 
 std::vector<Inference> explain_wait(const Job& job, const Task& task, Backend& backend) {
   const QueueFacts queue = backend.capacity().read_queue(task, "", Detail::Allowlist).facts;
+  if (queue.id.empty() && !task.reservation_plan_id.empty()) {
+    return {{"reservation-plan",
+             fmt::format("it waits for reservation plan {}, whose times and free machines ml_task "
+                         "does not read; the console shows them",
+                         task.reservation_plan_id),
+             {"wait " + job.id}}};
+  }
   const std::string queue_name = shell_quote(queue.label());
   const std::string show_queue = "queue show " + queue_name;
   std::vector<Inference> inferred;

@@ -15,8 +15,7 @@ Strings reasons_to_wait(const Task& task, const QueueFacts& queue, Jobs& jobs, E
     reasons.push_back(obstacle.message);
   }
   try {
-    const Job newcomer{.preemptible = task.preemptible, .priority = task.priority};
-    const std::vector<Job> ahead = jobs_ahead_of(newcomer, jobs_in_queue(queue, jobs), queue);
+    const std::vector<Job> ahead = jobs_ahead_of_new(task, queue, jobs);
     if (!ahead.empty()) {
       reasons.push_back("it would be behind " +
                         count_of(static_cast<double>(ahead.size()), "waiting task"));

@@ -55,6 +55,8 @@ Json queue_view(const Queue& queue, const Platform& platform) {
           {"ResourceGroupId", resource_group_id},
           {"ZoneIds", Strings{queue.zone}},
           {"Status", {{"State", queue.state}}},
+          {"WorkloadInfos",
+           Json::array({{{"WorkloadType", "Job"}, {"DefaultPriority", queue.usual_priority}}})},
           {"IsOverQuota", !queue.quota_allows(allocated)},
           {"IdleWholeGpuMachines", std::move(machines)},
           {"GpuFragmentRates", std::move(fragments)},

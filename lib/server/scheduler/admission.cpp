@@ -53,6 +53,9 @@ void admit_to_scenario(JobSpec& spec, const Scenario& scenario, bool accepts_any
   if (queue == nullptr && !spec.queue_id.empty() && !accepts_any_queue) {
     throw not_found("resource queue " + spec.queue_id);
   }
+  if (spec.priority == 0) {
+    spec.priority = queue == nullptr ? default_priority : queue->usual_priority;
+  }
   for (RoleSpec& role : spec.roles) {
     if (role.is_flexible) {
       resolve_flexible_size(role.size, scenario, queue);
@@ -77,9 +80,13 @@ JobSpec spec_of(const EarlierTask& task, const Scenario& scenario) {
   const Json role{{"Name", "worker"},
                   {"Replicas", task.replicas},
                   {"Resource", {{"Type", "Preset"}, {"InstanceTypeId", task.flavor}}}};
-  const Json resources{{"ResourceQueueId", task.queue_id},
-                       {"Roles", Json::array({role})},
-                       {"Priority", task.priority}};
+  Json resources{{"ResourceQueueId", task.queue_id}, {"Roles", Json::array({role})}};
+  const Queue* const queue = scenario.find_queue(task.queue_id);
+  resources["Priority"] =
+      task.priority.value_or(queue == nullptr ? default_priority : queue->usual_priority);
+  if (task.has_reservation) {
+    resources["ResourceReservation"] = true;
+  }
   const Json runtime{{"Command", "sleep inf"},
                      {"Framework", "Custom"},
                      {"Image", {{"Type", "Public"}, {"Url", "python:3.10"}}}};

@@ -47,6 +47,9 @@ std::shared_ptr<const JobSpec> decode_spec(JsonView json) {
   JobSpec spec = parse_job_spec(json["Request"]);
   spec.host = HostOptions::decode(json["Host"].text());
   spec.creator = json["Creator"].text();
+  if (spec.priority == 0) {
+    spec.priority = json["Priority"].integer().value_or(default_priority);
+  }
   for (RoleSpec& role : spec.roles) {
     const JsonView size = json["Sizes"][role.name];
     role.size.cpu = size["Cpu"].number().value_or(0);
@@ -110,6 +113,7 @@ std::string JobRecord::encode() const {
             {"Request", Json::parse(spec->request)},
             {"Host", spec->host.encode()},
             {"Creator", spec->creator},
+            {"Priority", spec->priority},
             {"Executes", executes},
             {"State", name_of(state_names, state)},
             {"Created", to_unix_ms(created)},

@@ -190,15 +190,13 @@ JobSpec parse_job_spec(JsonView request) {
                .name = request["Name"].text(),
                .queue_id = resources["ResourceQueueId"].text(),
                .priority = integer_up_to(resources, "Priority", max_priority),
+               .has_reservation = resources["ResourceReservation"].flag(),
                .preemptible = resources["Preemptible"].flag(),
                .deadline = seconds(resources, "MaxRuntimeSeconds"),
                .holding = seconds(resources, "HoldingTimeSeconds"),
                .max_retries = integer_up_to(retry, "MaxRetryTimes", max_seconds),
                .retry_interval = seconds(retry, "IntervalSeconds"),
                .retry_triggers = retry["Triggers"].texts()};
-  if (spec.priority == 0) {
-    spec.priority = default_priority;
-  }
   require_valid(count_characters(spec.name) <= max_name_length, "Name");
   require_valid(count_characters(request["Description"].text()) <= max_description_length,
                 "Description");

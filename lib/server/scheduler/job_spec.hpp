@@ -45,7 +45,8 @@ struct JobSpec {
   std::string name;
   std::string queue_id;
   std::vector<RoleSpec> roles;
-  std::int64_t priority = 0;
+  std::int64_t priority = 0;  ///< zero until admission, if the request has none
+  bool has_reservation = false;
   bool preemptible = false;
   Duration deadline{};  ///< zero for no deadline
   Duration holding{};   ///< how long the job keeps its quota after it ends

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
+#include <tuple>
 
 #include "server/scheduler/scheduler.hpp"
 
@@ -25,16 +26,34 @@ bool uses_quota_of(const Queue& queue, const JobRecord& job) {
   return job.holds_quota() && !job.spec->preemptible && job.spec->queue_id == queue.id;
 }
 
-/// Returns the queueing jobs by priority, and then in the order of their creation.
-std::vector<JobRecord*> waiting_in_order(std::list<JobRecord>& jobs) {
-  std::vector<JobRecord*> waiting;
-  for (JobRecord& job : jobs) {
-    if (job.state == State::Queueing) {
-      waiting.push_back(&job);
+/// A place in the line, in which jobs, dev boxes and services wait together. It has one of the two.
+struct Waiter {
+  JobRecord* job = nullptr;
+  WorkloadRecord* workload = nullptr;
+
+  /// Retries come first and preemptible jobs last. Then the priority counts, and then the age.
+  [[nodiscard]] std::tuple<bool, bool, std::int64_t, Time> turn() const {
+    if (job == nullptr) {
+      return {false, true, -default_priority, workload->created};
+    }
+    return {job->spec->preemptible, job->earlier_tries == 0, -job->spec->priority, job->created};
+  }
+};
+
+std::vector<Waiter> waiting_in_order(std::list<JobRecord>& jobs,
+                                     std::vector<WorkloadRecord>& workloads) {
+  std::vector<Waiter> waiting;
+  for (WorkloadRecord& workload : workloads) {
+    if (workload.phase == WorkloadRecord::Phase::Waiting) {
+      waiting.push_back({.workload = &workload});
     }
   }
-  std::ranges::stable_sort(waiting, std::greater(),
-                           [](const JobRecord* job) { return job->spec->priority; });
+  for (JobRecord& job : jobs) {
+    if (job.state == State::Queueing) {
+      waiting.push_back({.job = &job});
+    }
+  }
+  std::ranges::stable_sort(waiting, {}, &Waiter::turn);
   return waiting;
 }
 
@@ -87,39 +106,52 @@ bool Scheduler::has_machines_for(const Queue& queue, const JobSpec& spec) const 
   return true;
 }
 
-void Scheduler::start_waiting_workloads() {
-  for (WorkloadRecord& workload : workloads_) {
-    if (workload.phase != WorkloadRecord::Phase::Waiting) {
-      continue;
+bool Scheduler::has_room_for(const Queue& queue, const JobSpec& spec) const {
+  if (queue.personal_quota) {
+    Totals own = spec.demand();
+    for (const JobRecord& job : live_) {
+      if (uses_quota_of(queue, job) && job.spec->creator == spec.creator) {
+        own += job.spec->demand();
+      }
     }
-    const Queue* const queue = scenario_.find_queue(workload.queue_id);
-    if (queue == nullptr || quota_has_room(*queue, workload.demand)) {
-      workload.phase = WorkloadRecord::Phase::Running;
-      store_.save(workload);
+    if (!own.fits_in(*queue.personal_quota)) {
+      return false;
     }
+  }
+  return !queue.quota || (quota_has_room(queue, spec.demand()) && has_machines_for(queue, spec));
+}
+
+void Scheduler::start_if_room(WorkloadRecord& workload) {
+  const Queue* const queue = scenario_.find_queue(workload.queue_id);
+  if (queue == nullptr || quota_has_room(*queue, workload.demand)) {
+    workload.phase = WorkloadRecord::Phase::Running;
+    store_.save(workload);
   }
 }
 
-/// A job that does not fit blocks those behind it, so that small jobs cannot starve a large one.
-/// A job that could never start blocks nobody.
-void Scheduler::admit_waiting_jobs() {
-  std::set<const Queue*> blocked;
-  for (JobRecord* const job : waiting_in_order(live_)) {
+/// Whatever fits passes what does not. Only a job with a reservation holds others back, and only
+/// those of lower priority. A job that could never start holds nobody back.
+void Scheduler::admit_waiting() {
+  std::map<std::string, std::int64_t> reserved_priority;  // by queue
+  for (const auto& [job, workload] : waiting_in_order(live_, workloads_)) {
+    if (workload != nullptr) {
+      if (default_priority >= reserved_priority[workload->queue_id]) {
+        start_if_room(*workload);
+      }
+      continue;
+    }
     const JobSpec& spec = *job->spec;
     const Queue* const queue = scenario_.find_queue(spec.queue_id);
     if (queue != nullptr && !could_ever_start(spec, *queue)) {
       continue;
     }
-    const bool needs_quota = queue != nullptr && queue->quota && !spec.preemptible;
-    if (needs_quota) {
-      const bool can_start = !blocked.contains(queue) && quota_has_room(*queue, spec.demand()) &&
-                             has_machines_for(*queue, spec);
-      if (!can_start) {
-        blocked.insert(queue);
-        continue;
-      }
+    std::int64_t& reserved = reserved_priority[spec.queue_id];
+    const bool needs_quota = queue != nullptr && !spec.preemptible;
+    if (!needs_quota || (spec.priority >= reserved && has_room_for(*queue, spec))) {
+      admit(*job);
+    } else if (spec.has_reservation) {
+      reserved = std::max(reserved, spec.priority);
     }
-    admit(*job);
   }
 }
 

@@ -34,7 +34,7 @@ Scheduler::Scheduler(const Scenario& scenario, Store& store, const StateDirector
   if (store.is_new()) {
     for (const EarlierTask& task : scenario.tasks) {
       create(spec_of(task, scenario));
-      admit_waiting_jobs();
+      admit_waiting();
     }
   }
 }
@@ -88,7 +88,7 @@ void Scheduler::remove(const std::string& id) {
 void Scheduler::save_workload(const WorkloadRecord& workload) {
   store_.save(workload);
   workloads_ = store_.workloads();
-  start_waiting_workloads();
+  admit_waiting();
 }
 
 void Scheduler::remove_workload(const std::string& id) {
@@ -107,8 +107,7 @@ void Scheduler::tick() {
       }
     }
   };
-  attempt([&] { start_waiting_workloads(); });
-  attempt([&] { admit_waiting_jobs(); });
+  attempt([&] { admit_waiting(); });
   for (JobRecord& job : live_) {
     attempt([&] { advance(job); });
   }

@@ -52,8 +52,9 @@ class Scheduler {
   void retry(JobRecord& job);
 
   // These, allocated() and idle_machines() are in quota.cpp.
-  void start_waiting_workloads();
-  void admit_waiting_jobs();
+  void admit_waiting();
+  void start_if_room(WorkloadRecord& workload);
+  [[nodiscard]] bool has_room_for(const Queue& queue, const JobSpec& spec) const;
   [[nodiscard]] bool quota_has_room(const Queue& queue, const Totals& demand) const;
   [[nodiscard]] bool has_machines_for(const Queue& queue, const JobSpec& spec) const;
 

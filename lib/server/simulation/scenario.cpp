@@ -90,7 +90,11 @@ Queue bind_queue(const Node& node, const Node& default_queues, const std::vector
               .zone = text_or(node["Zone"], "cn-beijing-b"),
               .state = text_or(node["State"], "Running"),
               .used = bind_totals(node["Used"]),
-              .stalls_flavors = node["StallsFlavors"].flag()};
+              .stalls_flavors = node["StallsFlavors"].flag(),
+              .usual_priority = node["DefaultPriority"].integer().value_or(default_priority)};
+  if (!node["PersonalQuota"].is_empty()) {
+    queue.personal_quota = bind_totals(node["PersonalQuota"]);
+  }
   for (const Entry& idle : node["IdleMachines"].entries) {
     queue.idle_machines[idle.key] = idle.value.number().value_or(0);
   }
@@ -115,7 +119,8 @@ EarlierTask bind_task(const Node& node, const std::vector<Queue>& queues) {
           .flavor = node["Flavor"].text,
           .user = text_or(node["User"], default_user),
           .replicas = node["Replicas"].integer().value_or(1),
-          .priority = node["Priority"].integer().value_or(default_priority)};
+          .priority = node["Priority"].integer(),
+          .has_reservation = node["Reserved"].flag()};
 }
 
 Outcome bind_outcome(const Node& node) {

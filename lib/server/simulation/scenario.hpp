@@ -40,6 +40,8 @@ struct Totals {
   [[nodiscard]] bool fits_in(const Totals& limit) const;
 };
 
+inline constexpr std::int64_t default_priority = 4;
+
 struct Queue {
   std::string id;
   std::string name;
@@ -50,13 +52,13 @@ struct Queue {
   std::vector<Size> offers;
   std::map<std::string, double> idle_machines;  ///< by GPU type, before any of our jobs
   bool stalls_flavors = false;
+  std::int64_t usual_priority = default_priority;  ///< of a job that asks for none
+  std::optional<Totals> personal_quota;            ///< for each user; no action tells of it
 
   [[nodiscard]] bool quota_allows(const Totals& totals) const {
     return !quota || totals.fits_in(*quota);
   }
 };
-
-inline constexpr std::int64_t default_priority = 4;
 
 /// A job that is there when the server first starts.
 struct EarlierTask {
@@ -65,7 +67,8 @@ struct EarlierTask {
   std::string flavor;
   std::string user;
   std::int64_t replicas = 1;
-  std::int64_t priority = default_priority;
+  std::optional<std::int64_t> priority;
+  bool has_reservation = false;
 };
 
 inline constexpr const char* default_user = "1000001";

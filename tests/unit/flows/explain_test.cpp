@@ -117,6 +117,10 @@ TEST_CASE("flows: why names what a task waits for") {
     backend.queues.all.front().quota->used.gpus["A100"] = 4;
     add_gpu_job(backend, "large", Status::Queue, 8).priority = 6;
   };
+  const auto add_reserved_task = [&](FakeBackend& backend, Job& job) {
+    add_larger_task(backend, job);
+    backend.jobs().at("large").has_reservation = true;
+  };
   const auto use_flavor = [](FakeBackend& /*backend*/, Job& job) {
     job.roles.front().resources = NamedFlavor{"ml.pni2.2gpu"};
   };
@@ -138,7 +142,8 @@ TEST_CASE("flows: why names what a task waits for") {
       {"no free quota", Status::Queue, fill_queue, "short-of-quota", "queue show gpu"},
       {"room elsewhere", Status::Queue, add_idle_queue, "short-of-quota room-elsewhere",
        "queue show gpu"},
-      {"a task ahead", Status::Queue, add_larger_task, "behind-others", "queue show gpu"},
+      {"a task that it passes", Status::Queue, add_larger_task, "unexplained", "wait a"},
+      {"a reservation", Status::Queue, add_reserved_task, "behind-others", "queue show gpu"},
       {"named flavors", Status::Queue, use_flavor, "old-style", "queue audit gpu --resubmit"},
       {"more than the quota", Status::Queue, outgrow_quota, "never-fits", "queue options gpu"},
       {"the back end says why", Status::Queue, state_obstacle, "never-fits", "cancel a"},

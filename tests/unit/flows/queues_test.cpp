@@ -40,7 +40,7 @@ class OneQueueBackend : public FakeBackend, private Capacity {
 
 }  // namespace
 
-TEST_CASE("flows: only an earlier task that waits for room holds another up") {
+TEST_CASE("flows: a task that does not fit is behind the earlier ones that can start") {
   QueueFacts queue = sample_catalog();
   queue.quota->used.gpus["A100"] = 7;
   const Task two_gpus = task_asking({"ml.pni2", 26, 468, 2});
@@ -56,9 +56,42 @@ TEST_CASE("flows: only an earlier task that waits for room holds another up") {
 
   const QueueJobs occupants = jobs_in_queue(queue, jobs);
   CHECK(queued_ids(occupants.running) == "started");
-  CHECK(queued_ids(occupants.waiting) == "urgent blocked fits hopeless idle mine later");
-  CHECK(queued_ids(jobs_ahead_of(jobs.at("mine"), occupants, queue)) == "urgent blocked");
+  CHECK(queued_ids(occupants.waiting) == "urgent blocked fits hopeless mine later idle");
+  CHECK(queued_ids(jobs_ahead_of(jobs.at("mine"), occupants, queue)) == "urgent blocked fits");
   CHECK(queued_ids(jobs_ahead_of(jobs.at("idle"), occupants, queue)) == "");
+}
+
+TEST_CASE("flows: retries come first and a task without a priority has the queue's default") {
+  QueueFacts queue = sample_catalog();
+  std::get<Catalog>(queue.kind).default_priority = 6;
+  const Task task = task_asking({"", 2, 8, 0});
+  FakeJobs jobs;
+  add_waiting_job(jobs, "idle", task).preemptible = true;
+  add_waiting_job(jobs, "five", task).priority = 5;
+  add_waiting_job(jobs, "usual", task);
+  add_waiting_job(jobs, "nine", task).priority = 9;
+  add_waiting_job(jobs, "retry", task).retry_of = "first";
+  add_waiting_job(jobs, "idle-retry", task).retry_of = "other";
+  jobs.at("idle-retry").preemptible = true;
+  CHECK(queued_ids(jobs_in_queue(queue, jobs).waiting) == "retry nine usual five idle-retry idle");
+}
+
+TEST_CASE("flows: a task that fits passes a larger one unless that has a reservation") {
+  QueueFacts queue = sample_catalog();
+  queue.quota->used.gpus["A100"] = 7;
+  Task small = task_asking({"ml.pni2", 13, 234, 1});
+  FakeJobs jobs;
+  add_waiting_job(jobs, "large", task_asking({"ml.pni2", 26, 468, 2})).priority = 6;
+  const auto ahead = [&] { return queued_ids(jobs_ahead_of_new(small, queue, jobs)); };
+  CHECK(ahead() == "");
+
+  jobs.at("large").has_reservation = true;
+  CHECK(ahead() == "large");
+  small.priority = 6;
+  CHECK(ahead() == "");
+
+  add_waiting_job(jobs, "takes-the-last-card", small).priority = 6;
+  CHECK(ahead() == "large takes-the-last-card");
 }
 
 TEST_CASE("flows: an audit finds stuck and hopeless tasks and tells whose they are") {

@@ -51,7 +51,8 @@ Faults: [{Kind: Throttle, Delay: 2s}]
   CHECK_FALSE(scenario.queues[1].quota);
   CHECK(scenario.queues[1].offers.at(0).gpu_type == "Tesla-A100-80G");
   CHECK(scenario.tasks.at(0).queue_id == "q-a");
-  CHECK(scenario.tasks.at(0).priority == 4);
+  CHECK_FALSE(scenario.tasks.at(0).priority);
+  CHECK(scenario.queues[0].usual_priority == 4);
   CHECK(scenario.faults.at(0).kind == FaultKind::Throttle);
   CHECK(scenario.outcomes.front().cause == server::Cause::Reclaimed);
   CHECK(scenario.outcomes.front().run_for == 3s);

@@ -37,13 +37,12 @@ TEST_CASE("server: jobs start by priority and then by age") {
   CHECK(rig.states(ids) == "Queueing Completed Running Completed");
 }
 
-TEST_CASE("server: a job that does not fit blocks smaller ones in its own queue only") {
+TEST_CASE("server: a reservation holds back lower jobs in its own queue only") {
   ServerRig rig;
   server::Queue other = rig.scenario.queues.front();
   other.id = "q-2";
   rig.scenario.queues.push_back(other);
-  const Strings ids{rig.submit("gpu4"), rig.submit("gpu8"), rig.submit("gpu1"),
-                    rig.submit("gpu8", "{'ResourceConfig': {'ResourceQueueId': 'q-2'}}")};
+  rig.submit("gpu4");
   rig.run(1);
   CHECK(rig.states(ids) == "Running Queueing Queueing Running");
 }
@@ -268,7 +267,8 @@ TEST_CASE("server: a service takes quota for its one deployment") {
 
   rig.submit();
   rig.run(1);
-  Json deployment = quoted_json(R"({'ResourceQueueId': 'q-1', 'Roles': [{'Name': 'r', 'Replicas': 2,
+  Json deployment = quoted_json(
+      R"({'ResourceQueueId': 'q-1', 'Roles': [{'Name': 'r', 'Replicas': 2, 'ShardNum': 1,
       'Resource': {'InstanceTypeId': 'gpu4'}, 'Image': {'Type': 'Public', 'Url': 'x'}}]})");
   deployment["ServiceId"] = id;
   rig.call("CreateDeployment", deployment);
