@@ -11,6 +11,23 @@
 #include "task/unfilled.hpp"
 
 namespace ml_task {
+namespace {
+
+/// A job file has its secrets deeper down than a task file does.
+void conceal_at_any_depth(const Node& node, Diagnostics& diagnostics) {
+  conceal_secrets(node, diagnostics);
+  for (const Entry& entry : node.entries) {
+    conceal_at_any_depth(entry.value, diagnostics);
+  }
+}
+
+}  // namespace
+
+bool is_job_file(const Node& document) {
+  const auto has = [&](const char* key) { return document.find(key) != nullptr; };
+  return (has("RuntimeConfig") || has("ResourceConfig")) && !has("Entrypoint") &&
+         !has("TaskRoleSpecs");
+}
 
 TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::move(source)) {
   std::optional<Node> parsed = parse_yaml(source_, diagnostics_);
@@ -24,6 +41,17 @@ TaskFile::TaskFile(SourcePtr source, const Overrides& overrides) : source_(std::
                       .message = "the task file is empty",
                       .span = {source_},
                       .help = "`ml_task template` prints one to start from"});
+    document_ = {};
+    return;
+  }
+  if (is_job_file(document_)) {
+    conceal_at_any_depth(document_, diagnostics_);
+    const Entry* const runtime = document_.find("RuntimeConfig");
+    diagnostics_.add(
+        {.code = "job-file",
+         .message = "this is a job file of Volcengine's `mlp` CLI, and not a task file",
+         .span = runtime == nullptr ? Span{source_} : runtime->key_span,
+         .help = "`ml_task import FILE > task.yaml` makes a task file of it"});
     document_ = {};
     return;
   }

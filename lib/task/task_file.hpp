@@ -48,4 +48,7 @@ class TaskFile {
   std::set<std::string> filled_names_;
 };
 
+/// Returns whether the document is a job file of the vendor's `mlp` CLI, and so is no task file.
+bool is_job_file(const Node& document);
+
 }  // namespace ml_task

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "backends/volc/job_file.hpp"
 #include "cli/app/commands.hpp"
+#include "cli/commands/files/job_file.hpp"
 #include "cli/commands/tasks/submission.hpp"
 #include "cli/options/task_options.hpp"
 #include "cli/views/reporter.hpp"
@@ -38,6 +40,9 @@ SourcePtr read_script(const Arguments& arguments) {
 
 ExitStatus run_import(const Arguments& arguments, Context& context) {
   const SourcePtr script = read_script(arguments);
+  if (volc::is_meant_as_job_file(script)) {
+    return import_job_file(script, arguments.text("image"), context);
+  }
   const ImportOptions options{.image = arguments.text("image"),
                               .default_image = [&] { return context.profile().image; }};
   Reporter reporter(context.terminal());
@@ -112,13 +117,14 @@ ExitStatus run_sbatch(const Arguments& arguments, Context& context) {
 Command import_command() {
   return {
       .name = "import",
-      .summary = "Turn a Slurm batch script into a task file",
+      .summary = "Turn a batch script or an `mlp` job file into a task file",
       .operands = "SCRIPT",
       .max_operands = 1,
       .details =
-          "It reads `#SBATCH` lines as Slurm does, and names each that is left out or is a trap.",
+          "It reads `#SBATCH` lines as Slurm does, and names each that is left out or is a trap.\n"
+          "A job file of Volcengine's `mlp` CLI is mapped as `export` maps a task.",
       .options = {{{"image", "i"}, "URL", "The task's image"}},
-      .examples = {"ml_task import job.sh > task.yaml"},
+      .examples = {"ml_task import job.sh > task.yaml", "ml_task import mlp-job.yaml > task.yaml"},
       .run = run_import};
 }
 
