@@ -27,6 +27,7 @@ Command logs_command();
 Command wait_command();
 Command why_command();
 Command cancel_command();
+Command update_command();
 Command export_command();
 Command rerun_command();
 Command delete_command();
@@ -38,8 +39,9 @@ Command usage_command();
 static CommandGroup task_group() {
   return {"Tasks",
           {submit_command(), get_command(), list_command(), instance_list_command(), logs_command(),
-           wait_command(), why_command(), cancel_command(), export_command(), rerun_command(),
-           delete_command(), upload_command(), fetch_command(), top_command(), usage_command()}};
+           wait_command(), why_command(), cancel_command(), update_command(), export_command(),
+           rerun_command(), delete_command(), upload_command(), fetch_command(), top_command(),
+           usage_command()}};
 }
 
 // cli/commands/queues/

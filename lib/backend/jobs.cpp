@@ -1,6 +1,10 @@
 #include "backend/jobs.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "backend/server_clock.hpp"
 
 namespace ml_task {
 namespace {
@@ -28,6 +32,19 @@ const Job& job_or_throw(const JobOrError& answer) {
     throw Error(*error);
   }
   return std::get<Job>(answer);
+}
+
+void require_time_left(const Job& job, Seconds limit) {
+  if (limit == Seconds() || job.progress.status != Status::Running || !job.progress.launched) {
+    return;
+  }
+  const Duration run_time = server_now() - *job.progress.launched;
+  if (run_time >= limit) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("task {} has run for {}, so a limit of {} would end it at once", job.id,
+                            format_duration(run_time), format_duration(limit)),
+                "the limit counts from the task's start; `ml_task cancel` ends it now");
+  }
 }
 
 bool JobFilter::accepts(const Job& job) const {
@@ -92,6 +109,10 @@ void Jobs::stop_copy(const std::string& id, const std::string& kept_id) {
   if (const std::optional<Error> failure = stop({id}, {.copy_of = kept_id}).front()) {
     throw Error(*failure);
   }
+}
+
+Findings Jobs::update(const JobDetails& /*details*/, const JobChange& /*change*/) {
+  throw Error(ErrorKind::Refused, "this back end cannot change a task");
 }
 
 }  // namespace ml_task

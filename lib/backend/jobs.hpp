@@ -56,6 +56,16 @@ struct StopReason {
   std::string copy_of;         ///< if not empty, becomes Job::copy_of
 };
 
+/// New values for a job's settings. A member that is empty stays as it is.
+struct JobChange {
+  std::optional<std::int64_t> priority;
+  std::optional<Seconds> time_limit;  ///< as `ActiveDeadlineSeconds`, so zero is no limit
+  std::optional<std::string> description;
+};
+
+/// Throws Error, of the kind Refused, if that time limit would end the job at once.
+void require_time_left(const Job& job, Seconds limit);
+
 struct JobFilter {
   std::vector<Status> statuses;  ///< empty for any status
   std::string name_part;
@@ -124,6 +134,9 @@ class Jobs {
   void stop_copy(const std::string& id, const std::string& kept_id);
   /// Deletes the record of a job that has ended.
   virtual void remove(const std::string& id) = 0;
+  /// Changes the job, which keeps its key. Returns notes and warnings on what follows from that.
+  /// Throws Error, of the kind Refused and having changed nothing, if any part cannot be done.
+  virtual Findings update(const JobDetails& details, const JobChange& change);
 };
 
 }  // namespace ml_task

@@ -128,6 +128,9 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
   user.submit(task_file("ml.c2i.large", "cpu", "UserCodePath: tos://bucket/snapshot_1.manifest"));
   user.submit(task_file("ml.pni2.3xlarge", "gpu"), {"--no-convert"});
   user.await_status(user.task_ids().back(), "Running");
+  CHECK_EXIT(user.run({"update", user.task_ids().back(), "--priority", "6", "--time-limit", "1h"}),
+             0);
+  user.submit(task_running("true", "ResourceReservationPlanId: rp-1"));
   for (const std::string& id : user.task_ids()) {
     CHECK_EXIT(user.shell("for command in get 'instance list' cancel get 'instance list'; do "
                           "ml_task $command $1; done; ml_task list",
@@ -165,7 +168,8 @@ TEST_CASE("every field that we send or return is in the vendor's models") {
         "CreateDeployment CreateDevInstance CreateJob CreateService DeleteDevInstance DeleteJob "
         "DeleteService GetDevInstance GetJob GetResourceGroup GetResourceQueue GetService "
         "ListDevInstances ListInstanceTypes ListJobInstances ListJobs ListResourceClaimOptions "
-        "ListResourceQueues ListServices StartDevInstance StopDevInstance StopJob StopService");
+        "ListResourceQueues ListServices StartDevInstance StopDevInstance StopJob StopService "
+        "UpdateJob");
 }
 
 TEST_CASE("an independent validator agrees with the task schema") {

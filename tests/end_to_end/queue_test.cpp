@@ -57,6 +57,29 @@ TEST_CASE("why names each reason to wait") {
   CHECK_HAS(text, "it should start now in queue");
 }
 
+TEST_CASE("a dry run and the queue agree on who passes whom") {
+  User user;
+  const MockServer server(user, std::string(endless_tasks) + R"(
+Queues:
+  - {Id: q-20240701000000-line1, Name: line, DefaultPriority: 2, PersonalQuota: {CPU: 999, Memory: 9999, GPUs: {Tesla-A100-80G: 1}},
+     Quota: {CPU: 240, Memory: 4000, GPUs: {Tesla-A100-80G: 8}}, Used: {GPUs: {Tesla-A100-80G: 4}}}
+Tasks: [{Name: large, Queue: line, Flavor: ml.pni2.28xlarge, Priority: 3, Reserved: true, User: "7"}])");
+  const std::string task = task_file("{Family: ml.pni2, CPU: 13, Memory: 234, GPUNum: 1}", "line");
+  const Strings dry{"--dry-run", "-o", "json"};
+  const Strings as_high{"--priority", "3"};
+  CHECK(user.submit(task, dry).json()["StartsNow"] == false);
+  CHECK(user.submit(task, dry + as_high).json()["StartsNow"] == true);
+
+  const std::string usual = user.submit(task).task_id();
+  user.await_status(user.submit(task, as_high).task_id(), "Running");
+  CHECK_HAS(why(user, usual)["Inferred"][0]["Message"].get<std::string>(), "reserves resources");
+
+  CHECK_EXIT(user.run({"update", usual, "--priority", "3"}), 0);
+  const Json reason = why(user, usual)["Inferred"][0];
+  CHECK(reason["Code"] == "unexplained");
+  CHECK_HAS(reason["Message"].get<std::string>(), "personal quota");
+}
+
 TEST_CASE("why names each way to end and its advice can be run") {
   User user;
   const MockServer server(user, scenario("endings"));

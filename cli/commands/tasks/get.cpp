@@ -11,6 +11,17 @@
 namespace ml_task::cli {
 namespace {
 
+std::string time_limit_text(const Task& task) {
+  if (task.deadline <= Seconds()) {
+    return "";
+  }
+  const std::string limit = format_duration(*task.deadline);
+  const std::int64_t more = task.guard.continuations;
+  return more == 0 ? limit
+                   : fmt::format("{}, and {}", limit,
+                                 count_of(static_cast<double>(more), "continuation"));
+}
+
 std::string describe_job(const JobDetails& details, Context& context) {
   const auto& [job, task, left_out] = details;
   Table table({});
@@ -39,6 +50,7 @@ std::string describe_job(const JobDetails& details, Context& context) {
   table.add_field("Plan:", task.reservation_plan_id);
   table.add_field("Project:", task.project_name);
   table.add_field("Priority:", number(job.priority));
+  table.add_field("TimeLimit:", time_limit_text(task));
   table.add_field("RoleSpecs:", join(roles, "\n"));
   table.add_field("Framework:", name_of(framework_names, task.framework));
   table.add_field("Image:", task.image());

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "backends/slurm/job_reader.hpp"
+#include "backends/slurm/job_update.hpp"
 #include "backends/slurm/review.hpp"
 #include "backends/slurm/services.hpp"
 #include "backends/slurm/submission.hpp"
@@ -157,6 +158,11 @@ class SlurmJobs final : public Jobs {
                   fmt::format("its status is {}; cancel it first", job.progress.status_word()));
     }
     login_.run(data::fill(data::login::delete_task, {{"ID", id}})).check("delete task " + id);
+  }
+
+  Findings update(const JobDetails& details, const JobChange& change) override {
+    reader_.forget_answers();
+    return update_job(login_, details, change);
   }
 
  private:

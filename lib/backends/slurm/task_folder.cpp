@@ -110,6 +110,11 @@ void read_event(std::string_view line, Record& record) {
     record.cancelled = event;
   } else if (kind == "hopeless") {
     record.is_stopped_early = true;
+  } else if (kind == "limit") {
+    record.task.deadline = Seconds(parse_integer(event.detail).value_or(0));
+  } else if (kind == "describe") {
+    const Json text = parse_json(event.detail).value_or(Json());
+    record.task.description = JsonView(text).text();
   }
 }
 

@@ -21,6 +21,9 @@
 //   jobs/ID           a link to its task's folder
 //   arrays/X/N        the same, for element N of a job array
 //   kept/ID/          the output of a task that was deleted
+//
+// `update` adds two more words to `state`: limit, with the new time limit in seconds, and describe,
+// with the new description as JSON.
 
 namespace ml_task::slurm {
 

@@ -6,6 +6,7 @@
 #include "backend/server_clock.hpp"
 #include "backends/volc/api.hpp"
 #include "backends/volc/job_reader.hpp"
+#include "backends/volc/job_update.hpp"
 #include "backends/volc/older_api.hpp"
 #include "backends/volc/reserved_entry.hpp"
 #include "backends/volc/review.hpp"
@@ -150,6 +151,10 @@ class VolcJobs final : public Jobs {
                   fmt::format("its status is {}; cancel it first", job.progress.status_word()));
     }
     throw reply.failure->to_error();
+  }
+
+  Findings update(const JobDetails& details, const JobChange& change) override {
+    return update_job(api_, details, change);
   }
 
  private:

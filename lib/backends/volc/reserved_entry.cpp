@@ -86,7 +86,13 @@ Task apply_entry(const Task& from_fields, Node settings) {
     }
     return !same_content(echo[entry.key], fields[entry.key]);
   });
-  return bind_task(overlay(fields, settings));
+  Task task = bind_task(overlay(fields, settings));
+  // The job's limit covers all its continuations, even if it has been changed since the submit.
+  if (task.total_time() != from_fields.deadline && from_fields.deadline) {
+    const std::int64_t pieces = 1 + task.guard.continuations;
+    task.deadline = (*from_fields.deadline + Seconds(pieces - 1)) / pieces;
+  }
+  return task;
 }
 
 /// Adds the entry to the task's variables, if the task has settings that need it.

@@ -66,6 +66,19 @@ Task without_runner(Task task) {
   return task;
 }
 
+std::optional<Seconds> signal_time_in(const std::string& command) {
+  constexpr std::string_view setting = " warn_after=";
+  // The runner comes after the task's own command, and its last assignment counts.
+  const std::size_t at = command.rfind(setting);
+  if (!command.starts_with(runner_heading) || at == std::string::npos) {
+    return std::nullopt;
+  }
+  const std::string rest = command.substr(at + setting.size());
+  const Seconds time(
+      parse_integer(rest.substr(0, rest.find_first_not_of(decimal_digits))).value_or(0));
+  return time > Seconds() ? std::optional(time) : std::nullopt;
+}
+
 Task with_run_variables(Task task, const SubmitKey& key) {
   if (std::ranges::count(task.envs, run_variable, &EnvVar::name) == 0) {
     task.envs.push_back({run_variable, run_name_of(task, key)});

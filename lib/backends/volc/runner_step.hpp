@@ -12,6 +12,9 @@ namespace ml_task::volc {
 /// If the task's `Guard` or the copy of its log needs the runner, makes the command run inside it.
 Task with_runner(Task task);
 Task without_runner(Task task);
+/// Returns how long after its start the runner in that command tells the program to save. Returns
+/// nothing if it never does.
+std::optional<Seconds> signal_time_in(const std::string& command);
 
 /// Adds ML_TASK_RUN, unless the task sets that itself, and ML_TASK_RESUMES if it resumes a run.
 Task with_run_variables(Task task, const SubmitKey& key);

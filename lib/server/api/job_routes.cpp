@@ -1,4 +1,4 @@
-// The actions that create, list, stop and delete jobs.
+// The actions that create, list, change, stop and delete jobs.
 
 #include <algorithm>
 
@@ -108,6 +108,38 @@ Json stop_job(Platform& platform, const Call& call) {
   return {{"Id", job.id}};
 }
 
+/// What the request leaves out stays as it is.
+Json update_job(Platform& platform, const Call& call) {
+  const JobRecord job = job_named_by("Id", platform, call);
+  Json request = Json::parse(job.spec->request);
+  for (const std::string& key : call.body.keys()) {
+    if (key == "Description") {
+      request[key] = call.body[key].json();
+    } else if (key != "Id" && key != "DryRun" && key != "ResourceConfig") {
+      throw invalid_parameter("The built-in server cannot change " + key + ".");
+    }
+  }
+  const JsonView resources = call.body["ResourceConfig"];
+  for (const std::string& key : resources.keys()) {
+    require_valid(key == "Priority" || key == "MaxRuntimeSeconds", "ResourceConfig." + key);
+    if (job.ended) {
+      throw ApiError(400, "InvalidState", "The job has already ended.");
+    }
+    request["ResourceConfig"][key] = resources[key].json();
+  }
+  const JobSpec asked = parse_job_spec(JsonView(request));
+  stop_if_dry_run(call);
+
+  JobSpec spec = *job.spec;
+  spec.request = asked.request;
+  spec.deadline = asked.deadline;
+  if (asked.priority > 0) {
+    spec.priority = asked.priority;
+  }
+  platform.scheduler.update(job, std::move(spec));
+  return {{"Id", job.id}};
+}
+
 Json delete_job(Platform& platform, const Call& call) {
   const JobRecord job = job_named_by("Id", platform, call);
   if (job.is_live()) {
@@ -122,7 +154,8 @@ Json delete_job(Platform& platform, const Call& call) {
 const Actions& job_actions() {
   static const Actions actions{{"CreateJob", create_job}, {"GetJob", get_job},
                                {"ListJobs", list_jobs},   {"ListJobInstances", list_job_instances},
-                               {"StopJob", stop_job},     {"DeleteJob", delete_job}};
+                               {"StopJob", stop_job},     {"DeleteJob", delete_job},
+                               {"UpdateJob", update_job}};
   return actions;
 }
 

@@ -136,6 +136,15 @@ class Executor final : public Runner {
     }
   }
 
+  void change_deadline(const JobRecord& job) override {
+    for (const InstanceRecord& instance : job.instances) {
+      const InstanceFolder folder = folder_of(job, instance);
+      if (path_exists(folder.path())) {
+        folder.write_deadline(job.spec->deadline);
+      }
+    }
+  }
+
   void finish(const JobRecord& job) override {
     std::error_code ignored;
     std::filesystem::remove_all(directory_.job_folder(job.id) / "instances", ignored);

@@ -40,6 +40,14 @@ Assignment InstanceFolder::read_assignment() const {
   return assignment;
 }
 
+void InstanceFolder::write_deadline(Duration deadline) const {
+  replace_file(path_ / "deadline_ms", std::to_string(deadline.count()));
+}
+
+std::optional<Duration> InstanceFolder::read_deadline() const {
+  return std::optional<Duration>(parse_integer(read_file(path_ / "deadline_ms").value_or("")));
+}
+
 void InstanceFolder::write_exit(const Exit& exit) const {
   replace_file(path_ / "exit.json", to_compact_json(exit.to_json()));
 }

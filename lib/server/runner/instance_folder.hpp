@@ -38,6 +38,9 @@ class InstanceFolder {
 
   void write_assignment(const Assignment& assignment) const;
   [[nodiscard]] Assignment read_assignment() const;
+  /// A deadline that the server writes later takes the place of the assignment's.
+  void write_deadline(Duration deadline) const;
+  [[nodiscard]] std::optional<Duration> read_deadline() const;
   /// Written last, when the log is complete and no process is left.
   void write_exit(const Exit& exit) const;
   [[nodiscard]] std::optional<Exit> read_exit() const;

@@ -24,6 +24,8 @@ class Runner {
   /// Adds an instance's new lines to `rows`, and notes its exit. Once the job has a verdict, it
   /// also stops the instance.
   virtual void poll(const JobRecord& job, InstanceRecord& instance, std::vector<LogRow>& rows) = 0;
+  /// Makes the instances that have started keep the deadline that the job has now.
+  virtual void change_deadline(const JobRecord& job) = 0;
   /// Deletes the files that only a running job needs.
   virtual void finish(const JobRecord& job) = 0;
 };

@@ -110,9 +110,10 @@ class Supervisor {
       return;
     }
     next_check_ = time + check_interval;
+    const Duration deadline = folder_.read_deadline().value_or(assignment_.deadline);
     if (path_exists(folder_.stop_file()) || !is_wanted()) {
       end_at(time, Cause::Stopped);
-    } else if (assignment_.deadline > Duration() && time >= started_ + assignment_.deadline) {
+    } else if (deadline > Duration() && time >= started_ + deadline) {
       end_at(time, Cause::Deadline);
     }
     if (!end_ || time < *end_) {

@@ -85,6 +85,16 @@ void Scheduler::remove(const std::string& id) {
   }
 }
 
+void Scheduler::update(JobRecord job, JobSpec spec) {
+  job.spec = std::make_shared<const JobSpec>(std::move(spec));
+  job.updated = now();
+  runner_of(job).change_deadline(job);
+  store_.save({job});
+  if (const auto live = std::ranges::find(live_, job.id, &JobRecord::id); live != live_.end()) {
+    *live = std::move(job);
+  }
+}
+
 void Scheduler::save_workload(const WorkloadRecord& workload) {
   store_.save(workload);
   workloads_ = store_.workloads();

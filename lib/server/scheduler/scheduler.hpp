@@ -25,6 +25,8 @@ class Scheduler {
   void stop(const std::string& id, const std::string& reason);
   /// Deletes a job, which must not be live.
   void remove(const std::string& id);
+  /// Gives the job that spec, which may differ in its description, priority and deadline.
+  void update(JobRecord job, JobSpec spec);
 
   [[nodiscard]] const std::vector<WorkloadRecord>& workloads() const { return workloads_; }
   /// Stores the workload. If it is waiting, it starts as soon as there is quota for it.

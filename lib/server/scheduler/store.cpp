@@ -87,7 +87,8 @@ void Store::save(const std::vector<JobRecord>& jobs, const std::vector<LogRow>& 
     for (const JobRecord& job : jobs) {
       database_.run(
           "INSERT INTO jobs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?11, ?10) "
-          "ON CONFLICT (id) DO UPDATE SET state = ?7, updated = ?8, live = ?9, record = ?10",
+          "ON CONFLICT (id) DO UPDATE SET priority = ?5, state = ?7, updated = ?8, live = ?9, "
+          "record = ?10",
           {job.id, job.initial_id, job.spec->name, job.spec->queue_id, job.spec->priority,
            to_unix_ms(job.created), name_of(state_names, job.state), to_unix_ms(job.updated),
            job.is_live() ? 1 : 0, job.encode(),

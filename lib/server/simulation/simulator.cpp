@@ -104,6 +104,7 @@ class Simulator final : public Runner {
   void check(const JobSpec& /*spec*/) override {}
   void place(JobRecord& /*job*/) override {}
   void finish(const JobRecord& /*job*/) override {}
+  void change_deadline(const JobRecord& /*job*/) override {}
 
   bool start(const JobRecord& job) override {
     return now() >= *job.admitted + outcome_of(job).start_after;

@@ -44,7 +44,45 @@ TEST_CASE("server: a reservation holds back lower jobs in its own queue only") {
   rig.scenario.queues.push_back(other);
   rig.submit("gpu4");
   rig.run(1);
-  CHECK(rig.states(ids) == "Running Queueing Queueing Running");
+  const Strings ids{
+      rig.submit("gpu8", "{'ResourceConfig': {'Priority': 5, 'ResourceReservation': true}}"),
+      rig.submit("gpu1"), rig.submit("gpu1", "{'ResourceConfig': {'Priority': 5}}"),
+      rig.submit("gpu1", "{'ResourceConfig': {'Preemptible': true}}"),
+      rig.submit("gpu8", "{'ResourceConfig': {'ResourceQueueId': 'q-2'}}")};
+  rig.run(1);
+  CHECK(rig.states(ids) == "Queueing Queueing Running Running Running");
+}
+
+TEST_CASE("server: a job that fits passes one that does not") {
+  ServerRig rig;
+  const Strings ids{rig.submit("gpu4"), rig.submit("gpu8"), rig.submit("gpu1")};
+  rig.run(1);
+  CHECK(rig.states(ids) == "Running Queueing Running");
+}
+
+TEST_CASE("server: a retry goes ahead of any priority") {
+  ServerRig rig;
+  rig.scenario.outcomes.front().exit_code = 1;
+  const std::string first = rig.submit(
+      "gpu8",
+      "{'RetryConfig': {'MaxRetryTimes': 1, 'IntervalSeconds': 2, 'Triggers': ['JobFailed']}}");
+  rig.submit("gpu8");
+  rig.run(15);
+  const std::string urgent = rig.submit("gpu8", "{'ResourceConfig': {'Priority': 9}}");
+  rig.run(11);
+  CHECK(rig.states({rig.job(first).latest_retry, urgent}) == "Running Queueing");
+}
+
+TEST_CASE("server: a queue's default priority and a changed one outlast a restart") {
+  ServerRig rig;
+  rig.scenario.queues.front().usual_priority = 6;
+  const Strings ids{rig.submit("gpu8", "{'ResourceConfig': {'Priority': 5}}"), rig.submit("gpu8"),
+                    rig.submit("gpu8", "{'ResourceConfig': {'Priority': 1}}")};
+  rig.call("UpdateJob", {{"Id", ids[2]}, {"ResourceConfig", {{"Priority", 7}}}});
+  CHECK(rig.call("ListJobs", {{"Priority", 7}})["TotalCount"] == 1);
+  rig.restart();
+  rig.run(12);
+  CHECK(rig.states(ids) == "Queueing Running Completed");
 }
 
 TEST_CASE("server: each kind of quota limits how many jobs run") {
