@@ -132,7 +132,8 @@ Answer Gateway::handle(http::Request request) {
     const Json line{{"Action", exchange->action()},
                     {"Request", *parameters},
                     {"Status", answer.response.status},
-                    {"Reply", parse_json(answer.response.body).value_or(Json::object())}};
+                    {"Reply", parse_json(answer.response.body).value_or(Json::object())},
+                    {"Time", to_unix_ms(now())}};
     write_all(trace_.get(), to_compact_json(line) + '\n', "the trace");
   }
   answer.delay = injected.delay;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "server/api/api_error.hpp"
 #include "server/api/log_search.hpp"
@@ -30,7 +31,8 @@ Json row_view(const LogRow& row) {
           {"__tag__pod_name__", pod}};
 }
 
-/// The server searches one job at a time, so a query for every job gets the one that logged last.
+/// The server searches only jobs that are named, so a query for every job gets the one that logged
+/// last.
 std::string with_one_job(const std::string& query, Store& store) {
   if (query != "__tag__mlp_customtask__:*") {
     return query;
@@ -58,25 +60,57 @@ struct Bookmark {
   }
 };
 
-LogSpan span_of(JsonView request, const LogSearch& search, const Scenario& scenario) {
+LogSpan span_of(JsonView request, const Scenario& scenario) {
   std::int64_t end = request["EndTime"].integer().value_or(0);
   if (scenario.log_lag > Duration()) {
     end = std::min(end, to_unix_ms(now() - scenario.log_lag));
   }
-  LogSpan span{.job_id = search.job_id(),
-               .after = {request["StartTime"].integer().value_or(0), 0},
+  LogSpan span{.after = {request["StartTime"].integer().value_or(0), 0},
                .before = {end, std::numeric_limits<std::int64_t>::max()},
                .newest_first = request["Sort"].text() != "asc"};
-  if (span.job_id.empty()) {
-    throw ApiError(
-        400, "InvalidArgument",
-        "The built-in server searches one job at a time: add __tag__mlp_customtask__:ID.");
-  }
   if (const std::optional<Bookmark> bookmark = Bookmark::parse(request["Context"].text())) {
     LogPlace& start = span.newest_first ? span.before : span.after;
     start = bookmark->last_row;
   }
   return span;
+}
+
+LogSearch search_of(const std::string& query, Store& store) {
+  constexpr std::size_t max_size = 4096;
+  constexpr std::size_t max_conditions = 30;
+  LogSearch search = LogSearch::parse(with_one_job(query, store));
+  if (query.size() > max_size || search.count_conditions() > max_conditions) {
+    throw ApiError(400, "InvalidArgument", "A query holds at most 4 KiB and 30 conditions.");
+  }
+  if (search.job_ids().empty()) {
+    throw ApiError(
+        400, "InvalidArgument",
+        "The built-in server searches only jobs that are named: add __tag__mlp_customtask__:ID.");
+  }
+  return search;
+}
+
+/// Returns the first `count` rows that match, of all the search's jobs together.
+std::vector<LogRow> first_rows(const LogSearch& search, LogSpan span, std::int64_t count,
+                               Store& store) {
+  const auto comes_first = [&](const LogRow& one, const LogRow& other) {
+    const auto order = std::tie(one.time, one.serial) <=> std::tie(other.time, other.serial);
+    return span.newest_first ? std::is_gt(order) : std::is_lt(order);
+  };
+  std::vector<LogRow> rows;
+  for (const std::string& id : search.job_ids()) {
+    span.job_id = id;
+    const std::int64_t earlier = std::ssize(rows);
+    store.read_log(span, [&](LogRow row) {
+      if (search.matches(row)) {
+        rows.push_back(std::move(row));
+      }
+      return std::ssize(rows) - earlier < count;
+    });
+    std::ranges::inplace_merge(rows, rows.begin() + earlier, comes_first);
+    rows.resize(std::min(std::ssize(rows), count));
+  }
+  return rows;
 }
 
 void check_topic(const std::string& topic, const Scenario& scenario) {
@@ -96,27 +130,25 @@ Json search_logs(Platform& platform, const Call& call) {
     throw ApiError(400, "InvalidArgument",
                    "StartTime and EndTime are required, and Limit is 1 to 1000.");
   }
-  const LogSearch search =
-      LogSearch::parse(with_one_job(call.body["Query"].text(), platform.store));
+  const Scenario& scenario = platform.scenario;
+  const LogSearch search = search_of(call.body["Query"].text(), platform.store);
+  const std::int64_t page_rows = std::min(limit, scenario.log_rows_per_page.value_or(limit));
   Json rows = Json::array();
   Bookmark bookmark = Bookmark::parse(call.body["Context"].text()).value_or(Bookmark());
   bool is_over = true;
-  platform.store.read_log(span_of(call.body, search, platform.scenario), [&](const LogRow& row) {
-    if (!search.matches(row)) {
-      return true;
+  for (const LogRow& row :
+       first_rows(search, span_of(call.body, scenario), page_rows + 1, platform.store)) {
+    if (bookmark.rows_so_far == scenario.log_paging_limit) {
+      break;  // Like the real service, it then claims that there is no more.
     }
-    if (bookmark.rows_so_far == platform.scenario.log_paging_limit) {
-      return false;  // Like the real service, it then claims that there is no more.
-    }
-    if (std::ssize(rows) == limit) {
+    if (std::ssize(rows) == page_rows) {
       is_over = false;
-      return false;
+      break;
     }
     rows.push_back(row_view(row));
     bookmark.last_row = {to_unix_ms(row.time), row.serial};
     ++bookmark.rows_so_far;
-    return true;
-  });
+  }
   return {{"ResultStatus", "complete"},
           {"Count", rows.size()},
           {"ListOver", is_over},

@@ -137,15 +137,30 @@ bool LogSearch::matches(const LogRow& row) const {
   return contains(to_lower(row.text), value_);
 }
 
-std::string LogSearch::job_id() const {
-  if (kind_ == Kind::All) {
-    for (const LogSearch& part : parts_) {
-      if (std::string id = part.job_id(); !id.empty()) {
-        return id;
-      }
-    }
+std::set<std::string> LogSearch::job_ids() const {
+  if (kind_ == Kind::Job) {
+    return {value_};
   }
-  return kind_ == Kind::Job ? value_ : "";
+  std::set<std::string> all;
+  for (const LogSearch& part : parts_) {
+    std::set<std::string> ids = part.job_ids();
+    if (kind_ == Kind::All && !ids.empty()) {
+      return ids;
+    }
+    if (kind_ == Kind::Not || (kind_ == Kind::Any && ids.empty())) {
+      return {};
+    }
+    all.merge(ids);
+  }
+  return all;
+}
+
+std::size_t LogSearch::count_conditions() const {
+  std::size_t count = parts_.empty() ? 1 : 0;
+  for (const LogSearch& part : parts_) {
+    count += part.count_conditions();
+  }
+  return count;
 }
 
 }  // namespace ml_task::server

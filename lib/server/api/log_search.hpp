@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,8 +18,9 @@ class LogSearch {
   static LogSearch parse(std::string_view query);
 
   [[nodiscard]] bool matches(const LogRow& row) const;
-  /// Returns the only job whose rows can match, or an empty string if the query does not name one.
-  [[nodiscard]] std::string job_id() const;
+  /// Returns the only jobs whose rows can match, or none if the query is not confined to some.
+  [[nodiscard]] std::set<std::string> job_ids() const;
+  [[nodiscard]] std::size_t count_conditions() const;
 
  private:
   class Parser;

@@ -218,6 +218,7 @@ Scenario load_scenario(const std::optional<Path>& file) {
       .listing_lag = setting("ListingLag").duration().value_or(Duration()),
       .log_lag = setting("LogLag").duration().value_or(Duration()),
       .log_paging_limit = setting("LogPagingLimit").integer(),
+      .log_rows_per_page = setting("LogRowsPerPage").integer(),
       .clock_offset = std::chrono::seconds(setting("ClockOffset").integer().value_or(0)),
       .token_lifetime = setting("TokenLifetime").duration()};
   if (given.find("Buckets") != nullptr) {

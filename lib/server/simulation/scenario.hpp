@@ -140,6 +140,7 @@ struct Scenario {
   Duration listing_lag{};
   Duration log_lag{};
   std::optional<std::int64_t> log_paging_limit;
+  std::optional<std::int64_t> log_rows_per_page;
   Duration clock_offset{};
   std::optional<Duration> token_lifetime;
   std::map<std::string, std::string> renamed_states;  ///< by the usual name

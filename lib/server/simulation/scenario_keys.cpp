@@ -91,6 +91,7 @@ Key make_scenario_keys() {
       {.name = "ListingLag", .type = TimeSpan, .help = "How long a new task stays out of listings."},
       {.name = "LogLag", .type = TimeSpan, .help = "How long a log line takes to become searchable. The env file tells the client."},
       {.name = "LogPagingLimit", .type = Integer, .help = "A log search silently returns no more than this many rows. The real service's limit is 100,000.", .minimum = 1},
+      {.name = "LogRowsPerPage", .type = Integer, .help = "A page of a log search holds no more than this many rows, as when long lines fill the real service's 20 MiB.", .minimum = 1},
       {.name = "ClockOffset", .type = Integer, .help = "How many seconds the server's clock is ahead of this machine's; negative if it is behind. Not with `--execute`.", .minimum = -86'400, .maximum = 86'400},
       {.name = "TokenLifetime", .type = TimeSpan, .help = "How long a session token or an OIDC token is accepted after its first use."},
       {.name = "RenamedStates", .type = Mapping, .help = "Other words for states, as if the platform had gained new ones. A listing's filter does not know them.", .members = {

@@ -84,12 +84,15 @@ TEST_CASE("server: a malformed log query is refused") {
 
 TEST_CASE("server: a log query names a job only if every match must be that job's") {
   const auto job_of = [](const char* query) {
-    return server::LogSearch::parse(replace_all(query, "JOB", "__tag__mlp_customtask__:t-1"))
-        .job_id();
+    const std::set<std::string> ids =
+        server::LogSearch::parse(replace_all(query, "JOB", "__tag__mlp_customtask__:t-1"))
+            .job_ids();
+    return join(Strings(ids.begin(), ids.end()), " ");
   };
   CHECK(job_of("loss AND (JOB)") == "t-1");
   CHECK(job_of("loss OR JOB") == "");
   CHECK(job_of("NOT JOB") == "");
+  CHECK(job_of("(JOB OR JOB2) AND loss") == "t-1 t-12");
 }
 
 TEST_CASE("server: pages of a log hold each line once") {
