@@ -56,6 +56,31 @@ class LogCursor {
   virtual void look_back() = 0;
 };
 
+/// One instance's log. The job need only last for the call that takes this.
+struct LogSource {
+  const Job* job = nullptr;
+  InstanceName instance;
+};
+
+struct GroupPage {
+  std::vector<LogLine> lines;
+  std::vector<std::size_t> sources;  ///< that of each line
+  bool drained = false;
+};
+
+/// A place in several logs that are read together. It makes the promises of LogCursor. A source is
+/// given as its index in the call of Logs::open_all().
+class GroupCursor {
+ public:
+  virtual ~GroupCursor() = default;
+
+  [[nodiscard]] virtual std::vector<std::size_t> sources() const = 0;
+  virtual GroupPage read() = 0;
+  virtual void look_back() = 0;
+};
+
+using GroupCursors = std::vector<std::unique_ptr<GroupCursor>>;
+
 class Logs {
  public:
   virtual ~Logs() = default;
@@ -67,6 +92,9 @@ class Logs {
   virtual Findings arrange(Task& task, bool is_needed);
   /// The cursor must not outlive this object.
   virtual std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) = 0;
+  /// Returns cursors that cover each source once, and ignores the query's `instance`. A back end
+  /// that can read several logs in one request returns fewer cursors than there are sources.
+  virtual GroupCursors open_all(const std::vector<LogSource>& sources, const LogQuery& query);
   /// Returns how long a line may take to become readable after it was written.
   virtual Duration lag() = 0;
 };

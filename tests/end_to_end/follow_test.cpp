@@ -20,7 +20,7 @@ TEST_CASE("a follow that is cut again and again prints exactly the log") {
   const int cuts = rounds(120, 1000);
   User user;
   const MockServer server(
-      user, printing(cuts * 150, "2s") +
+      user, printing(cuts * 150, "2s") + "LogRowsPerPage: 100\n" +
                 fmt::format("Faults: [{{Action: SearchLogs, Kind: CutReply, Rate: 0.45, Times: "
                             "{}}}, {{Kind: LoseReply, Rate: 0.1, After: 8}}]",
                             cuts));
@@ -34,7 +34,7 @@ TEST_CASE("a follow that is cut again and again prints exactly the log") {
 
 TEST_CASE("thousands of lines with one timestamp come once and in order") {
   User user;
-  const MockServer server(user, printing(5000, "0", ", Forever: true"));
+  const MockServer server(user, printing(5000, "0", ", Forever: true") + "LogRowsPerPage: 100");
   const std::string id = user.submit(task_running("true")).task_id();
   Process follower = user.start({"logs", "-f", id});
   eventually("it has read them twice", [&] { return server.requests("SearchLogs").size() >= 100; });

@@ -70,6 +70,7 @@ TEST_CASE("a long log is read side by side and comes whole and in order") {
   const MockServer server(user,
                           "Outcomes: [{Name: burst, StartAfter: 0, RunFor: 20ms, NumberedLines: "
                           "5000}, {StartAfter: 0, RunFor: 2s, NumberedLines: 20000}]\n"
+                          "LogRowsPerPage: 100\n"
                           "Faults: [{Action: SearchLogs, Kind: ServerError, Rate: 0.05}]");
   const std::string spread = user.submit(task_running("true")).task_id();
   const std::string burst = user.submit(task_running("true"), {"-n", "burst"}).task_id();

@@ -16,7 +16,10 @@ class Api;
 void check_topic(Api& api, const std::string& topic);
 
 /// Throws Error if the query's search text could reach beyond the job.
-std::unique_ptr<LogCursor> open_log_cursor(Api& api, std::string topic, const Job& job,
-                                           LogQuery query);
+std::unique_ptr<LogCursor> open_log_cursor(Api& api, const std::string& topic, const Job& job,
+                                           const LogQuery& query);
+/// Does what Logs::open_all() promises. One search covers all the instances of up to 25 jobs.
+GroupCursors open_log_cursors(Api& api, const std::string& topic,
+                              const std::vector<LogSource>& sources, const LogQuery& query);
 
 }  // namespace ml_task::volc

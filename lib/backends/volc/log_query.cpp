@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace ml_task::volc {
 namespace {
 
@@ -36,24 +38,82 @@ std::string flaw_in(std::string_view search, bool has_escapes) {
   return depth > 0 ? "it has a `(` that is never closed" : "";
 }
 
-}  // namespace
-
-std::string query_text(const std::string& job_id, const LogQuery& query) {
-  std::string text = fmt::format("__tag__mlp_customtask__:{} AND __tag__role_index__:{}", job_id,
-                                 query.instance.index);
-  if (trim(query.search).empty()) {
-    return text;
-  }
+void require_whole_query(const std::string& search) {
   // It must be sound whether or not the service takes a backslash for an escape at that place.
   for (const bool has_escapes : {true, false}) {
-    if (const std::string flaw = flaw_in(query.search, has_escapes); !flaw.empty()) {
+    if (const std::string flaw = flaw_in(search, has_escapes); !flaw.empty()) {
       throw Error(
-          ErrorKind::Invalid,
-          fmt::format("`{}` is not a whole query, because {}", query.search, flaw),
+          ErrorKind::Invalid, fmt::format("`{}` is not a whole query, because {}", search, flaw),
           R"sh(to look for such characters, put the text in double quotes: -c '"loss)"')sh");
     }
   }
-  return fmt::format("{} AND ({})", text, query.search);
+}
+
+/// Returns whether the row's pod is of the job, but of another role.
+bool is_of_other_role(JsonView row, const std::string& job_id, const std::string& role) {
+  for (const std::string& key : row.keys()) {
+    if (!contains(key, "pod_name")) {
+      continue;
+    }
+    const std::string pod = row[key].text();
+    const std::optional<InstanceName> name = parse_instance_name(pod, job_id);
+    if (name && pod.starts_with(job_id) && !equal_ignoring_case(name->role, role)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+LogScope::LogScope(std::vector<LogOrigin> origins, const std::string& search)
+    : origins_(std::move(origins)) {
+  const std::int64_t index = origins_.front().instance.index;
+  std::set<std::string> jobs;
+  for (const LogOrigin& origin : origins_) {
+    jobs.insert("__tag__mlp_customtask__:" + origin.job_id);
+    has_one_index_ = has_one_index_ && origin.instance.index == index;
+  }
+  has_one_job_ = jobs.size() == 1;
+  query_ = has_one_job_ ? *jobs.begin()
+                        : fmt::format("({})", join(Strings(jobs.begin(), jobs.end()), " OR "));
+  if (has_one_index_) {
+    query_ += fmt::format(" AND __tag__role_index__:{}", index);
+  }
+  if (!trim(search).empty()) {
+    require_whole_query(search);
+    query_ += fmt::format(" AND ({})", search);
+  }
+}
+
+std::string LogScope::describe() const {
+  const LogOrigin& first = origins_.front();
+  if (origins_.size() == 1) {
+    return fmt::format("{} of task {}", first.instance.text(), first.job_id);
+  }
+  return fmt::format("task {}{}", first.job_id, has_one_job_ ? "" : " or of one read with it");
+}
+
+std::optional<std::vector<std::size_t>> LogScope::sources_of(JsonView row) const {
+  const std::string job_id = row["__tag__mlp_customtask__"].text();
+  const std::optional<std::int64_t> index = row["__tag__role_index__"].integer();
+  if ((job_id.empty() && !has_one_job_) || (!index && !has_one_index_)) {
+    return std::nullopt;
+  }
+  std::vector<std::size_t> sources;
+  for (const LogOrigin& origin : origins_) {
+    const bool has_index = has_one_index_ || index == origin.instance.index;
+    const bool has_job = job_id.empty() || job_id == origin.job_id;
+    // Roles share their indexes, and no tag is known for a role.
+    if (has_index && has_job && !is_of_other_role(row, origin.job_id, origin.instance.role)) {
+      sources.push_back(origin.source);
+    }
+  }
+  return sources;
+}
+
+std::string query_text(const std::string& job_id, const LogQuery& query) {
+  return LogScope({{.job_id = job_id, .instance = query.instance}}, query.search).query();
 }
 
 }  // namespace ml_task::volc

@@ -13,8 +13,8 @@ namespace {
 constexpr std::size_t max_spans = 12;
 constexpr int pages_before_fanning_out = 3;
 /// This is just under a whole number, since a span's last page takes as long as a full one.
-constexpr double pages_per_span = 7.7;
-constexpr std::size_t max_rows_ahead = 16 * rows_per_page;
+constexpr double pages_per_span = 2.85;
+constexpr std::size_t max_rows_ahead = 4 * rows_per_page;
 /// The service ends a search's pages after this many rows, and may not say so.
 constexpr std::size_t max_paged_rows = 100'000;
 
@@ -91,7 +91,7 @@ Call LogSearch::page_call(const Span& span) const {
                    {"Query", terms_.query},
                    {"StartTime", to_unix_ms(span.from)},
                    {"EndTime", to_unix_ms(span.until)},
-                   {"Limit", rows_per_page},
+                   {"Limit", terms_.page_rows},
                    {"Sort", terms_.newest_first ? "desc" : "asc"},
                    {"Context", span.context}},
           .service = Service::Logs};
@@ -126,12 +126,16 @@ void LogSearch::fetch() {
 std::vector<Row> LogSearch::rows_in(JsonView page) const {
   std::vector<Row> rows;
   for (const JsonView wire : page["Logs"].items()) {
-    if (!terms_.keep || terms_.keep(wire)) {
+    const std::vector<std::size_t> sources =
+        terms_.sources_of ? terms_.sources_of(wire) : std::vector<std::size_t>{0};
+    for (const std::size_t source : sources) {
       Row row{
           .id = {.time = time_of(wire), .offset = wire["__package_offset__"].integer().value_or(0)},
-          .text = wire["__content__"].text()};
-      row.id.fingerprint = static_cast<std::int64_t>(std::hash<std::string>()(
-          wire["__source__"].text() + wire["__context_flow__"].text() + row.text));
+          .text = wire["__content__"].text(),
+          .source = source};
+      row.id.fingerprint = static_cast<std::int64_t>(
+          source + std::hash<std::string>()(wire["__source__"].text() +
+                                            wire["__context_flow__"].text() + row.text));
       rows.push_back(std::move(row));
     }
   }

@@ -9,7 +9,7 @@
 
 namespace ml_task::volc {
 
-inline constexpr std::size_t rows_per_page = 100;
+inline constexpr std::size_t rows_per_page = 1000;
 
 /// Tells rows apart, and orders those of one source.
 struct RowId {
@@ -23,6 +23,7 @@ struct RowId {
 struct Row {
   RowId id;
   std::string text;
+  std::size_t source = 0;
 };
 
 struct SearchTerms {
@@ -31,7 +32,9 @@ struct SearchTerms {
   Time from;
   Time until;
   bool newest_first = false;
-  std::function<bool(JsonView)> keep;  ///< if set, a further test of each row
+  std::size_t page_rows = rows_per_page;
+  /// If set, a row is given once for each source that this returns.
+  std::function<std::vector<std::size_t>(JsonView)> sources_of;
 };
 
 /// The service could not give every row of a search.

@@ -92,10 +92,10 @@ class VolcLogs final : public Logs {
 
   Findings arrange(Task& task, bool is_needed) override {
     task.log_bucket.clear();
-    if (source_ == LogSource::History) {
+    if (choice_ == LogChoice::History) {
       return Logs::arrange(task, is_needed);
     }
-    if (source_ == LogSource::Bucket) {
+    if (choice_ == LogChoice::Bucket) {
       return copy_log(task, "the profile has `Logs: bucket`");
     }
     const std::optional<Error>& obstacle = history_obstacle(is_needed);
@@ -122,13 +122,13 @@ class VolcLogs final : public Logs {
   }
 
   std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) override {
-    if (source_ == LogSource::History) {
+    if (choice_ == LogChoice::History) {
       return open_log_cursor(api_, topic(job.id), job, query);
     }
     const auto open_copy = [this, job, query](const Error* obstacle) {
       return copy_of(job, query, obstacle);
     };
-    if (source_ == LogSource::Bucket) {
+    if (choice_ == LogChoice::Bucket) {
       if (std::unique_ptr<LogCursor> copy = open_copy(nullptr)) {
         return copy;
       }
@@ -144,10 +144,34 @@ class VolcLogs final : public Logs {
     }
   }
 
-  /// A task ends only once its copy is whole, so only the history logs have to be waited for.
+  /// Only the history logs can be read together. A single log needs no check beforehand, because its
+  /// cursor can change over to the copy.
+  GroupCursors open_all(const std::vector<LogSource>& sources, const LogQuery& query) override {
+    if (sources.size() > 1 && reads_history(sources.front().job->id)) {
+      return open_log_cursors(api_, topic(sources.front().job->id), sources, query);
+    }
+    return Logs::open_all(sources, query);
+  }
+
+  /// A task has finished with its copy by the time that it ends. Only the history logs come later.
   Duration lag() override { return topic_failure_ ? Duration() : api_.settings().log_lag; }
 
  private:
+  bool reads_history(const std::string& job_id) {
+    if (choice_ != LogChoice::Auto) {
+      return choice_ == LogChoice::History;
+    }
+    try {
+      topic(job_id);
+    } catch (const Error& error) {
+      if (!is_lasting_obstacle(error)) {
+        throw;
+      }
+      return false;
+    }
+    return !history_obstacle(/*is_needed=*/true);
+  }
+
   Findings copy_log(Task& task, std::string_view why) {
     if (!std::exchange(has_checked_bucket_, true)) {
       try {
@@ -265,7 +289,7 @@ class VolcLogs final : public Logs {
   }
 
   Api& api_;
-  LogSource source_ = api_.settings().log_source;
+  LogChoice choice_ = api_.settings().log_source;
   OwnBucket bucket_{api_};
   bool has_checked_bucket_ = false;
   std::optional<Error> bucket_failure_;

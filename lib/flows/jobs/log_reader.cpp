@@ -44,12 +44,18 @@ void await_last_lines(const Job& job, Logs& logs) {
   }
 }
 
-LogReader::LogReader(const Job& job, const std::vector<InstanceName>& instances, LogQuery query,
-                     Logs& logs)
-    : sources_(instances.size()), drops_previews_(job.progress.has_ended()) {
-  for (std::size_t i = 0; i < instances.size(); ++i) {
-    query.instance = instances[i];
-    sources_[i].cursor = logs.open(job, query);
+LogReader::LogReader(const Job& job, const std::vector<InstanceName>& instances,
+                     const LogQuery& query, Logs& logs)
+    : drops_previews_(job.progress.has_ended()) {
+  std::vector<LogSource> wanted;
+  wanted.reserve(instances.size());
+  for (const InstanceName& instance : instances) {
+    wanted.push_back({&job, instance});
+  }
+  GroupCursors cursors = logs.open_all(wanted, query);
+  sources_ = std::vector<Source>(cursors.size());
+  for (std::size_t i = 0; i < cursors.size(); ++i) {
+    sources_[i].cursor = std::move(cursors[i]);
   }
 }
 
@@ -76,7 +82,7 @@ bool LogReader::drain(const Taker& take) {
 void LogReader::read_next_pages() {
   for (Source& source : sources_) {
     if (source.lines.empty() && !source.is_drained) {
-      LogPage page = source.cursor->read();
+      GroupPage page = source.cursor->read();
       if (drops_previews_) {
         std::erase_if(page.lines, [](const LogLine& line) { return is_preview(line.text); });
       }

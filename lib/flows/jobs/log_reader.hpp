@@ -20,14 +20,15 @@ std::vector<InstanceName> all_instances(const Job& job);
 /// If the job has only just ended, this waits until its last lines can be read.
 void await_last_lines(const Job& job, Logs& logs);
 
-/// Merges the logs of some instances by time. It holds at most one page of each.
+/// Merges the logs of some instances by time. It holds at most one page of each cursor.
 class LogReader {
  public:
   /// Takes some lines, which may be none, and returns whether it wants more.
   using Taker = std::function<bool(const std::vector<LogLine>&)>;
 
   /// The query is made for each of `instances`; its own `instance` is ignored.
-  LogReader(const Job& job, const std::vector<InstanceName>& instances, LogQuery query, Logs& logs);
+  LogReader(const Job& job, const std::vector<InstanceName>& instances, const LogQuery& query,
+            Logs& logs);
 
   /// Passes on the lines that are there now, and returns whether there were any. If it throws,
   /// nothing is lost, and the next call goes on from there.
@@ -37,7 +38,7 @@ class LogReader {
 
  private:
   struct Source {
-    std::unique_ptr<LogCursor> cursor;
+    std::unique_ptr<GroupCursor> cursor;
     std::deque<LogLine> lines;
     bool is_drained = false;
   };
