@@ -20,6 +20,8 @@ struct Abilities {
   bool logs_have_times = true;
   /// Queues are only labels, so a task that names no queue may go to any of them.
   bool queues_are_alike = false;
+  /// Requests count against a rate limit that the user's colleagues share.
+  bool shares_rate_limit = false;
   /// The shortest time to leave between two requests for the status of the same jobs.
   Duration min_poll_interval{};
   /// Returns whether the task must be sent with named flavors, and so cannot be converted.

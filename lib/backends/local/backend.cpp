@@ -33,6 +33,7 @@ class LocalBackend final : public Backend, private Access, private Usage {
   [[nodiscard]] Abilities abilities() const override {
     Abilities abilities = server_->abilities();
     abilities.reaches_nodes = true;
+    abilities.shares_rate_limit = false;
     return abilities;
   }
 

@@ -14,6 +14,7 @@ class VolcBackend final : public Backend {
   [[nodiscard]] Abilities abilities() const override {
     return {.runs_images = settings_.runs_images,
             .queues_are_alike = settings_.queues_are_labels,
+            .shares_rate_limit = true,
             .min_poll_interval = Duration(100),
             .needs_named_flavors = uses_older_api};
   }

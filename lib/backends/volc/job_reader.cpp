@@ -4,38 +4,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
+#include <map>
 
 #include "backends/volc/wire_job.hpp"
 
 namespace ml_task::volc {
 namespace {
-
-/// Returns the call that lists the filter's jobs in any state, newest first.
-Call listing_for(const JobFilter& filter) {
-  Call call{"ListJobs", {{"SortBy", "CreateTime"}, {"SortOrder", "Descend"}}};
-  if (!filter.name_part.empty()) {
-    call.body["NameContains"] = filter.name_part;
-  }
-  if (!filter.queue_id.empty()) {
-    call.body["ResourceQueueId"] = filter.queue_id;
-  }
-  if (filter.since) {
-    call.body["CreateTimeAfter"] = format_rfc3339(*filter.since);
-  }
-  if (filter.changed_since) {
-    call.body["UpdateTimeAfter"] = format_rfc3339(*filter.changed_since);
-  }
-  if (filter.until) {
-    call.body["CreateTimeBefore"] = format_rfc3339(*filter.until);
-  }
-  return call;
-}
-
-Call in_state(Call listing, const std::string& state) {
-  listing.body["State"] = state;
-  return listing;
-}
 
 JsonView record_in(const std::string& id, const Reply& reply) {
   const JsonView wire = result_about(id, reply);
@@ -93,6 +67,31 @@ std::int64_t total_count(const Reply& listing) {
 
 }  // namespace
 
+Call listing_for(const JobFilter& filter) {
+  Call call{"ListJobs", {{"SortBy", "CreateTime"}, {"SortOrder", "Descend"}}};
+  if (!filter.name_part.empty()) {
+    call.body["NameContains"] = filter.name_part;
+  }
+  if (!filter.queue_id.empty()) {
+    call.body["ResourceQueueId"] = filter.queue_id;
+  }
+  if (filter.since) {
+    call.body["CreateTimeAfter"] = format_rfc3339(*filter.since);
+  }
+  if (filter.changed_since) {
+    call.body["UpdateTimeAfter"] = format_rfc3339(*filter.changed_since);
+  }
+  if (filter.until) {
+    call.body["CreateTimeBefore"] = format_rfc3339(*filter.until);
+  }
+  return call;
+}
+
+Call in_state(Call listing, const std::string& state) {
+  listing.body["State"] = state;
+  return listing;
+}
+
 JsonView result_about(const std::string& id, const Reply& reply) {
   if (reply.failure && reply.failure->is_unknown_id()) {
     throw Error(ErrorKind::NotFound,
@@ -108,61 +107,17 @@ Job JobReader::job_in(JsonView wire) const {
   return job;
 }
 
-std::vector<JobOrError> JobReader::status_of_each(const Strings& ids) {
-  constexpr std::size_t min_ids_for_a_listing = 4;
-  Answers answers;
-  if (ids.size() >= min_ids_for_a_listing) {
-    find_in_listing(ids, answers);
-  }
-  ask_one_by_one(ids, answers);
-  std::vector<JobOrError> in_order;
-  in_order.reserve(ids.size());
-  for (const std::string& id : ids) {
-    in_order.push_back(answers.at(id));
-  }
-  return in_order;
-}
-
-/// Reads back from the newest of the jobs, for as long as that is cheaper than asking for each.
-/// Whatever it misses, by a failure or a wrong guess, is asked for afterwards.
-void JobReader::find_in_listing(const Strings& ids, Answers& answers) {
-  constexpr std::size_t rows_worth_a_call = 25;
-  std::set<std::string> missing(ids.begin(), ids.end());
-  // Ids start with their time, so the last in order is probably the newest.
-  const std::string newest = *missing.rbegin();
-  if (!created_.contains(newest)) {
-    ask_one_by_one({newest}, answers);
-    missing.erase(newest);
-    const Job* const job = std::get_if<Job>(&answers.at(newest));
-    if (job != nullptr && job->created) {
-      created_[newest] = *job->created;
-    }
-  }
-  JobFilter filter;
-  if (created_.contains(newest)) {
-    filter.until = created_.at(newest) + Seconds(1);
-  }
-  std::size_t rows_left = ids.size() * rows_worth_a_call;
-  api_.list(listing_for(filter), [&](JsonView item) {
-    const std::string id = item["Id"].text();
-    if (missing.erase(id) > 0) {
-      answers.emplace(id, job_in(item));
-    }
-    --rows_left;
-    return !missing.empty() && rows_left > 0;
-  });
-}
-
-void JobReader::ask_one_by_one(Strings ids, Answers& answers) {
-  std::erase_if(ids, [&](const std::string& id) { return answers.contains(id); });
+std::vector<JobOrError> JobReader::get_each(const Strings& ids) {
   const std::vector<Reply> replies = get_records(ids);
+  std::vector<JobOrError> answers;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     try {
-      answers.emplace(ids[i], job_in(record_in(ids[i], replies[i])));
+      answers.emplace_back(job_in(record_in(ids[i], replies[i])));
     } catch (const Error& error) {
-      answers.emplace(ids[i], error);
+      answers.emplace_back(error);
     }
   }
+  return answers;
 }
 
 std::vector<Reply> JobReader::get_records(const Strings& ids) {

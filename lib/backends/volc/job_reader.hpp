@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -17,12 +16,17 @@ namespace ml_task::volc {
 /// of the kind NotFound if the platform has no such job.
 JsonView result_about(const std::string& id, const Reply& reply);
 
-/// status_of_each() and list() do what the methods of Jobs with those names promise.
+/// Returns the call that lists the filter's jobs in any state, newest first.
+Call listing_for(const JobFilter& filter);
+Call in_state(Call listing, const std::string& state);
+
 class JobReader {
  public:
   explicit JobReader(Api& api) : api_(api) {}
 
-  std::vector<JobOrError> status_of_each(const Strings& ids);
+  /// Asks for each job by itself, side by side. The answers are in the order of `ids`.
+  std::vector<JobOrError> get_each(const Strings& ids);
+  /// Does what Jobs::list() promises.
   std::vector<Job> list(const JobFilter& filter);
 
   /// Hands each job's whole record to `take`, in the order of `ids`. Throws Error on any failure.
@@ -31,20 +35,15 @@ class JobReader {
   [[nodiscard]] Job job_in(JsonView wire) const;
 
  private:
-  using Answers = std::map<std::string, JobOrError>;
   /// Takes a job, and returns whether it wants more.
   using Visitor = std::function<bool(Job)>;
 
   std::vector<Reply> get_records(const Strings& ids);
-  /// Asks for each of the jobs that has no answer yet.
-  void ask_one_by_one(Strings ids, Answers& answers);
-  void find_in_listing(const Strings& ids, Answers& answers);
   void each_listed(Call call, const Visitor& take);
   void each_in_unknown_state(const Call& call, const Visitor& take);
   std::int64_t count_in_unknown_states(const Call& call);
 
   Api& api_;
-  std::map<std::string, Time> created_;  ///< remembered for find_in_listing(), by job id
 };
 
 }  // namespace ml_task::volc

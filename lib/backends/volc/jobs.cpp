@@ -11,6 +11,7 @@
 #include "backends/volc/reserved_entry.hpp"
 #include "backends/volc/review.hpp"
 #include "backends/volc/services.hpp"
+#include "backends/volc/status_reader.hpp"
 #include "backends/volc/submission.hpp"
 #include "backends/volc/wire_job.hpp"
 #include "task/secrets.hpp"
@@ -78,7 +79,7 @@ class VolcJobs final : public Jobs {
   }
 
   std::vector<JobOrError> status_of_each(const Strings& ids) override {
-    return reader_.status_of_each(ids);
+    return statuses_.read(ids);
   }
 
   std::optional<Time> expected_retry(const std::string& id) override {
@@ -193,6 +194,7 @@ class VolcJobs final : public Jobs {
   Api& api_;
   const Settings& settings_;
   JobReader reader_{api_};
+  StatusReader statuses_{api_, reader_};
 };
 
 }  // namespace

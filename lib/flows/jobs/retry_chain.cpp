@@ -94,7 +94,13 @@ std::vector<Job> earlier_tries_of(const Job& job, Jobs& jobs) {
     const bool is_of_chain = other.id == job.retry_of || other.retry_of == job.retry_of;
     return is_of_chain && other.id != job.id && other.created <= job.created;
   };
-  std::vector<Job> tries = jobs.list({.name_part = job.name, .keep = is_earlier_try});
+  JobFilter filter{.name_part = job.name, .keep = is_earlier_try};
+  const std::optional<Job> first = jobs.find_by_id(job.retry_of);
+  if (first && first->created && job.created) {
+    filter.since = *first->created - Seconds(1);
+    filter.until = *job.created + Seconds(1);
+  }
+  std::vector<Job> tries = jobs.list(filter);
   std::ranges::reverse(tries);
   return tries;
 }

@@ -8,6 +8,7 @@
 #include "flows/jobs/log_follower.hpp"
 #include "flows/jobs/log_reader.hpp"
 #include "flows/jobs/outage.hpp"
+#include "flows/jobs/poll_pace.hpp"
 #include "flows/jobs/retry_chain.hpp"
 #include "util/clock.hpp"
 #include "util/interrupt.hpp"
@@ -15,7 +16,9 @@
 namespace ml_task {
 namespace {
 
-constexpr Duration max_log_poll_interval{2000};
+/// With the time that the requests take, a line is shown within two seconds.
+constexpr Duration max_log_poll_interval{1750};
+constexpr Duration max_busy_log_poll_interval{1500};
 constexpr Duration max_poll_interval{5000};
 /// How long the back end may fail to find a task that it has just created.
 constexpr std::chrono::seconds max_time_to_appear{60};
@@ -85,28 +88,64 @@ class Watcher {
     return *options_.timeout - options_.already_waited;
   }
 
-  /// Polls quickly while something changes, and more and more slowly while nothing does.
+  /// Polls quickly after a change, and more and more slowly while there is none.
   void poll_until_done() {
-    const Duration min_pause = backend_.abilities().min_poll_interval;
-    const bool is_urgent = options_.log || options_.queue_timeout;
-    const Duration max_pause = is_urgent ? max_log_poll_interval : max_poll_interval;
-    Duration pause = min_pause;
+    const Abilities abilities = backend_.abilities();
+    Duration pause = abilities.min_poll_interval;
     while (true) {
       has_news_ = false;
+      has_lines_ = false;
       try {
-        poll();
+        if (!abilities.shares_rate_limit || !read_logs_first()) {
+          poll(/*reads_logs=*/true);
+        }
         outage_.end();
       } catch (const Error& error) {
         if (!can_wait_out(error)) {
           throw;
         }
       }
-      if (std::ranges::all_of(tasks_, &Watched::is_done)) {
+      const std::size_t open = std::ranges::count(tasks_, false, &Watched::is_done);
+      if (open == 0) {
         return;
       }
-      pause = has_news_ ? min_pause : std::min(pause * 5 / 4, max_pause);
+      // A log may never fall silent, so under a shared limit its lines do not count as a change.
+      const bool hurries = has_news_ || (has_lines_ && !abilities.shares_rate_limit);
+      const Duration slower = std::min(pause * 5 / 4, max_pause());
+      pause = std::max(hurries ? Duration() : slower, min_poll_pause(abilities, open));
       pause_for(pause);
     }
+  }
+
+  [[nodiscard]] Duration max_pause() const {
+    if (has_lines_) {
+      return max_busy_log_poll_interval;
+    }
+    return options_.log || options_.queue_timeout ? max_log_poll_interval : max_poll_interval;
+  }
+
+  /// A task that prints is probably still running, so this reads the status only if a log is
+  /// silent. It does nothing, and returns false, if the status is needed in any case.
+  bool read_logs_first() {
+    const auto is_followed = [](const Watched& task) {
+      return !task.is_done && task.follower && task.job.progress.status == Status::Running;
+    };
+    if (steady_now() - polled_at_ >= max_poll_interval ||
+        !std::ranges::all_of(tasks_, is_followed)) {
+      return false;
+    }
+    bool is_one_silent = false;
+    for (Watched& task : tasks_) {
+      if (task.follower->catch_up()) {
+        has_lines_ = true;
+      } else {
+        is_one_silent = true;
+      }
+    }
+    if (is_one_silent) {
+      poll(/*reads_logs=*/false);
+    }
+    return true;
   }
 
   /// Ends the tasks for which only log lines were still awaited. Returns whether all are then over.
@@ -130,7 +169,8 @@ class Watcher {
     return std::ranges::all_of(tasks_, &Watched::is_done);
   }
 
-  void poll() {
+  void poll(bool reads_logs) {
+    polled_at_ = steady_now();
     Strings ids;
     std::vector<Watched*> open;
     for (Watched& task : tasks_) {
@@ -154,6 +194,10 @@ class Watcher {
     }
     for (Watched* const task : seen) {
       handle_status(*task);
+      const bool is_live = task->follower && !task->job.progress.has_ended();
+      if (reads_logs && is_live && task->follower->catch_up()) {
+        has_lines_ = true;
+      }
     }
     if (failure) {
       throw Error(*failure);
@@ -189,9 +233,6 @@ class Watcher {
                                                    format_duration(*options_.queue_timeout)));
     }
     task.is_done = options_.ends_when_running && task.job.progress.status == Status::Running;
-    if (task.follower && task.follower->catch_up()) {
-      has_news_ = true;
-    }
   }
 
   void handle_end(Watched& task) {
@@ -280,6 +321,8 @@ class Watcher {
   std::optional<Error> partial_log_;
   bool has_made_contact_;  ///< or the options make it safe to act as if it had
   bool has_news_ = false;
+  bool has_lines_ = false;
+  Instant polled_at_;
 };
 
 }  // namespace

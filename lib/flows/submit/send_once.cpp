@@ -139,7 +139,7 @@ class Sender {
 
   /// Looks for the task of the latest attempt of the user's key.
   Lookup look_up_key() {
-    search_.reach_back_to(now() - key_lifetime);
+    search_.reach_back_to(start_of_key_search());
     const std::vector<Job> listed = search_.look();
     const int attempt = latest_attempt(listed);
     const std::string key_hash = attempt_hash(*options_.key, attempt);
@@ -160,6 +160,21 @@ class Sender {
                   "use a new key");
     }
     return {attempt_hash(*options_.key, attempt + 1)};
+  }
+
+  /// The submit that recorded a task had searched the time before it. A day more is searched again,
+  /// for a task that another machine created while that submit was uploading its code.
+  Time start_of_key_search() {
+    const Time earliest = now() - key_lifetime;
+    const std::optional<SubmitRecord::Entry>& entry = record_.last();
+    if (!entry || entry->id.empty()) {
+      return earliest;
+    }
+    const std::optional<Job> job = backend_.jobs().find_by_id(entry->id);
+    if (!job || !job->created || !search_.is_ours(*job)) {
+      return earliest;
+    }
+    return std::max<Time>(earliest, *job->created - std::chrono::days(1));
   }
 
   /// Returns the last attempt of the user's key that is listed or recorded. The first is 0.
