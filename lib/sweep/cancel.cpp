@@ -46,7 +46,7 @@ std::size_t cancel_trials(Sweep& sweep, Tracker& tracker) {
     }
   }
   // The known trials come first, because asking for those that the journal lacks is slow.
-  tracker.reconcile(/*stops_copies=*/true);
+  tracker.reconcile(/*stops_copies=*/true, Reach::Everything);
   while (true) {
     tracker.settle_doubts();
     tracker.poll();

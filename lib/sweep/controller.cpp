@@ -6,6 +6,7 @@
 
 #include "backend/server_clock.hpp"
 #include "flows/jobs/outage.hpp"
+#include "flows/jobs/poll_pace.hpp"
 #include "sweep/changes.hpp"
 #include "util/interrupt.hpp"
 
@@ -13,6 +14,9 @@ namespace ml_task::sweep {
 namespace {
 
 constexpr std::size_t max_batch_size = 256;
+constexpr std::size_t min_batch_size = 32;
+/// A batch that takes longer than this holds up the polls of the trials that are live.
+constexpr Duration max_batch_time{3000};
 constexpr int max_unclear_sends = 20;
 /// Following more logs than this, only to show them, would overload the log service.
 constexpr std::size_t max_followed_for_show = 32;
@@ -52,7 +56,10 @@ Controller::Controller(Sweep& sweep, Journal& journal, TrialTasks& tasks, Tracke
       backend_(backend),
       events_(events),
       options_(options),
-      poll_interval_(backend.abilities().min_poll_interval) {}
+      poll_interval_(backend.abilities().min_poll_interval),
+      budget_(backend.abilities().shares_rate_limit),
+      batch_size_(backend.abilities().shares_rate_limit && !options.detaches ? min_batch_size
+                                                                             : max_batch_size) {}
 
 void Controller::resume() {
   const std::vector<Job> submitted = find_earlier_tasks();
@@ -147,22 +154,26 @@ Controller::PollResult Controller::poll_if_due() {
   }
   const std::size_t live_before = sweep_.tally().live;
   PollResult result{.outage = catch_outage([&] { read_statuses(); })};
+  const Duration status_time = now() - began;
   if (result.outage) {
     result.may_submit = false;
   } else {
+    budget_.start_round();
     result.outage = catch_outage([&] { read_logs(); });
     // Without logs, a hopeless trial would run to its end.
     result.may_submit = !result.outage || !options_.limits.halving;
   }
 
   // Polls become rarer while no trial ends, and never take more than half of the time.
-  const Duration shortest = backend_.abilities().min_poll_interval;
-  const Duration longest = options_.limits.halving
-                               ? std::max(shortest, max_poll_interval_with_halving)
-                               : max_poll_interval;
+  const Duration shortest = min_poll_pause(backend_.abilities(), sweep_.tally().live);
+  const Duration longest =
+      options_.limits.halving ? max_poll_interval_with_halving : max_poll_interval;
   const bool has_one_ended = sweep_.tally().live < live_before;
-  poll_interval_ = has_one_ended ? shortest : std::min(poll_interval_ * 5 / 4, longest);
-  next_poll_ = now() + std::max(poll_interval_, now() - began);
+  poll_interval_ =
+      std::max(shortest, has_one_ended ? Duration() : std::min(poll_interval_ * 5 / 4, longest));
+  // Under a shared limit, the budget has rationed the reading of logs already.
+  const Duration busy_time = backend_.abilities().shares_rate_limit ? status_time : now() - began;
+  next_poll_ = now() + std::max(poll_interval_, busy_time);
   return result;
 }
 
@@ -178,7 +189,9 @@ void Controller::read_logs() {
     return;
   }
   const bool is_shown = options_.shows_live_metric && sweep_.tally().live <= max_followed_for_show;
-  tracker_.measure(/*includes_live=*/is_shown || options_.limits.halving.has_value());
+  // Stopping the trials that are known to be hopeless comes before finding more.
+  const bool includes_live = (is_shown || options_.limits.halving) && !has_stops_waiting_;
+  tracker_.measure(includes_live, budget_);
 }
 
 void Controller::wait_for_next_poll() const {
@@ -214,10 +227,7 @@ void Controller::enforce_limits() {
     reason_to_stop_ = find_reason_to_stop();
   }
   if (options_.limits.halving) {
-    for (Trial* const trial : hopeless_trials(sweep_, *options_.limits.halving)) {
-      trial->attempt.is_stopped_early = true;
-      journal_.write(*trial);
-    }
+    choose_hopeless_trials();
   }
   journal_.flush();
   std::vector<Trial*> to_stop;
@@ -229,13 +239,25 @@ void Controller::enforce_limits() {
   tracker_.cancel(to_stop);
 }
 
+void Controller::choose_hopeless_trials() {
+  std::vector<Trial*> hopeless = hopeless_trials(sweep_, *options_.limits.halving);
+  const std::size_t allowed = std::max<std::size_t>(budget_.requests_left(), 1);
+  has_stops_waiting_ = hopeless.size() > allowed;
+  hopeless.resize(std::min(hopeless.size(), allowed));
+  budget_.spend(hopeless.size());
+  for (Trial* const trial : hopeless) {
+    trial->attempt.is_stopped_early = true;
+    journal_.write(*trial);
+  }
+}
+
 bool Controller::submit_some() {
   std::vector<Trial*> trials = sweep_.in_phase(Phase::Pending);
   const std::optional<std::size_t> cap = options_.limits.max_live;
   const bool is_one_batch = options_.detaches && backend_.abilities().caps_batches;
   if (!is_one_batch) {
     const std::size_t room = cap ? *cap - std::min(*cap, sweep_.tally().live) : max_batch_size;
-    trials.resize(std::min({trials.size(), room, max_batch_size}));
+    trials.resize(std::min({trials.size(), room, batch_size_}));
   }
   if (trials.empty()) {
     return false;
@@ -254,8 +276,14 @@ bool Controller::submit_some() {
     journal_.write(*trial);
   }
   journal_.flush();
+  const Instant began = steady_now();
   const std::vector<SendOutcome> outcomes =
       is_one_batch ? backend_.jobs().send_batch(plans, cap) : backend_.jobs().send_all(plans);
+  if (backend_.abilities().shares_rate_limit && !options_.detaches) {
+    const bool is_quick = 2 * (steady_now() - began) < max_batch_time;
+    batch_size_ =
+        std::clamp(is_quick ? 2 * plans.size() : plans.size() / 2, min_batch_size, max_batch_size);
+  }
 
   std::optional<Error> last_failure;
   for (std::size_t i = 0; i < trials.size(); ++i) {

@@ -54,6 +54,8 @@ class Controller {
 
   [[nodiscard]] std::optional<std::string> find_reason_to_stop() const;
   void enforce_limits();
+  /// Marks as many trials for an early stop as the budget allows.
+  void choose_hopeless_trials();
 
   /// Returns whether it sent any trial.
   bool submit_some();
@@ -70,6 +72,9 @@ class Controller {
   const RunOptions& options_;
   Duration poll_interval_;
   Time next_poll_;
+  RequestBudget budget_;
+  std::size_t batch_size_;
+  bool has_stops_waiting_ = false;
   std::optional<std::string> reason_to_stop_;
   std::map<std::string, int> unclear_sends_;  ///< by trial
 };

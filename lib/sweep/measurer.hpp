@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -7,6 +8,7 @@
 #include "backend/backend.hpp"
 #include "sweep/events.hpp"
 #include "sweep/journal.hpp"
+#include "sweep/request_budget.hpp"
 
 // Reads trials' metric values from their logs.
 
@@ -33,17 +35,44 @@ class Measurer {
   [[nodiscard]] Duration time_until_logs_are_whole() const;
   /// Reads the logs of trials that are over and, with `includes_live`, of those that run. A partial
   /// log is no failure: it gives the trial no values, and is counted in Attempt::partial_reads.
-  void measure(bool includes_live);
+  /// What does not fit in the budget comes first in the next call.
+  void measure(bool includes_live, RequestBudget& budget);
 
  private:
   struct Log {
     Job job;
-    std::optional<Time> whole_at;       ///< by this machine's clock; set once the job has ended
-    std::unique_ptr<LogCursor> cursor;  ///< while it is followed
+    std::optional<Time> whole_at;  ///< by this machine's clock; set once the job has ended
+    bool is_followed = false;
   };
 
-  void read_whole(Trial& trial, const Job& job);
-  void read_new_lines(Trial& trial, Log& log);
+  struct Member {
+    Trial* trial = nullptr;
+    std::string job_id;
+    Curve curve;  ///< what has been read so far
+  };
+
+  /// Trials whose logs one cursor reads.
+  struct Group {
+    std::unique_ptr<GroupCursor> cursor;
+    std::map<std::size_t, Member> members;  ///< by source
+    bool awaits_turn = true;                ///< in the present cycle through the followed groups
+  };
+
+  /// Returns the trials whose whole log can be read now.
+  std::vector<Trial*> due_trials();
+  void read_whole_in_groups(RequestBudget& budget);
+  void read_whole_one_by_one(RequestBudget& budget);
+  void note_whole(Trial& trial, Curve curve);
+
+  void start_following();
+  void follow(RequestBudget& budget);
+  void publish_followed_curves();
+  [[nodiscard]] bool is_worth_following(const Member& member) const;
+
+  std::deque<Group> open_groups(std::vector<Member> members);
+  /// Adds one page to the members' curves, and returns whether that was the last for now.
+  bool read_page(Group& group, RequestBudget& budget) const;
+  void warn_once(const PartialLog& partial);
   void note_partial(Trial& trial);
   /// A retry may resume from a checkpoint, so a trial's values are those of all its tries.
   Curve curve_of_earlier_tries(const Job& job);
@@ -56,6 +85,9 @@ class Measurer {
   SweepEvents& events_;
   MetricReader read_metric_;
   std::map<std::string, Log> logs_;  ///< of the jobs that are live or not yet measured, by id
+  std::deque<Group> followed_;       ///< in the order of their next turns
+  std::deque<Group> ended_;          ///< whose whole logs are being read
+  bool groups_ended_ = true;         ///< false after a partial answer, which must be put to a trial
   bool has_warned_ = false;
 };
 

@@ -44,12 +44,12 @@ SweepState StoredSweep::take_state() && {
 }
 
 SweepState read_sweep(const std::string& name, const MetricOptions& metric, const Site& site,
-                      SweepEvents& events) {
+                      SweepEvents& events, Reach reach) {
   StoredSweep stored(name, site, events.messages());
   Sweep& sweep = stored.sweep();
   metric.apply_to(sweep);
   Tracker tracker(sweep, stored.journal(), site.backend, events, site.settle);
-  tracker.reconcile(/*stops_copies=*/false);
+  tracker.reconcile(/*stops_copies=*/false, reach);
   stored.require_trials();
   tracker.poll();
   if (sweep.tally().live == 0) {

@@ -8,6 +8,7 @@
 #include "sweep/journal_finder.hpp"
 #include "sweep/metric_options.hpp"
 #include "sweep/site.hpp"
+#include "sweep/trial_search.hpp"
 
 // Reads sweeps that have been started. Nothing here takes the controller's lock, and all of it
 // works with a disk that cannot be written.
@@ -44,7 +45,7 @@ class StoredSweep {
 
 /// Returns the sweep, brought up to date from the back end. Throws Error if there is none.
 SweepState read_sweep(const std::string& name, const MetricOptions& metric, const Site& site,
-                      SweepEvents& events);
+                      SweepEvents& events, Reach reach = Reach::LikeKnownTrials);
 
 /// Returns the sweeps that have a journal, by name, and as their journals have them.
 std::vector<SweepState> list_sweeps(const Site& site);

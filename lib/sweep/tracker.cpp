@@ -36,16 +36,18 @@ Tracker::Tracker(Sweep& sweep, Journal& journal, Backend& backend, SweepEvents& 
       settle_(settle),
       measurer_(sweep, journal, backend, events) {}
 
-std::vector<Job> Tracker::reconcile(bool stops_copies) {
-  std::set<std::string> listed;
-  const auto note_listed = [&](const Job& job) {
-    listed.insert({job.id, job.latest_retry});
-    return true;
-  };
+std::vector<Job> Tracker::reconcile(bool stops_copies, Reach reach) {
   const Time asked_at = now();
+  const FoundTrials search = search_for_trials(sweep_, reach, backend_);
+  if (search.has_given_up) {
+    events_.messages().note(fmt::format(
+        "many other tasks have names like this sweep's, so trials that another machine has "
+        "submitted may be missing\n  `sweep results {}` looks for them",
+        sweep_.name()));
+  }
   std::map<std::string, std::string> first_ids;  // by submit key
   std::vector<Job> wanted;
-  for (const TrialJob& found : find_trial_jobs(sweep_.name(), {.keep = note_listed}, backend_)) {
+  for (const TrialJob& found : search.jobs) {
     const Job& job = found.job;
     const auto [first, is_first] =
         first_ids.try_emplace(key_of(sweep_.name(), job.name, found.attempt), job.id);
@@ -59,9 +61,13 @@ std::vector<Job> Tracker::reconcile(bool stops_copies) {
     }
     Trial& trial = sweep_.trial(job.name);
     const Attempt& known = trial.attempt;
-    const bool is_missing = !known.id.empty() && !listed.contains(known.id);
+    const bool is_missing =
+        !known.id.empty() && !search.has_given_up && !search.listed.contains(known.id);
     const bool should_be_listed = known.phase == Phase::Over || asked_at > known.sent_at + settle_;
     adopt(trial, found, is_missing && should_be_listed);
+    if (job.progress.has_ended() && !known.is_measured && backend_.abilities().shares_rate_limit) {
+      listed_as_ended_.insert_or_assign(job.id, job);
+    }
     if (trial.is_wanted) {
       wanted.push_back(job);
     }
@@ -155,14 +161,22 @@ void Tracker::note_refused(Trial& trial, const Error& error) {
 
 void Tracker::each_status(const std::vector<Trial*>& trials,
                           const std::function<void(Trial&, const Job&)>& take) {
-  const std::vector<JobOrError> answers = backend_.jobs().status_of_each(task_ids_of(trials));
+  std::vector<Trial*> asked;
+  for (Trial* const trial : trials) {
+    if (const auto listed = listed_as_ended_.extract(trial->attempt.id)) {
+      take(*trial, listed.mapped());
+    } else {
+      asked.push_back(trial);
+    }
+  }
+  const std::vector<JobOrError> answers = backend_.jobs().status_of_each(task_ids_of(asked));
   std::optional<Error> failure;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
+  for (std::size_t i = 0; i < asked.size(); ++i) {
     const Error* const error = std::get_if<Error>(&answers[i]);
     if (error == nullptr) {
-      take(*trials[i], std::get<Job>(answers[i]));
+      take(*asked[i], std::get<Job>(answers[i]));
     } else if (error->kind() == ErrorKind::NotFound) {
-      take(*trials[i], missing_job(trials[i]->attempt));
+      take(*asked[i], missing_job(asked[i]->attempt));
     } else {
       failure = *error;
     }
@@ -219,8 +233,13 @@ void Tracker::find_unmeasured_jobs() {
 }
 
 void Tracker::measure(bool includes_live) {
+  RequestBudget unlimited;
+  measure(includes_live, unlimited);
+}
+
+void Tracker::measure(bool includes_live, RequestBudget& budget) {
   find_unmeasured_jobs();
-  measurer_.measure(includes_live);
+  measurer_.measure(includes_live, budget);
 }
 
 void Tracker::await_logs() {

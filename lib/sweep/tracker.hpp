@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,7 +11,7 @@
 #include "sweep/events.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/measurer.hpp"
-#include "sweep/trial_jobs.hpp"
+#include "sweep/trial_search.hpp"
 
 namespace ml_task::sweep {
 
@@ -24,7 +25,7 @@ class Tracker {
   /// Finds the sweep's tasks by their keys, and takes in those that the journal lacks. With
   /// `stops_copies` it also stops a second task of one attempt. Returns the tasks of the wanted
   /// trials, oldest first.
-  std::vector<Job> reconcile(bool stops_copies);
+  std::vector<Job> reconcile(bool stops_copies, Reach reach = Reach::LikeKnownTrials);
   /// Looks for the tasks of creates with no clear reply. A trial that has none after the settle
   /// time is pending again.
   void settle_doubts();
@@ -33,6 +34,8 @@ class Tracker {
   void poll();
   /// Reads the logs of trials that are over and, with `includes_live`, of those that run.
   void measure(bool includes_live);
+  /// Does as much of that as the budget allows.
+  void measure(bool includes_live, RequestBudget& budget);
   /// Waits for the last lines of the trials that have only just ended.
   void await_logs();
   /// Returns whether a trial's task, end or metric is still to come.
@@ -71,6 +74,7 @@ class Tracker {
   Time started_ = now();  ///< an earlier process may have been sending until then
   Measurer measurer_;
   std::set<std::string> cancelled_;
+  std::map<std::string, Job> listed_as_ended_;  ///< by id; each saves asking for its status once
   bool has_given_up_ = false;
 };
 

@@ -26,10 +26,15 @@ std::optional<int> attempt_of(const Job& job, const std::string& sweep) {
 std::vector<TrialJob> find_trial_jobs(const std::string& sweep, JobFilter filter,
                                       Backend& backend) {
   filter.name_part = sweep + '-';
+  return trial_jobs_among(backend.jobs().list(filter), sweep, backend.account());
+}
+
+std::vector<TrialJob> trial_jobs_among(std::vector<Job> jobs, const std::string& sweep,
+                                       Account& account) {
   std::vector<TrialJob> found;
-  for (Job& job : backend.jobs().list(filter)) {
+  for (Job& job : jobs) {
     const std::optional<int> attempt = attempt_of(job, sweep);
-    if (attempt && !belongs_to_colleague(job, backend.account())) {
+    if (attempt && !belongs_to_colleague(job, account)) {
       found.push_back({std::move(job), *attempt});
     }
   }

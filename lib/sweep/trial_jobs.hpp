@@ -19,6 +19,10 @@ struct TrialJob {
 /// It leaves out retries, and copies that have been stopped.
 std::vector<TrialJob> find_trial_jobs(const std::string& sweep, JobFilter filter, Backend& backend);
 
+/// Does the same for jobs that have been listed already.
+std::vector<TrialJob> trial_jobs_among(std::vector<Job> jobs, const std::string& sweep,
+                                       Account& account);
+
 /// Fills in the trial's parameters and GPUs from its task.
 void recover_trial(const JobDetails& details, Trial& trial);
 

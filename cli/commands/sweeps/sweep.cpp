@@ -26,11 +26,12 @@ const std::string& sweep_name_in(const Arguments& arguments) {
   return arguments.operands().front();
 }
 
-sweep::SweepState read_named_sweep(const Arguments& arguments, Context& context) {
+sweep::SweepState read_named_sweep(const Arguments& arguments, Context& context,
+                                   sweep::Reach reach) {
   const std::string& name = sweep_name_in(arguments);
   const sweep::MetricOptions metric = read_metric_options(arguments);
   SweepView view(context, /*is_quiet=*/true);
-  return sweep::read_sweep(name, metric, sweep_site(context), view);
+  return sweep::read_sweep(name, metric, sweep_site(context), view, reach);
 }
 
 void print_status(const sweep::SweepState& state, const Terminal& terminal) {
@@ -50,7 +51,7 @@ void print_status(const sweep::SweepState& state, const Terminal& terminal) {
 }
 
 ExitStatus show_sweep_status(const Arguments& arguments, Context& context) {
-  const sweep::SweepState state = read_named_sweep(arguments, context);
+  const sweep::SweepState state = read_named_sweep(arguments, context, sweep::Reach::Glance);
   if (context.wants_json()) {
     print_json(state_json(state));
   } else {
@@ -70,7 +71,7 @@ void print_best(const Sweep& sweep, Context& context) {
 }
 
 ExitStatus show_sweep_results(const Arguments& arguments, Context& context) {
-  const Sweep sweep = read_named_sweep(arguments, context).sweep;
+  const Sweep sweep = read_named_sweep(arguments, context, sweep::Reach::LikeKnownTrials).sweep;
   if (const std::optional<std::string> path = arguments.text("html")) {
     replace_file(*path, sweep::results_page(sweep), /*keeps_mode=*/true);
     context.terminal().progress("Wrote " + *path);
