@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from faults import faults, runner
+from guest import guest
 from harness import PROJECT, Cost, Front, compare, cost, quick, report, run, server, spread
 
 DELAY = "{Kind: Delay, Delay: 30ms}"
@@ -204,7 +205,8 @@ def growth() -> None:
 
 
 def main() -> None:
-    every = (validate, submit, round_trips, sweep, cancel, crowded, logs, code, stored, growth, runner, faults)
+    every = (validate, submit, round_trips, sweep, cancel, crowded, logs, code, stored, growth, runner, faults,
+             guest)
     chosen = [{one.__name__: one for one in every}[name] for name in sys.argv[1:]] or list(every)
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory(dir="/dev/shm") as in_memory:
         path = f"{PROJECT}/build:{os.environ['PATH']}"

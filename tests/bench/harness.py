@@ -68,7 +68,7 @@ def compare(work: str, ours: Sample, theirs: Sample, rounds: int = 5, faster: bo
 
 
 @contextmanager
-def server(scenario: str = "", state: str = "") -> Iterator[dict[str, str]]:
+def server(scenario: str = "", state: str = "", trace: Path | None = None) -> Iterator[dict[str, str]]:
     """The built-in server, with a vast queue `q`. Yields its variables, now set."""
     name = "servers/" + (state or f"server{next(numbers)}")
     Path("scenario.yaml").write_text(
@@ -77,7 +77,8 @@ def server(scenario: str = "", state: str = "") -> Iterator[dict[str, str]]:
     variables = Path(f"{name}.env")
     variables.unlink(missing_ok=True)
     with subprocess.Popen(["ml_task", "mock", "serve", "--scenario", "scenario.yaml", "--state", name,
-                           "--env-file", variables, "--log-level", "error"]) as process:
+                           "--env-file", variables, "--log-level", "error",
+                           *(["--trace", str(trace)] if trace else [])]) as process:
         try:
             while not variables.exists() and process.poll() is None:
                 time.sleep(0.02)
