@@ -37,7 +37,7 @@ requeue() {
   if scontrol requeue "$job"; then
     (($1 <= 120)) || scontrol update JobId="$job" StartTime="now+$1"
     await_instances
-    exec sleep 600
+    exit 143
   fi
   trap stopped TERM
 }
