@@ -96,7 +96,7 @@ std::unique_ptr<Backend> make_volc_backend(const Profile& profile, const Variabl
   settings.log_lag = profile.log_lag.value_or(volc::default_log_lag);
   settings.retry_lag = profile.retry_lag.value_or(volc::default_retry_lag);
   settings.code_bucket = profile.code_bucket;
-  settings.log_source = profile.log_source;
+  settings.log_choice = profile.log_choice;
   settings.find_vendor_cli = [&environment] { return find_vendor_cli(environment); };
   if (const Path cache = cache_directory(environment); !cache.empty()) {
     settings.queue_cache = cache / "queues";

@@ -23,7 +23,7 @@ Key make_config_keys() {
           {.name = "ObjectEndpoint", .help = "The URL of object storage (TOS) alone, without a bucket's name."},
           {.name = "DefaultQueue", .help = "The name or id of the queue for tasks that name none."},
           {.name = "LogTopic", .help = "The id of the log service topic that holds the platform's history logs."},
-          {.name = "Logs", .type = Choice, .help = "`bucket` makes each task copy its log to the code bucket, and `history` relies on the platform's history logs. If absent it is `auto`, which copies only when those cannot be read.", .choices = all_names(log_source_names)},
+          {.name = "Logs", .type = Choice, .help = "`bucket` makes each task copy its log to the code bucket, and `history` relies on the platform's history logs. If absent it is `auto`, which copies only when those cannot be read.", .choices = all_names(log_choice_names)},
           {.name = "RequestTimeout", .type = TimeSpan, .help = "The limit for one request. If absent it is 30 seconds, and 65 for a log search, which the service may work on for 55."},
           {.name = "LogLag", .type = TimeSpan, .help = "How long to wait for a task's last log lines after it ends; 10 seconds if absent."},
           {.name = "RetryLag", .type = TimeSpan, .help = "How long to wait for an overdue retry before the task counts as failed; 120 seconds if absent."},

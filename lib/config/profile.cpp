@@ -199,7 +199,7 @@ void bind_destination(const Node& entry, const Variables& environment, Profile& 
   profile.credentials = entry["Credentials"].text;
   profile.endpoint = settings.text("ML_TASK_ENDPOINT", "Endpoint");
   profile.log_topic = settings.text("ML_TASK_LOG_TOPIC", "LogTopic");
-  profile.log_source = value_named(log_source_names, entry["Logs"].text).value_or(LogSource::Auto);
+  profile.log_choice = value_named(log_choice_names, entry["Logs"].text).value_or(LogChoice::Auto);
   profile.code_bucket = settings.text("ML_TASK_CODE_BUCKET", "CodeBucket");
   profile.hosts = bind_hosts(entry, environment);
   if (const std::string cloud = settings.text("ML_TASK_CLOUD", "Cloud"); !cloud.empty()) {

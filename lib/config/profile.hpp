@@ -30,12 +30,12 @@ inline constexpr const char* local_profile = "local";
 inline constexpr const char* default_profile = "default";
 
 /// Where the logs of tasks on Volcengine come from.
-enum class LogSource : std::uint8_t { Auto, History, Bucket };
+enum class LogChoice : std::uint8_t { Auto, History, Bucket };
 
-inline constexpr auto log_source_names = std::to_array<Named<LogSource>>({
-    {LogSource::Auto, "auto"},
-    {LogSource::History, "history"},
-    {LogSource::Bucket, "bucket"},
+inline constexpr auto log_choice_names = std::to_array<Named<LogChoice>>({
+    {LogChoice::Auto, "auto"},
+    {LogChoice::History, "history"},
+    {LogChoice::Bucket, "bucket"},
 });
 
 enum class Container : std::uint8_t { None, Apptainer, Pyxis };
@@ -76,7 +76,7 @@ struct Profile {
   std::optional<Cloud> cloud;  ///< if not set, the one that the credentials are for
   std::string default_queue;
   std::string log_topic;
-  LogSource log_source = LogSource::Auto;
+  LogChoice log_choice = LogChoice::Auto;
   std::string code_bucket;
   std::optional<std::uint64_t> code_limit;  ///< in bytes
   // Where one of these is not set, the back end has its own default.

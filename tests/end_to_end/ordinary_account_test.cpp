@@ -125,7 +125,7 @@ TEST_CASE("format 1 of a log's copy is read with few requests") {
   CHECK(user.run({"logs", id, "--start-time", "1h"}).out.empty());
 }
 
-TEST_CASE("ordinary account: the runner writes a bundle of each hundred pieces") {
+TEST_CASE("ordinary account: the runner bundles each hundred pieces unless they are large") {
   Developer user;
   // Nothing can be sent before the mount appears, so the flood goes out as a run of full pieces.
   const std::string id =
@@ -168,7 +168,9 @@ TEST_CASE("ordinary account: a restricted task's log is copied only if the profi
   CHECK_HAS(logs.err, "/bin/true ml_task logs -t " + submitted.task_id() + " -i worker_0");
 
   user.write(".config/ml_task/config.yaml", "Profiles: {default: {Logs: bucket}}");
-  CHECK(user.submit(task, command + Strings{"--follow"}).out.ends_with("\n\nsecret\n"));
+  const Result copied = user.submit(task, command + Strings{"--follow"});
+  CHECK(copied.out.ends_with("\n\nsecret\n"));
+  CHECK_HAS(copied.err, "`AccessType` does not protect the copy");
   user.write(".config/ml_task/config.yaml", "Profiles: {default: {Logs: history}}");
   CHECK_EXIT(user.submit(task_running("true"), {"--follow"}), 4);
 }
@@ -185,6 +187,26 @@ TEST_CASE("ordinary account: a task whose mount is refused is submitted once wit
     CHECK(user.task_ids().size() == 1);
     CHECK(user.server.creates().back()["RuntimeConfig"]["Command"] == "exit 7");
   }
+}
+
+TEST_CASE("ordinary account: an outage or a full quota does not cost a task the copy of its log") {
+  for (const std::string fault :
+       {"Action: PutObject, Kind: ServerError",
+        "Action: CreateJob, Kind: Deny, Times: 1, Status: 400, Code: QuotaExceeded"}) {
+    Developer user("Faults: [{" + fault + "}]");
+    CHECK(user.submit(task_running("true")).status != 0);
+    CHECK(user.task_ids().empty());
+  }
+}
+
+TEST_CASE(
+    "ordinary account: a mount that never comes neither fails the task nor hides the lost log") {
+  User user;
+  const MockServer server(user, "DeveloperRights: true\nMountLag: 1h", {"--execute"});
+  const Result result =
+      user.submit(task_running("echo a", "ActiveDeadlineSeconds: 20"), {"--wait"});
+  CHECK_EXIT(result, 0);
+  CHECK_HAS(user.run({"logs", result.task_id(), "-c", "loss"}).out, "there is no copy of this log");
 }
 
 TEST_CASE("ordinary account: a bucket that may not be read is not taken for an empty log") {

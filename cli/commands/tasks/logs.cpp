@@ -132,7 +132,10 @@ Command logs_command() {
                "ended"},
               {{"lines", "l"}, "N", "How many lines, or `all`"},
               {{"reverse", "r"}, "", "The oldest lines instead of the newest"},
-              {{"content", "c"}, "QUERY", "Only lines that match, in the log service's syntax"},
+              {{"content", "c"},
+               "QUERY",
+               "Only lines that match, in the log service's syntax; plain text on Slurm and in a "
+               "log's copy"},
               {{"timestamp"}, "", "Start each line with its time"},
               {{"start-time"},
                "TIME",

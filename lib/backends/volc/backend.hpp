@@ -53,7 +53,7 @@ struct Settings {
   std::function<void(const std::string&)> trace;
   bool retries = true;
   std::string code_bucket;  ///< If it is empty, the platform's own bucket is used.
-  LogSource log_source = LogSource::History;
+  LogChoice log_choice = LogChoice::History;
   /// Returns the vendor's own program, which can read a log that we cannot.
   std::function<std::optional<Path>()> find_vendor_cli = [] { return std::nullopt; };
   Path queue_cache;  ///< the folder for QueueCache, or empty for no cache

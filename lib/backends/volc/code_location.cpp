@@ -21,7 +21,7 @@ constexpr std::string_view end_of_step = "# ml_task: the Entrypoint follows\n";
 std::string unpack_command(const std::string& archive, const std::string& folder) {
   // A mount's files may appear some time after the task has started.
   return fmt::format(
-      "for ml_task_second in $(seq {2}); do [ -e {0} ] && break; sleep 1; done\n"
+      "ml_task_wait=0; until [ -e {0} ] || [ $((ml_task_wait += 1)) -gt {2} ]; do sleep 1; done\n"
       "mkdir -p {1} && tar -xzpof {0} -C {1}",
       archive, folder, max_mount_wait.count());
 }

@@ -148,8 +148,8 @@ Checkup examine_bucket(Api& api) {
 
 Checkup examine_logs(Api& api, Logs& logs, bool has_bucket) {
   const std::string topic = api.connection().log_topic;
-  const LogSource source = api.settings().log_source;
-  if (source == LogSource::Bucket) {
+  const LogChoice source = api.settings().log_choice;
+  if (source == LogChoice::Bucket) {
     return {"log topic", Skipped, "not needed, because the profile has `Logs: bucket`"};
   }
   try {
@@ -158,7 +158,7 @@ Checkup examine_logs(Api& api, Logs& logs, bool has_bucket) {
             topic.empty() ? "found by searching; `ml_task configure` saves it" : topic};
   } catch (const Error& error) {
     const bool copies =
-        has_bucket && source == LogSource::Auto && error.kind() == ErrorKind::Configuration;
+        has_bucket && source == LogChoice::Auto && error.kind() == ErrorKind::Configuration;
     const char* const effect =
         copies ? "so tasks copy their logs to the bucket; the logs of restricted tasks, and of "
                  "those that other tools submit, cannot be read"

@@ -48,7 +48,7 @@ Call log_object_call(const char* action, const char* method, const std::string& 
           .object = {.method = method, .bucket = bucket, .key = log_prefix + name}};
 }
 
-/// An account that may not list objects is denied one that is missing.
+/// For a missing object, an account that may not list objects gets a denial.
 bool is_missing(const Reply& reply) {
   if (reply.failure && (reply.failure->is_not_found() || reply.failure->is_denial())) {
     return true;
@@ -89,7 +89,7 @@ class PieceStore {
       }
       pieces.push_back(std::move(one.front()));
     }
-    if (first == 0 && pieces.empty()) {
+    if (first == 0 && pieces.empty() && !has_access_) {
       require_access();
     }
     // A follower mostly finds nothing, or one piece, so it asks for few.
@@ -98,7 +98,7 @@ class PieceStore {
     return pieces;
   }
 
-  /// Returns the number of the last hundred pieces that has begun.
+  /// Returns the greatest N for which the piece 100 * N exists, or 0.
   std::int64_t find_last_hundred() {
     const auto has_begun = [&](std::int64_t hundred) {
       const std::string name = folder_ + std::to_string(hundred * pieces_in_bundle);
@@ -121,6 +121,20 @@ class PieceStore {
     return begun;
   }
 
+  /// A denial must not pass for the end of a log, so this asks for an object that is always there.
+  void require_access() {
+    const Reply reply = api_.call(log_object_call("GetObject", "GET", bucket_, "ready"));
+    if (reply.failure && is_missing(reply)) {
+      throw Error(
+          ErrorKind::Configuration,
+          fmt::format("the copies of logs in `{}` may not be read, or have been deleted\n  {}",
+                      bucket_, reply.failure->describe()),
+          reply.failure->to_error().hint());
+    }
+    reply.require();
+    has_access_ = true;
+  }
+
   void expect_many() {
     is_at_end_ = false;
     window_ = first_window;
@@ -131,14 +145,6 @@ class PieceStore {
 
   [[nodiscard]] Call get(const std::string& name) const {
     return log_object_call("GetObject", "GET", bucket_, folder_ + name);
-  }
-
-  /// A denial must not pass for an empty log, so this asks for an object that is always there.
-  void require_access() {
-    if (!has_access_) {
-      api_.call(log_object_call("GetObject", "GET", bucket_, "ready")).require();
-      has_access_ = true;
-    }
   }
 
   Api& api_;
@@ -166,7 +172,7 @@ class CopyCursor final : public LogCursor {
 
   LogPage read() override { return query_.newest ? read_newest() : read_next(); }
 
-  /// No piece comes out of order, but the job has ended, so its last line is whole.
+  /// Pieces never come late. This call only tells us that the job has ended.
   void look_back() override { has_ended_ = true; }
 
  private:
@@ -182,6 +188,10 @@ class CopyCursor final : public LogCursor {
   LogPage read_next() {
     bool has_more = false;
     const std::vector<Piece> pieces = store_.read_from(place_.next_piece, has_more);
+    const bool has_last_piece = pieces.empty() ? place_.is_at_last_piece : pieces.back().is_last;
+    if (!has_more && has_ended_ && !has_last_piece && !place_.is_closed) {
+      store_.require_access();
+    }
     LogPage page{.drained = !has_more};
     for (const Piece& piece : pieces) {
       take(piece, page);
@@ -237,12 +247,16 @@ class CopyCursor final : public LogCursor {
     if (!place_.open_line.empty()) {
       end_line(page);
     }
+    // No filter of the query may hide these lines.
     if (place_.next_piece > 0) {
-      add_line("ml_task: the copy of this log ends here, and may lack its last lines", page);
+      page.lines.push_back({place_.time,
+                            "ml_task: the copy of this log ends here, and may lack its last lines",
+                            query_.instance});
     } else if (must_exist_) {
-      place_.time = now();
-      add_line("ml_task: the task made no copy of this log; its bucket may not have been mounted",
-               page);
+      page.lines.push_back({now(),
+                            "ml_task: there is no copy of this log; its bucket was not mounted in "
+                            "time, or the copy has been deleted",
+                            query_.instance});
     }
   }
 
@@ -315,7 +329,11 @@ std::optional<Error> prepare_log_folder(Api& api, const std::string& bucket) {
   Call call = log_object_call("PutObject", "PUT", bucket, "ready");
   call.object.bytes = "Tasks of ml_task copy their logs to this folder.\n";
   const Reply reply = api.call(std::move(call));
-  return reply.failure ? std::optional(reply.failure->to_error()) : std::nullopt;
+  if (reply.failure && reply.failure->is_refusal()) {
+    return reply.failure->to_error();
+  }
+  reply.require();
+  return std::nullopt;
 }
 
 std::unique_ptr<LogCursor> open_log_copy(Api& api, std::string bucket, const Job& job,

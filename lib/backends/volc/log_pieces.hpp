@@ -26,7 +26,7 @@ Task with_log_mount(Task task);
 /// Undoes with_log_mount().
 Task without_log_mount(Task task);
 
-/// Stores the object `ready`. Returns why it could not.
+/// Stores the object `ready`. Returns the refusal, if there is one, and throws Error for an outage.
 std::optional<Error> prepare_log_folder(Api& api, const std::string& bucket);
 
 /// The query's search is plain text here, and each line has the time of its piece.

@@ -21,7 +21,7 @@ namespace {
 /// How long a submit relies on what an earlier one has learnt about the history logs.
 constexpr std::chrono::hours history_fact_lifetime{1};
 
-/// A right or a switch is missing. An outage, or a `LogTopic` that is wrong, is another matter.
+/// A right or a setting is missing, so trying again would not help.
 bool is_lasting_obstacle(const Error& error) {
   return error.kind() == ErrorKind::Configuration;
 }
@@ -30,7 +30,8 @@ bool is_lasting_obstacle(const Error& error) {
 /// over to the task's own copy.
 class FallbackCursor final : public LogCursor {
  public:
-  /// It is given the history logs' error, if there was one. It returns null if there is no copy.
+  /// Opens the copy, or returns null if there is none. Its argument is the history logs' error, if
+  /// any.
   using OpenCopy = std::function<std::unique_ptr<LogCursor>(const Error*)>;
 
   FallbackCursor(std::unique_ptr<LogCursor> history, OpenCopy open_copy, bool has_ended)
@@ -96,7 +97,13 @@ class VolcLogs final : public Logs {
       return Logs::arrange(task, is_needed);
     }
     if (choice_ == LogChoice::Bucket) {
-      return copy_log(task, "the profile has `Logs: bucket`");
+      Findings findings = copy_log(task, "the profile has `Logs: bucket`");
+      if (const std::string key = restricting_key(task); !key.empty()) {
+        findings.push_back({Severity::Warning, "log-not-private", key,
+                            fmt::format("`{}` does not protect the copy of the task's log", key),
+                            "with `Logs: auto` in the profile, such a task gets no copy"});
+      }
+      return findings;
     }
     const std::optional<Error>& obstacle = history_obstacle(is_needed);
     if (!obstacle) {
@@ -108,16 +115,19 @@ class VolcLogs final : public Logs {
       try {
         return copy_log(task, "the history logs cannot be read");
       } catch (const Error& error) {
-        cause = fmt::format("the log cannot be copied to a bucket either: {}", error.what());
+        cause = fmt::format("the log cannot be copied to a bucket: {}", error.what());
       }
     }
     if (is_needed) {
-      throw Error(ErrorKind::Configuration, fmt::format("{}\n  {}", obstacle->what(), cause),
-                  obstacle->hint());
+      throw Error(
+          ErrorKind::Configuration,
+          fmt::format("{}\n  the history logs cannot be read either: {}", cause, obstacle->what()),
+          obstacle->hint());
     }
     return {{Severity::Warning, "no-log", "",
-             fmt::format("ml_task will not be able to read this task's log: {}\n  {}",
-                         obstacle->what(), cause),
+             fmt::format("ml_task will not be able to read this task's log: {}\n  the history logs "
+                         "cannot be read either: {}",
+                         cause, obstacle->what()),
              obstacle->hint()}};
   }
 
@@ -144,8 +154,8 @@ class VolcLogs final : public Logs {
     }
   }
 
-  /// Only the history logs can be read together. A single log needs no check beforehand, because its
-  /// cursor can change over to the copy.
+  /// Only the history logs can be read together. A single log needs no check beforehand, because
+  /// its cursor can change over to the copy.
   GroupCursors open_all(const std::vector<LogSource>& sources, const LogQuery& query) override {
     if (sources.size() > 1 && reads_history(sources.front().job->id)) {
       return open_log_cursors(api_, topic(sources.front().job->id), sources, query);
@@ -192,8 +202,8 @@ class VolcLogs final : public Logs {
              "profile turns it off"}};
   }
 
-  /// Returns why the history logs cannot be read, if they cannot. A submit that does not need the
-  /// log spends no request on a topic that is set or was readable lately, and ignores an outage.
+  /// Returns why the history logs cannot be read, if they cannot. Unless the log `is_needed`, it
+  /// trusts a topic that is set or was readable lately, and takes an outage for no obstacle.
   const std::optional<Error>& history_obstacle(bool is_needed) {
     if (std::exchange(has_examined_history_, true)) {
       return history_obstacle_;
@@ -211,7 +221,7 @@ class VolcLogs final : public Logs {
       check_access();
       fact.replace(api_.connection().log_topic.empty() ? std::to_string(to_unix_ms(now())) : "");
     } catch (const Error& error) {
-      if (is_lasting_obstacle(error)) {
+      if (is_lasting_obstacle(error) && !is_topic_mistaken()) {
         history_obstacle_ = error;
         fact.replace("unreadable");
       } else if (is_needed) {
@@ -219,6 +229,16 @@ class VolcLogs final : public Logs {
       }
     }
     return history_obstacle_;
+  }
+
+  /// Returns whether the profile names one topic, and the history logs are in another.
+  bool is_topic_mistaken() {
+    const std::string topic = api_.connection().log_topic;
+    try {
+      return !topic.empty() && find_log_topic(api_, "").value_or(topic) != topic;
+    } catch (const Error&) {
+      return false;
+    }
   }
 
   /// Returns null if the job keeps no copy. If the history logs have failed too, it throws Error.
@@ -289,7 +309,7 @@ class VolcLogs final : public Logs {
   }
 
   Api& api_;
-  LogChoice choice_ = api_.settings().log_source;
+  LogChoice choice_ = api_.settings().log_choice;
   OwnBucket bucket_{api_};
   bool has_checked_bucket_ = false;
   std::optional<Error> bucket_failure_;

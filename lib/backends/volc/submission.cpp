@@ -36,16 +36,30 @@ Call plain_create_call(Plan plan) {
   return create_call(plan);
 }
 
-std::vector<SendOutcome> send_creates(Api& api, const std::vector<Call>& calls) {
-  std::vector<SendOutcome> outcomes;
-  try {
-    for (const Reply& reply : api.call_all(calls)) {
-      outcomes.push_back(outcome_of_create(reply));
-    }
-  } catch (const Error& error) {
-    outcomes.assign(calls.size(), MaybeCreated{error});  // any of the requests may have gone out
+/// A refusal does not say which setting it is about, but these two are never about a mount.
+bool may_refuse_mount(const Reply& reply) {
+  return reply.failure && reply.failure->is_refusal() && !reply.failure->is_allowlist_refusal() &&
+         !contains(reply.failure->code, "Quota");
+}
+
+/// Says that the plain request was sent, and why, where that may have made a job.
+void note_missing_mount(const Error& obstacle, SendOutcome& outcome) {
+  const std::string text = fmt::format(
+      "the task was submitted without the mount for the copy of its log\n  {}", obstacle.what());
+  if (auto* const created = std::get_if<Created>(&outcome)) {
+    created->warning = text;
+  } else if (auto* const maybe = std::get_if<MaybeCreated>(&outcome)) {
+    maybe->error = Error(maybe->error.kind(), fmt::format("{}\n  {}", maybe->error.what(), text),
+                         maybe->error.hint());
   }
-  return outcomes;
+}
+
+SendOutcome send_plain_request(Api& api, const Plan& plan) {
+  try {
+    return outcome_of_create(api.call(plain_create_call(plan)));
+  } catch (const Error& error) {
+    return MaybeCreated{error};
+  }
 }
 
 }  // namespace
@@ -95,20 +109,24 @@ std::vector<SendOutcome> send_plans(Api& api, const std::vector<Plan>& plans) {
   for (std::size_t i = 0; i < plans.size(); ++i) {
     calls.push_back(obstacles[i] ? plain_create_call(plans[i]) : create_call(plans[i]));
   }
-  std::vector<SendOutcome> outcomes = send_creates(api, calls);
+  std::vector<Reply> replies;
+  try {
+    replies = api.call_all(calls);
+  } catch (const Error& error) {
+    // Any of the requests may have gone out.
+    return std::vector<SendOutcome>(plans.size(), MaybeCreated{error});
+  }
+  std::vector<SendOutcome> outcomes;
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    // A refusal does not say which setting it is about, and has created nothing.
-    const auto* const refused = std::get_if<Refused>(&outcomes[i]);
-    if (refused != nullptr && !obstacles[i] && !plans[i].plain_request.empty()) {
-      obstacles[i] = refused->error;
-      outcomes[i] = send_creates(api, {plain_create_call(plans[i])}).front();
+    SendOutcome outcome = outcome_of_create(replies[i]);
+    if (!obstacles[i] && !plans[i].plain_request.empty() && may_refuse_mount(replies[i])) {
+      obstacles[i] = replies[i].failure->to_error();
+      outcome = send_plain_request(api, plans[i]);
     }
-    auto* const created = std::get_if<Created>(&outcomes[i]);
-    if (created != nullptr && obstacles[i]) {
-      created->warning =
-          fmt::format("the task was submitted without the mount for the copy of its log\n  {}",
-                      obstacles[i]->what());
+    if (obstacles[i]) {
+      note_missing_mount(*obstacles[i], outcome);
     }
+    outcomes.push_back(std::move(outcome));
   }
   return outcomes;
 }

@@ -5,7 +5,7 @@
 #
 # A bucket's mount can only write a file whole, and shows it to others when it is closed. It may also
 # appear late. Until then its folder is an ordinary one, and what we wrote there would be lost.
-declare log_mount folder output_file
+declare log_mount folder output_file time_limit got_term
 
 # Makes the file `piece` of the next part of the output. It fails if there is nothing to send.
 make_piece() {
@@ -53,7 +53,7 @@ copy_log() {
   done
   # A container that is started again adds to its earlier log.
   while [[ -e $target/$number ]]; do ((++number)); done
-  while kill -0 "$owner"; do
+  while kill -0 "$owner" && [[ -e $output_file ]]; do
     is_last_round=$has_ended
     send_pieces
     ((is_last_round)) && sleep 0.2
@@ -72,10 +72,13 @@ start_log_copy() {
   helpers+=("$log_copy")
 }
 
-# A mount that does not work must not hold the task's machines for long.
+# A mount that does not work must not hold the task's machines for long, or past its deadline.
 finish_log_copy() {
   local give_up_at=$((SECONDS + 60))
   [[ $log_mount ]] || return 0
+  if ((time_limit > 0 && !got_term && give_up_at > time_limit - 10)); then
+    give_up_at=$((time_limit - 10 > SECONDS + 2 ? time_limit - 10 : SECONDS + 2))
+  fi
   while kill -USR1 "$log_copy" && ((SECONDS < give_up_at)); do sleep 0.05; done 2>/dev/null
   kill -KILL "$log_copy" 2>/dev/null || return 0
   echo "ml_task: the end of the log could not be copied to $log_mount"

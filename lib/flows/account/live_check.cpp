@@ -169,7 +169,7 @@ class LiveCheck {
       is_log_readable_ = log_has("started as " + id_);
       return is_log_readable_;
     });
-    // The command ends by itself only if it has no code.
+    // The command ends by itself only if the uploaded file is missing.
     if (has_ended()) {
       note(mounts_code, false);
       std::ranges::find(observations_, log_assumption_, &Observation::assumption)->result =
