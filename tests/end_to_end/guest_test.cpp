@@ -38,7 +38,8 @@ TEST_CASE("guest: one search reads a thousand lines, of all instances together")
     done)sh",
                         {id}),
              0);
-  CHECK(server.requests("SearchLogs").size() == 2);
+  // One more search checks that the history logs may be read.
+  CHECK(server.requests("SearchLogs").size() == 2 + 1);
 }
 
 TEST_CASE("guest: following the ends of several logs gives each line once, even a late one") {
@@ -126,7 +127,8 @@ Outcomes:
     CHECK(trial["Steps"] == (is_best ? 3 : 2));
     CHECK(trial["Metric"] == (is_best ? 0.9 : 0.5));
   }
-  CHECK(user.server.requests("SearchLogs").size() == 3);
+  // One more search checks that the history logs may be read.
+  CHECK(user.server.requests("SearchLogs").size() == 3 + 1);
 }
 
 TEST_CASE("guest: a key that this machine has recorded is looked for only since its task") {
