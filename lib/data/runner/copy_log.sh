@@ -43,9 +43,8 @@ send_pieces() {
 }
 
 copy_log() {
-  local number=0 sent=0 has_piece=0 is_bundle_whole=0 is_last_piece=0 is_last_round=0 has_ended=0
-  trap '' HUP INT TERM USR2
-  trap 'has_ended=1' USR1
+  local number=0 sent=0 has_piece=0 is_bundle_whole=0 is_last_piece=0 is_last_round=0
+  trap '' HUP INT TERM USR1 USR2
   exec 7>&- 8>&-
   until [[ -e $log_mount/ready ]] && mkdir -p "$target"; do
     kill -0 "$owner" || exit
@@ -54,10 +53,8 @@ copy_log() {
   # A container that is started again adds to its earlier log.
   while [[ -e $target/$number ]]; do ((++number)); done
   while kill -0 "$owner" && [[ -e $output_file ]]; do
-    is_last_round=$has_ended
     send_pieces
-    ((is_last_round)) && sleep 0.2
-    ((has_ended)) || { sleep 2 & wait $!; }
+    if ((is_last_round)); then sleep 0.2; elif read -rt 2 -u "$copy_pipe"; then is_last_round=1; fi
   done
 }
 
@@ -65,8 +62,7 @@ start_log_copy() {
   local target=$log_mount/$MLP_TASK_ID/${1,,} owner=$BASHPID
   [[ $log_mount ]] || return 0
   frees_space=0
-  # The command may end before the copy has set its traps.
-  trap '' USR1
+  exec {copy_pipe}<> <(:)
   copy_log >/dev/null 2>&1 &
   log_copy=$!
   helpers+=("$log_copy")
@@ -79,7 +75,8 @@ finish_log_copy() {
   if ((time_limit > 0 && !got_term && give_up_at > time_limit - 10)); then
     give_up_at=$((time_limit - 10 > SECONDS + 2 ? time_limit - 10 : SECONDS + 2))
   fi
-  while kill -USR1 "$log_copy" && ((SECONDS < give_up_at)); do sleep 0.05; done 2>/dev/null
+  echo >&"$copy_pipe"
+  while kill -0 "$log_copy" && ((SECONDS < give_up_at)); do sleep 0.05; done 2>/dev/null
   kill -KILL "$log_copy" 2>/dev/null || return 0
   echo "ml_task: the end of the log could not be copied to $log_mount"
 }

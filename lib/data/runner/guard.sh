@@ -56,7 +56,9 @@ stop_processes() {
 # A process that is stuck in a driver cannot be killed, and the runner would wait for it for ever.
 await_end_of_command() {
   local pause
-  for ((pause = 0; pause < 600 && !has_ended; ++pause)); do sleep 0.05; done
+  for ((pause = 0; pause < 60 && !has_ended; ++pause)); do
+    ! read -rt 0.5 -u "$guard_pipe" || has_ended=1
+  done
   ((has_ended)) || kill -KILL "$owner"
 }
 
@@ -150,10 +152,9 @@ check_for_stall() {
 
 watch_output() {
   local seen=$1 line_start=$1 has_grown=0 counted_at='' quiet=0 has_begun=0 last_progress='' earlier_matches=''
-  local saves_until=0 is_last_round=0 has_ended=0
+  local saves_until=0 has_ended=0
   # A program that was told to save may be quiet while it does.
   trap 'saves_until=$((SECONDS + save_time))' TERM USR2
-  trap 'has_ended=1' USR1
   export LC_ALL=C.UTF-8
   helpers+=("$BASHPID")
   # The caller may have pipes for the output there, and waits for them to close.
@@ -161,11 +162,10 @@ watch_output() {
   type -P cat grep head sleep stat tail tr wc >/dev/null || give_up "the image lacks grep or coreutils"
   grep -E -e "$progress" "${fail_on[@]}" </dev/null
   (($? == 1)) || give_up "this node's grep refuses one of its patterns"
-  until ((is_last_round)); do
+  until ((has_ended)); do
     count_time
-    ((has_ended)) || { sleep 0.5 >/dev/null & wait $!; }
+    ! read -rt 0.5 -u "$guard_pipe" || has_ended=1
     kill -0 "$owner" || exit
-    is_last_round=$has_ended
     count_time
     read_output
     ((has_ended)) || check_for_stall
@@ -183,8 +183,7 @@ start_guard() {
   is_watched "$1" || stall_after=0 start_within=0 progress=''
   size=$(stat -c %s "$output_file" 2>/dev/null)
   note_bystanders
-  # The command may end before the guard has set its traps.
-  trap '' USR1
+  exec {guard_pipe}<> <(:)
   watch_output "${size:-0}" 2>/dev/null &
   guard=$!
   helpers+=("$guard")
@@ -193,8 +192,13 @@ start_guard() {
 finish_guard() {
   local status
   [[ $guard ]] || return 0
-  while kill -USR1 "$guard"; do sleep 0.02; done 2>/dev/null
+  echo >&"$guard_pipe"
+  while kill -0 "$guard"; do sleep 0.02; done 2>/dev/null
   wait "$guard"
   status=$?
-  ((status != stalled_code && status != matched_code)) || code=$status
+  if ((status == stalled_code || status == matched_code)); then
+    code=$status
+  elif ((status != 0)); then
+    report "the guard had stopped with the status $status, so it may have missed something"
+  fi
 }

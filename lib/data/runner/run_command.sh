@@ -12,8 +12,11 @@
 # The runner's own processes tell each other things by signals:
 #
 #   to the runner    USR1  a scheduler has stopped the job    USR2  a program has been warned
-#   to the guard     USR1  the command has ended              USR2  a program has been warned
+#   to the guard     USR2  a program has been warned
 #   to the listener  URG   warn the programs
+#
+# That the command has ended is told by a line in a pipe, because a trap that runs while bash 5.2
+# expands `$(...)` can end the shell.
 declare warning_signal warn_after guard output_file try_mark outsider_PID
 declare -a processes programs group
 
