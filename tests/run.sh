@@ -16,7 +16,7 @@ coverage=
 if [[ ${1:-} == --sanitize ]]; then
   shift
   build_sanitized sanitize
-  build=$build/sanitize jobs=$(nproc) reports=$build/reports
+  build=$build/sanitize jobs=$(($(nproc) + 1)) reports=$build/reports
 elif [[ ${1:-} == --threads ]]; then
   set -- -R 'upload|code|forward|breakpoint|dev box|validated side' -E 'memory|signals' "${@:2}"
   build_static ml_task_tests
