@@ -51,7 +51,8 @@ std::string runner_functions(const Task& task, const std::string& other_signal) 
   const std::string signal = task.guard.sends_signal() ? signal_name(task.guard) : other_signal;
   // A variable that is not set here could come from the task's environment.
   return fmt::format(
-             "warning_signal={} warn_after=0 frees_space=0 guard='' output_file='' log_mount='' "
+             "warning_signal={} warn_after=0 frees_space=0 main_process=0 guard='' output_file='' "
+             "log_mount='' "
              "helpers=()\n",
              batch_quote(signal)) +
          "try_mark=ML_TASK_TRY=$BASHPID.$RANDOM$RANDOM.\n" + guard_settings(task) +

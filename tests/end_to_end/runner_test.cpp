@@ -149,6 +149,17 @@ time.sleep(600)
   CHECK(container.run_guarded("trap '' TERM; echo up; sleep 600; echo on", guard).status == 121);
 }
 
+TEST_CASE("runner: the guard ends only the task's own processes") {
+  Container container;
+  container.prepare("touch up; until [ -e go ]; do sleep 0.1; done; echo nan; sleep 600", watchful);
+  // The neighbour starts after the task, and in the same process group.
+  const Result result = container.shell(R"sh(sh start >/dev/null & task=$!
+until [ -e up ]; do sleep 0.1; done
+sleep 600 & neighbour=$!
+touch go; wait $task || echo $?; kill $neighbour; wait $neighbour || echo $?)sh");
+  CHECK(result.out == "122\n143\n");
+}
+
 TEST_CASE("runner: a TERM for the container reaches the program once and lets it save") {
   Container container;
   container.write("program.py", R"(import pathlib, signal, time

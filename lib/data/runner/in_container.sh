@@ -14,7 +14,7 @@ unset ML_TASK_SETTINGS
 task_variables=$(export -p)
 @RUNNER@
 @COPY_LOG@
-folder=${0%/*} frees_space=1 time_limit=@TIME_LIMIT@ warn_after=@WARN_AFTER@ log_mount=@LOG_MOUNT@
+folder=${0%/*} main_process=$BASHPID frees_space=1 time_limit=@TIME_LIMIT@ warn_after=@WARN_AFTER@ log_mount=@LOG_MOUNT@
 note_verdict() { :; }
 
 # Passes its input on, and adds it to the guard's file. If tee reports an error, that file is deleted,

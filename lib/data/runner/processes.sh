@@ -2,13 +2,16 @@
 # shellcheck disable=SC2034 # the callers read what these functions set
 # Finds the processes that a task's command has started, and the training programs among them.
 # It reads /proc, because an image may have no `ps`.
-declare try_mark
+declare try_mark main_process
 declare -a bystanders helpers
 
 # Sets `processes` to those of our process group, those that have `try_mark` in their environment, and
 # their descendants. It leaves out `bystanders`, which were there first, and our own `helpers` with all
 # their descendants. The arrays `parent`, `group`, `handled` and `is_copy` describe each one.
 # A copy has forked without an exec.
+#
+# Only Slurm promises that the group holds nothing but the task. Elsewhere `main_process` is set, and
+# takes the group's place.
 find_processes() {
   local file stat pid above count=-1
   local -a fields found=()
@@ -31,12 +34,16 @@ find_processes() {
   while ((${#found[@]} > count)); do
     count=${#found[@]}
     for pid in "${!parent[@]}"; do
-      [[ " ${bystanders[*]} " != *" $pid "* ]] || continue
-      if ((group[pid] == group[BASHPID] || found[parent[pid]])); then found[pid]=1; fi
+      if ((main_process)); then
+        ((pid != main_process && !found[parent[pid]])) || found[pid]=1
+      elif [[ " ${bystanders[*]} " != *" $pid "* ]]; then
+        ((group[pid] != group[BASHPID] && !found[parent[pid]])) || found[pid]=1
+      fi
     done
   done
   processes=()
   for pid in "${!found[@]}"; do
+    [[ " ${bystanders[*]} " != *" $pid "* ]] || continue
     above=$pid
     while ((found[above])) && [[ " ${helpers[*]} " != *" $above "* ]]; do above=${parent[above]}; done
     [[ " ${helpers[*]} " == *" $above "* ]] || processes+=("$pid")
