@@ -1,7 +1,5 @@
 #include "backend/job.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace ml_task {
@@ -18,37 +16,14 @@ std::string Progress::status_word() const {
   return status == Status::Unknown ? native_status : name_of(status_names, status);
 }
 
-std::string InstanceName::text() const {
-  return fmt::format("{}_{}", role, index);
-}
-
 ResumedRun run_of(const JobDetails& details) {
   if (details.task.resumes) {
     return *details.task.resumes;
   }
   const Job& job = details.job;
-  const std::string first_job = job.retry_of.empty() ? job.id : job.retry_of;
+  const std::string& first_job = job.first_try_id();
   // A job from another tool has no key, and its run is named after its id.
   return {job.key.value_or(SubmitKey{.key_hash = first_job}).run_name(), first_job};
-}
-
-InstanceName leading_instance(const std::vector<Role>& roles) {
-  return {.role = leading_role(roles)};
-}
-
-std::optional<InstanceName> parse_instance_name(std::string_view text, std::string_view job_id) {
-  if (text.starts_with(std::string(job_id) + '-')) {
-    text.remove_prefix(job_id.size() + 1);
-  }
-  const std::size_t separator = text.find_last_of("-_");
-  if (separator == std::string_view::npos || separator == 0) {
-    return std::nullopt;
-  }
-  const std::optional<std::int64_t> index = parse_integer(text.substr(separator + 1));
-  if (!index) {
-    return std::nullopt;
-  }
-  return InstanceName{.role = std::string(text.substr(0, separator)), .index = *index};
 }
 
 std::optional<Instance> first_to_fail(const std::vector<Instance>& instances) {

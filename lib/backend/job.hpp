@@ -7,6 +7,7 @@
 
 #include "backend/submit_key.hpp"
 #include "task/finding.hpp"
+#include "task/instance_name.hpp"
 #include "task/task.hpp"
 #include "util/names.hpp"
 #include "util/time.hpp"
@@ -98,6 +99,9 @@ struct Job {
   std::string retry_of;          ///< the first job of the chain, if this one is a retry
   std::string copy_of;       ///< the job that was kept, if this one was stopped for being its copy
   std::string latest_retry;  ///< the newest job of the chain, if that is another
+
+  /// Returns the id of the first job of its retry chain, which may be its own.
+  [[nodiscard]] const std::string& first_try_id() const { return retry_of.empty() ? id : retry_of; }
 };
 
 struct JobDetails {
@@ -108,22 +112,6 @@ struct JobDetails {
 
 /// Returns the run that the job is part of, with its retries and the tasks that resume it.
 ResumedRun run_of(const JobDetails& details);
-
-/// One replica of a role.
-struct InstanceName {
-  std::string role;
-  std::int64_t index = 0;
-
-  /// Returns a name such as `worker_0`.
-  [[nodiscard]] std::string text() const;
-  bool operator==(const InstanceName&) const = default;
-};
-
-/// Returns the instance whose log is shown if none is named: the first chief, head or worker.
-InstanceName leading_instance(const std::vector<Role>& roles);
-
-/// Reads `worker_0`, `worker-0`, and `JOB-worker-0`.
-std::optional<InstanceName> parse_instance_name(std::string_view text, std::string_view job_id);
 
 struct Instance {
   InstanceName name;

@@ -5,35 +5,27 @@
 #include <algorithm>
 
 #include "task/grep_pattern.hpp"
+#include "task/instance_name.hpp"
 #include "task/launch_variables.hpp"
 
 namespace ml_task {
 namespace {
 
-std::string instance_text(const std::string& role, std::int64_t index) {
-  return fmt::format("{}_{}", role, index);
-}
-
 /// Returns the last worker or, if no worker runs the command, the leading role's last instance.
-std::string last_instance(const Task& task) {
+InstanceName last_instance(const Task& task) {
   auto role = std::ranges::find(task.roles, "worker", &Role::name);
   if (role == task.roles.end() || !runs_command(task.framework, role->name, 0)) {
-    role = std::ranges::find(task.roles, leading_role(task.roles), &Role::name);
+    role = std::ranges::find(task.roles, leading_instance(task.roles).role, &Role::name);
   }
   const bool do_all_run_it = runs_command(task.framework, role->name, 1);
-  return instance_text(role->name, do_all_run_it ? role->replicas - 1 : 0);
+  return {role->name, do_all_run_it ? role->replicas - 1 : 0};
 }
 
-/// Reads `worker_3` or `worker-3`.
-std::optional<std::string> named_instance(const Task& task, const std::string& name) {
-  const std::size_t separator = name.find_last_of("-_");
-  const auto role = std::ranges::find(task.roles, name.substr(0, separator), &Role::name);
-  const std::int64_t index = parse_integer(name.substr(separator + 1)).value_or(-1);
-  if (role == task.roles.end() || index < 0 || index >= role->replicas ||
-      !runs_command(task.framework, role->name, static_cast<std::size_t>(index))) {
-    return std::nullopt;
-  }
-  return instance_text(role->name, index);
+/// Returns whether the task has that instance, and it runs the command.
+bool has_command(const Task& task, const InstanceName& instance) {
+  const auto role = std::ranges::find(task.roles, instance.role, &Role::name);
+  return role != task.roles.end() && instance.index < role->replicas &&
+         runs_command(task.framework, role->name, static_cast<std::size_t>(instance.index));
 }
 
 void check_progress(const Guard& guard, Findings& findings) {
@@ -98,7 +90,7 @@ Findings check_guard(const Task& task) {
     findings.push_back(
         {Severity::Error, "invalid-value", "Guard.Instance",
          fmt::format("no instance named `{}` runs the command", task.guard.instance),
-         fmt::format("write `first`, `last`, or a name such as `{}`", last_instance(task))});
+         fmt::format("write `first`, `last`, or a name such as `{}`", last_instance(task).text())});
   }
   return findings;
 }
@@ -106,12 +98,16 @@ Findings check_guard(const Task& task) {
 std::optional<std::string> watched_instance(const Task& task) {
   const std::string& name = task.guard.instance;
   if (name.empty() || equal_ignoring_case(name, "first")) {
-    return instance_text(leading_role(task.roles), 0);
+    return leading_instance(task.roles).text();
   }
   if (equal_ignoring_case(name, "last")) {
-    return last_instance(task);
+    return last_instance(task).text();
   }
-  return named_instance(task, name);
+  const std::optional<InstanceName> named = parse_instance_name(name);
+  if (!named || !has_command(task, *named)) {
+    return std::nullopt;
+  }
+  return named->text();
 }
 
 }  // namespace ml_task

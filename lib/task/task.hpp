@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -47,16 +46,6 @@ struct Role {
 
   bool operator==(const Role&) const = default;
 };
-
-/// Returns the name of the role that speaks for the task: the chief, the head or the workers.
-inline std::string leading_role(const std::vector<Role>& roles) {
-  for (const char* const leader : {"chief", "head", "worker"}) {
-    if (std::ranges::count(roles, leader, &Role::name) > 0) {
-      return leader;
-    }
-  }
-  return roles.empty() ? "worker" : roles.front().name;
-}
 
 struct EnvVar {
   std::string name;

@@ -10,8 +10,9 @@
 namespace ml_task {
 namespace {
 
-/// The instance that the guard stopped may have outlived those that it brought down. A program may
-/// use the guard's exit codes too, so only the guard's own line is proof.
+/// Returns what the guard saw, if it ended the job. The instance that it stopped need not be the
+/// first to have failed. A program may use the guard's exit codes too, so only the guard's own line
+/// is proof.
 std::optional<GuardFinding> read_guard_finding(const Job& job, std::vector<Instance> instances,
                                                Logs& logs) {
   // A launcher prints long tracebacks when it is stopped.
@@ -25,18 +26,17 @@ std::optional<GuardFinding> read_guard_finding(const Job& job, std::vector<Insta
   const Instance& first = *std::ranges::min_element(
       instances, {}, [](const Instance& instance) { return instance.progress.finished; });
   await_last_lines(job, logs);
-  const auto cursor = logs.open(job, {.instance = first.name, .newest = lines_to_search});
+  LogReader reader(job, {first.name}, {.newest = lines_to_search}, logs);
   std::optional<GuardFinding> finding;
-  LogPage page;
-  while (!page.drained) {
-    page = cursor->read();
-    for (const LogLine& line : page.lines) {
+  reader.drain([&](const std::vector<LogLine>& lines) {
+    for (const LogLine& line : lines) {
       const std::size_t start = line.text.find(guard_line_prefix);
       if (start != std::string::npos) {
         finding = {first, line.text.substr(start + guard_line_prefix.size())};
       }
     }
-  }
+    return true;
+  });
   return finding;
 }
 

@@ -22,7 +22,7 @@ std::vector<Job> tries_of(const Job& job, Jobs& jobs) {
   if (job.retry_of.empty() && job.latest_retry.empty()) {
     return {job};
   }
-  const std::string first = job.retry_of.empty() ? job.id : job.retry_of;
+  const std::string& first = job.first_try_id();
   const auto is_of_chain = [&](const Job& other) {
     return other.id == first || other.retry_of == first;
   };

@@ -9,12 +9,8 @@ namespace ml_task {
 namespace {
 
 void require_valid_description(const std::string& text) {
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto [code, size, is_valid] = first_character(rest);
-    if (!is_valid) {
-      throw Error(ErrorKind::Invalid, "the description is not UTF-8 text");
-    }
-    rest.remove_prefix(size);
+  if (find_invalid_utf8(text)) {
+    throw Error(ErrorKind::Invalid, "the description is not UTF-8 text");
   }
   if (const std::size_t length = count_characters(text); length > max_description_length) {
     throw Error(ErrorKind::Invalid,
