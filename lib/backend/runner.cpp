@@ -49,14 +49,13 @@ std::string guard_settings(const Task& task) {
 
 std::string runner_functions(const Task& task, const std::string& other_signal) {
   const std::string signal = task.guard.sends_signal() ? signal_name(task.guard) : other_signal;
+  std::string text = fmt::format("warning_signal={}\n", batch_quote(signal));
+  text += "try_mark=ML_TASK_TRY=$BASHPID.$RANDOM$RANDOM.\n";
   // A variable that is not set here could come from the task's environment.
-  return fmt::format(
-             "warning_signal={} warn_after=0 frees_space=0 main_process=0 guard='' output_file='' "
-             "log_mount='' "
-             "helpers=()\n",
-             batch_quote(signal)) +
-         "try_mark=ML_TASK_TRY=$BASHPID.$RANDOM$RANDOM.\n" + guard_settings(task) +
-         data::runner::processes + data::runner::run_command + data::runner::guard;
+  text += "warn_after=0 frees_space=0 main_process=0\n";
+  text += "guard='' output_file='' log_mount='' helpers=()\n";
+  text += guard_settings(task);
+  return text + data::runner::processes + data::runner::run_command + data::runner::guard;
 }
 
 Seconds time_to_save(const Task& task) {

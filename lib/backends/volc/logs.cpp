@@ -21,7 +21,7 @@ namespace {
 /// How long a submit relies on what an earlier one has learnt about the history logs.
 constexpr std::chrono::hours history_fact_lifetime{1};
 
-/// A right or a setting is missing, so trying again would not help.
+/// Returns whether a right or a setting is missing, so that trying again would not help.
 bool is_lasting_obstacle(const Error& error) {
   return error.kind() == ErrorKind::Configuration;
 }
@@ -85,9 +85,9 @@ class VolcLogs final : public Logs {
   explicit VolcLogs(Api& api) : api_(api) {}
 
   void check_access() override {
-    if (!has_checked_) {
+    if (!has_checked_access_) {
       check_topic(api_, topic(""));
-      has_checked_ = true;
+      has_checked_access_ = true;
     }
   }
 
@@ -97,7 +97,7 @@ class VolcLogs final : public Logs {
       return Logs::arrange(task, is_needed);
     }
     if (choice_ == LogChoice::Bucket) {
-      Findings findings = copy_log(task, "the profile has `Logs: bucket`");
+      Findings findings = add_log_copy(task, "the profile has `Logs: bucket`");
       if (const std::string key = restricting_key(task); !key.empty()) {
         findings.push_back({Severity::Warning, "log-not-private", key,
                             fmt::format("`{}` does not protect the copy of the task's log", key),
@@ -113,22 +113,17 @@ class VolcLogs final : public Logs {
         "the task is restricted, and everybody in the account could read a copy of its log";
     if (restricting_key(task).empty()) {
       try {
-        return copy_log(task, "the history logs cannot be read");
+        return add_log_copy(task, "the history logs cannot be read");
       } catch (const Error& error) {
         cause = fmt::format("the log cannot be copied to a bucket: {}", error.what());
       }
     }
+    cause += fmt::format("\n  the history logs cannot be read either: {}", obstacle->what());
     if (is_needed) {
-      throw Error(
-          ErrorKind::Configuration,
-          fmt::format("{}\n  the history logs cannot be read either: {}", cause, obstacle->what()),
-          obstacle->hint());
+      throw Error(ErrorKind::Configuration, cause, obstacle->hint());
     }
     return {{Severity::Warning, "no-log", "",
-             fmt::format("ml_task will not be able to read this task's log: {}\n  the history logs "
-                         "cannot be read either: {}",
-                         cause, obstacle->what()),
-             obstacle->hint()}};
+             "ml_task will not be able to read this task's log: " + cause, obstacle->hint()}};
   }
 
   std::unique_ptr<LogCursor> open(const Job& job, const LogQuery& query) override {
@@ -136,7 +131,7 @@ class VolcLogs final : public Logs {
       return open_log_cursor(api_, topic(job.id), job, query);
     }
     const auto open_copy = [this, job, query](const Error* obstacle) {
-      return copy_of(job, query, obstacle);
+      return open_copy_of(job, query, obstacle);
     };
     if (choice_ == LogChoice::Bucket) {
       if (std::unique_ptr<LogCursor> copy = open_copy(nullptr)) {
@@ -167,6 +162,7 @@ class VolcLogs final : public Logs {
   Duration lag() override { return topic_failure_ ? Duration() : api_.settings().log_lag; }
 
  private:
+  /// Returns whether the logs come from the history logs, and not from the tasks' own copies.
   bool reads_history(const std::string& job_id) {
     if (choice_ != LogChoice::Auto) {
       return choice_ == LogChoice::History;
@@ -182,7 +178,9 @@ class VolcLogs final : public Logs {
     return !history_obstacle(/*is_needed=*/true);
   }
 
-  Findings copy_log(Task& task, std::string_view why) {
+  /// Makes the task copy its log, and returns a note that says so. Throws Error if there is no
+  /// bucket.
+  Findings add_log_copy(Task& task, std::string_view why) {
     if (!std::exchange(has_checked_bucket_, true)) {
       try {
         bucket_.check();
@@ -241,8 +239,10 @@ class VolcLogs final : public Logs {
     }
   }
 
-  /// Returns null if the job keeps no copy. If the history logs have failed too, it throws Error.
-  std::unique_ptr<LogCursor> copy_of(const Job& job, const LogQuery& query, const Error* obstacle) {
+  /// Opens the job's own copy of its log. If it has none, this returns null, or throws Error if
+  /// `obstacle` says why the history logs cannot be read either.
+  std::unique_ptr<LogCursor> open_copy_of(const Job& job, const LogQuery& query,
+                                          const Error* obstacle) {
     if (!log_buckets_.contains(job.id)) {
       // A listing leaves out the mounts. Only a job that ml_task has submitted can have a copy.
       log_buckets_[job.id] = job.key ? read_log_bucket(job.id) : "";
@@ -317,7 +317,7 @@ class VolcLogs final : public Logs {
 
   std::string topic_;
   std::optional<Error> topic_failure_;
-  bool has_checked_ = false;
+  bool has_checked_access_ = false;
   bool has_examined_history_ = false;
   std::optional<Error> history_obstacle_;
 };

@@ -33,12 +33,9 @@ count_start() {
     ((++continued))
   fi
   ((++starts))
-  if [[ $last_event == continue* ]]; then
-    heading="continuation $continued of $continuations"
-  else
-    heading="try $((starts - continued))"
-  fi
   tries=$((starts - continued))
+  heading="try $tries"
+  [[ $last_event != continue* ]] || heading="continuation $continued of $continuations"
   ((tries <= retries + 1)) || return 1
   record start "$ml_task_nodes"
   echo "ml_task: start $starts"

@@ -13,7 +13,8 @@ declare -a fail_on processes
 # Prints the bytes between two offsets of the file. Each state of a progress bar becomes a line.
 print_part() { tail -c "+$(($1 + 1))" "$output_file" | head -c "$(($2 - $1))" | tr '\r' '\n'; }
 
-# The guard's own lines do not pass through the file, but a copy of the log must have them too.
+# Prints a line of the guard's. If the log is being copied to a bucket, it also adds the line to
+# `output_file`, from which that copy is made.
 report() {
   say "$1"
   [[ -z $log_mount || ! -e $output_file ]] || say "$1" >>"$output_file"
@@ -36,8 +37,8 @@ count_written() {
   done
 }
 
-# A program that hangs cannot save, but one that has only gone quiet may. So it has three seconds, and
-# then more for as long as it writes a megabyte in that time.
+# Sends TERM to `processes`, and waits three seconds for them to end. It waits again for as long as they
+# write a megabyte in that time, because a program that has only gone quiet may be saving.
 stop_processes() {
   local written round pause
   local -a written_by=()
@@ -53,7 +54,8 @@ stop_processes() {
   done
 }
 
-# A process that is stuck in a driver cannot be killed, and the runner would wait for it for ever.
+# Waits up to 30 seconds for the command to end, and otherwise kills the runner. A process that is stuck
+# in a driver cannot be killed, and the runner would wait for it for ever.
 await_end_of_command() {
   local pause
   for ((pause = 0; pause < 60 && !has_ended; ++pause)); do
@@ -62,7 +64,8 @@ await_end_of_command() {
   ((has_ended)) || kill -KILL "$owner"
 }
 
-# After a line of `FailOn` nothing may be saved, since it would replace a good checkpoint.
+# `end_try CODE REASON` ends the command, and exits with that code. After a line of `FailOn` it kills at
+# once, since a save could replace a good checkpoint.
 end_try() {
   local -a first
   note_verdict "$1"
@@ -89,8 +92,9 @@ match_progress() {
   printf -v earlier_matches '\n%s\n' "${matches[@]}"
 }
 
-# The third argument is put after a line that has not ended, so that `$` does not match there. A program
-# that is being stopped prints errors, and must be left to save all the same.
+# `match_lines FROM TO [SUFFIX]` looks for `FailOn` and `Progress` between two offsets. The suffix is
+# for a line that has not ended, so that `$` does not match there. `FailOn` is ignored while a program
+# saves after a signal, because one that is being stopped often prints errors.
 match_lines() {
   local line
   if ((${#fail_on[@]} > 0)); then
@@ -162,8 +166,8 @@ watch_output() {
   type -P cat grep head sleep stat tail tr wc >/dev/null || give_up "the image lacks grep or coreutils"
   grep -E -e "$progress" "${fail_on[@]}" </dev/null
   (($? == 1)) || give_up "this node's grep refuses one of its patterns"
+  count_time
   until ((has_ended)); do
-    count_time
     ! read -rt 0.5 -u "$guard_pipe" || has_ended=1
     kill -0 "$owner" || exit
     count_time

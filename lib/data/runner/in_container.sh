@@ -17,38 +17,40 @@ task_variables=$(export -p)
 folder=${0%/*} main_process=$BASHPID frees_space=1 time_limit=@TIME_LIMIT@ warn_after=@WARN_AFTER@ log_mount=@LOG_MOUNT@
 note_verdict() { :; }
 
-# Passes its input on, and adds it to the guard's file. If tee reports an error, that file is deleted,
-# which turns the guard off: it must not take the silence for a stall. It outlasts every signal, for the
-# last lines of a program that saves.
-copy_stream() {
+# Passes its input on, and adds it to the file `output`. If tee reports an error, that file is deleted,
+# which turns the guard off: it must not take the silence for a stall. tee ignores the usual signals, so
+# that the last lines of a program that saves get through.
+tee_stream() {
   trap '' HUP INT TERM USR1 USR2
   { tee -a "$folder/output" 2>&1 >&3 | { read -r _ && rm -f "$folder/output"; cat >/dev/null; }; } 3>&1
 }
 
 # Opens the descriptors 7 and 8, for the command's output and its errors.
-start_copies() {
-  exec 7> >(copy_stream)
-  copies=("$!")
+start_tees() {
+  exec 7> >(tee_stream)
+  tees=("$!")
   if [[ /dev/fd/1 -ef /dev/fd/2 ]]; then
     exec 8>&7
   else
-    exec 8> >(exec 7>&- >&2; copy_stream)
-    copies+=("$!")
+    exec 8> >(exec 7>&- >&2; tee_stream)
+    tees+=("$!")
   fi
-  helpers+=("${copies[@]}")
+  helpers+=("${tees[@]}")
 }
 
-# A process that the command has left running may keep a stream open for ever.
-finish_copies() {
+# Waits for the last output to pass. It gives up after two seconds, because a process that the command
+# has left running may keep a stream open for ever.
+finish_tees() {
   local pause
   exec 7>&- 8>&-
   for ((pause = 0; pause < 200; ++pause)); do
-    kill -0 "${copies[@]}" || return 0
+    kill -0 "${tees[@]}" || return 0
     sleep 0.01
   done 2>/dev/null
 }
 
-# Python holds back what it prints to a pipe, and the guard would take that for a stall.
+# Runs the command's file with the task's own variables. Python is told not to hold its output back,
+# because the guard would take that for a stall.
 exec_command() {
   eval "$task_variables"
   export PYTHONUNBUFFERED=${PYTHONUNBUFFERED-1}
@@ -56,18 +58,18 @@ exec_command() {
 }
 
 run_instance() {
-  local copies instance=${MLP_ROLE}_$MLP_ROLE_INDEX
+  local tees instance=${MLP_ROLE}_$MLP_ROLE_INDEX
   trap - INT QUIT
   exec {canary_input}>&-
   if [[ -z $log_mount ]] && ! needs_guard "$instance"; then
     run_command exec_command "$folder/command"
   elif type -P tee >/dev/null && : >"$folder/output"; then
-    start_copies
+    start_tees
     output_file=$folder/output
     start_log_copy "$instance"
     start_guard "$instance"
     run_command exec_command "$folder/command" >&7 2>&8
-    finish_copies
+    finish_tees
     finish_guard
     finish_log_copy
   else
