@@ -80,6 +80,19 @@ std::string percent_decode(std::string_view text) {
   return result;
 }
 
+Fields parse_query(std::string_view query) {
+  Fields fields;
+  for (const std::string& pair : split(query, '&')) {
+    if (pair.empty()) {
+      continue;
+    }
+    const std::size_t equals = pair.find('=');
+    const std::string value = equals == std::string::npos ? "" : pair.substr(equals + 1);
+    fields.push_back({percent_decode(pair.substr(0, equals)), percent_decode(value)});
+  }
+  return fields;
+}
+
 std::string canonical_query(const Fields& query) {
   Fields escaped;
   for (const Field& parameter : query) {

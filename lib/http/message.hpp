@@ -26,6 +26,8 @@ std::string header_value(const Fields& headers, std::string_view name);
 std::string percent_encode(std::string_view text);
 /// Undoes percent_encode(). A `%` that starts no escape stays as it is.
 std::string percent_decode(std::string_view text);
+/// Reads `a=1&b=2`, and undoes the escaping. A name without `=` has an empty value.
+Fields parse_query(std::string_view query);
 /// Returns the query escaped and sorted by name. Requests are sent in this form, so what is signed
 /// is what is sent.
 std::string canonical_query(const Fields& query);

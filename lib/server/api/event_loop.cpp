@@ -27,26 +27,13 @@ constexpr auto method_names = std::to_array<Named<evhttp_cmd_type>>({
     {EVHTTP_REQ_DELETE, "DELETE"},
 });
 
-http::Fields parse_query(std::string_view query) {
-  http::Fields fields;
-  for (const std::string& pair : split(query, '&')) {
-    if (pair.empty()) {
-      continue;
-    }
-    const std::size_t equals = pair.find('=');
-    const std::string value = equals == std::string::npos ? "" : pair.substr(equals + 1);
-    fields.push_back({http::percent_decode(pair.substr(0, equals)), http::percent_decode(value)});
-  }
-  return fields;
-}
-
 http::Request read_request(evhttp_request* raw) {
   const std::string_view target = evhttp_request_get_uri(raw);
   const std::size_t mark = target.find('?');
   http::Request request{.method = name_of(method_names, evhttp_request_get_command(raw)),
                         .path = http::percent_decode(target.substr(0, mark))};
   if (mark != std::string_view::npos) {
-    request.query = parse_query(target.substr(mark + 1));
+    request.query = http::parse_query(target.substr(mark + 1));
   }
   for (const evkeyval* header = evhttp_request_get_input_headers(raw)->tqh_first; header != nullptr;
        header = header->next.tqe_next) {

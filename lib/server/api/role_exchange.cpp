@@ -16,18 +16,11 @@ std::string action_in(const http::Request& request) {
 }
 
 http::Fields form_of(const http::Request& request) {
-  http::Fields form;
   const std::string type = http::header_value(request.headers, "Content-Type");
   if (request.method != "POST" || !type.starts_with("application/x-www-form-urlencoded")) {
-    return form;
+    return {};
   }
-  for (const std::string& field : split(replace_all(request.body, "+", " "), '&')) {
-    if (const std::size_t sign = field.find('='); sign != std::string::npos) {
-      form.push_back({http::percent_decode(field.substr(0, sign)),
-                      http::percent_decode(field.substr(sign + 1))});
-    }
-  }
-  return form;
+  return http::parse_query(replace_all(request.body, "+", " "));
 }
 
 /// The keys that it gives are the server's own, with a session token that names the role as user.
