@@ -16,8 +16,8 @@ struct Binding {
   Path source;
   Path target;
   bool read_only = false;
-  bool is_link =
-      false;  ///< The target is a symbolic link to `source`, which is a path in the sandbox.
+  /// If set, the target is a symbolic link to `source`, which is a path in the sandbox.
+  bool is_link = false;
 };
 
 /// Returns nothing if it is not installed, or this machine does not let it make namespaces.

@@ -20,6 +20,7 @@ Path work_folder(const Path& job_folder);
 /// Returns the folder with an instance's own copy of the code, which is also its working folder.
 Path code_folder(const Path& job_folder, const std::string& instance);
 
+/// Makes the job's mounts appear. With a scenario's `MountLag` they are late, as on the platform.
 void show_late_mounts(const Path& job_folder);
 
 /// Where a job's commands run: its own folder, its mounts, and a folder of code for each instance.
