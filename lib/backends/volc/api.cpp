@@ -76,12 +76,12 @@ Duration retry_after(const http::Response& response) {
   return std::min(parse_duration(header).value_or(Duration()), max_retry_after);
 }
 
+}  // namespace
+
 void ask_for_page(std::int64_t number, Call& listing) {
   listing.body["PageSize"] = page_size;
   listing.body["PageNumber"] = number;
 }
-
-}  // namespace
 
 bool is_safe_to_retry(const Call& call, const Failure& failure) {
   if (call.at_most_once && failure.may_have_acted()) {

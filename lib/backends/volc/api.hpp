@@ -60,6 +60,9 @@ struct Reply {
   [[nodiscard]] JsonView value() const&& = delete;
 };
 
+/// Makes the listing ask for that page. The first is 1.
+void ask_for_page(std::int64_t number, Call& listing);
+
 /// Returns whether sending the call again could help, and could do no harm.
 bool is_safe_to_retry(const Call& call, const Failure& failure);
 

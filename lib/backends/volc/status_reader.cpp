@@ -180,9 +180,8 @@ void StatusReader::search_listings(Round& round) {
 }
 
 bool StatusReader::search(Call listing, std::size_t jobs_per_page, Round& round) {
-  listing.body["PageSize"] = page_size;
   for (std::int64_t page = 1; !round.missing.empty(); ++page) {
-    listing.body["PageNumber"] = page;
+    ask_for_page(page, listing);
     const Reply reply = api_.call(listing);
     ++round.requests;
     if (reply.failure) {
