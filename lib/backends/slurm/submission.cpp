@@ -72,10 +72,10 @@ std::string remove_unless_claimed(const std::string& folders) {
 
 /// Returns the plan's directives without its name. The elements of an array must share these.
 std::string shared_directives(const Plan& plan) {
-  Strings lines = split(plan.request.substr(0, plan.request.find("\n\n")), '\n');
+  Strings lines = split(directives_text(plan), '\n');
   std::erase_if(lines,
                 [](const std::string& line) { return line.starts_with("#SBATCH --job-name="); });
-  return join(lines, "\n") + '\n';
+  return join(lines, "\n");
 }
 
 /// A site's submit filter, or the shell, may quote what it was sent. A message holds only the last
