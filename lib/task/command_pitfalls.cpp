@@ -8,6 +8,7 @@
 #include <span>
 
 #include "shell/shell_script.hpp"
+#include "util/text_search.hpp"
 
 namespace ml_task {
 namespace {
@@ -154,8 +155,7 @@ bool may_set_anything(const Command& command) {
   if (name == "export") {
     return argument.find_first_of("$`") == 0;
   }
-  const bool sets_up_environment =
-      contains(argument, "activate") || contains(argument, "conda") || contains(argument, "bashrc");
+  const bool sets_up_environment = contains_any(argument, {"activate", "conda", "bashrc"});
   return is_among(name, " . source eval ") && !sets_up_environment;
 }
 

@@ -8,6 +8,7 @@
 
 #include "shell/shell_script.hpp"
 #include "task/launch_variables.hpp"
+#include "util/text_search.hpp"
 
 namespace ml_task {
 namespace {
@@ -168,7 +169,7 @@ Findings find_missing_script(const Task& task, const Snapshot& code, const Path&
   // The command may first write the script, as in `cat >run.sh`.
   const std::string command = task.command();
   const std::string name = Path(*script).filename();
-  if (contains(command, '>' + name) || contains(command, "> " + name) || contains(command, "<<")) {
+  if (contains_any(command, {'>' + name, "> " + name, "<<"})) {
     return {};
   }
   return {{Severity::Warning, "script-not-in-code", "UserCodePath",
