@@ -143,7 +143,7 @@ class Jobs {
   std::optional<Job> find_by_id(const std::string& id);
   /// Returns when a retry of the job should start, by the server's clock, if one is still to come.
   virtual std::optional<Time> expected_retry(const std::string& id) = 0;
-  /// Does that for each job, side by side where the back end can.
+  /// Returns expected_retry() of each job, read side by side where the back end can.
   virtual std::vector<std::optional<Time>> expected_retries(const Strings& ids);
   /// Returns the jobs that match, newest first.
   virtual std::vector<Job> list(const JobFilter& filter) = 0;
@@ -153,8 +153,8 @@ class Jobs {
   virtual std::optional<Holdup> examine_wait(const Job& job);
   /// Returns the job's instances. There may be none until it starts.
   virtual std::vector<Instance> instances(const std::string& id) = 0;
-  /// Does that for each job, side by side where the back end can. It never throws Error: a job
-  /// whose instances cannot be read has none.
+  /// Returns the instances of each job, read side by side where the back end can. It never throws
+  /// Error: a job whose instances cannot be read has none.
   virtual std::vector<std::vector<Instance>> instances_of_each(const Strings& ids);
 
   /// Asks the jobs to stop, and not to be retried. That is harmless for a job that has ended. The

@@ -117,7 +117,7 @@ Field<Storage> storage_text_field(const StorageField& text) {
                              .other_names = text.other_names});
 }
 
-/// A list in braces would copy each row, at every start of the program.
+/// Moves the rows into a table. A list in braces would copy each, at every start of the program.
 template <typename... Rows>
 Fields<Task> table_of(Rows... rows) {
   Fields<Task> table;

@@ -40,7 +40,7 @@ bool has_failed_for_good(Job job, Jobs& jobs);
 /// statuses.
 std::vector<Job> jobs_awaiting_retry(JobFilter filter, Jobs& jobs);
 
-/// Does the same, and adds before them the jobs that wait or run. A job may come twice.
+/// Returns the jobs that wait or run, and then jobs_awaiting_retry(). A job may come twice.
 std::vector<Job> unfinished_jobs(JobFilter filter, Jobs& jobs);
 
 /// Returns the tries that came before this one, oldest first, without those that have been deleted.
