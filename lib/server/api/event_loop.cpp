@@ -147,15 +147,30 @@ void EventLoop::guarded(const std::function<void()>& work) {
 }
 
 void EventLoop::receive(evhttp_request* request) {
-  guarded([&] {
-    Answer answer = handler_(read_request(request));
-    const Duration delay = answer.delay;
-    if (delay > Duration()) {
-      after(delay, [request, late = std::move(answer)] { deliver(request, late); });
-    } else {
-      deliver(request, answer);
-    }
-  });
+  // By default, libevent writes only 16 KiB of a reply in each turn.
+  bufferevent_set_max_single_write(
+      evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)), max_body_size);
+  unanswered_.push_back(request);
+  if (unanswered_.size() == 1) {
+    after(Duration(), [this] { answer_next(); });
+  }
+}
+
+/// libevent writes replies only between the turns of its loop. So each turn answers one request,
+/// and a client can read the first reply of a burst while the others are being made.
+void EventLoop::answer_next() {
+  evhttp_request* const request = unanswered_.front();
+  unanswered_.pop_front();
+  if (!unanswered_.empty()) {
+    after(Duration(), [this] { answer_next(); });
+  }
+  Answer answer = handler_(read_request(request));
+  const Duration delay = answer.delay;
+  if (delay > Duration()) {
+    after(delay, [request, late = std::move(answer)] { deliver(request, late); });
+  } else {
+    deliver(request, answer);
+  }
 }
 
 }  // namespace ml_task::server

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <functional>
 #include <list>
@@ -42,11 +43,13 @@ class EventLoop {
   event* add_callback(int signal, std::function<void()> work);
   void guarded(const std::function<void()>& work);
   void receive(evhttp_request* request);
+  void answer_next();
 
   Handler handler_;
   std::unique_ptr<event_base, void (*)(event_base*)> base_;
   std::unique_ptr<evhttp, void (*)(evhttp*)> server_;
   std::list<Callback> callbacks_;
+  std::deque<evhttp_request*> unanswered_;
   std::exception_ptr failure_;
 };
 
