@@ -95,7 +95,7 @@ const Json& JsonView::json() const {
 }
 
 JsonView JsonView::operator[](std::string_view key) const {
-  const auto member = json().find(std::string(key));
+  const auto member = json().find(key);
   return member == json().end() ? JsonView() : JsonView(*member);
 }
 

@@ -22,13 +22,17 @@ constexpr const char* other_topic = "web-access-logs";
 /// The pod name's tag is our invention: the platform's own tags for a role are unpublished.
 Json row_view(const LogRow& row) {
   const std::string pod = fmt::format("{}-{}-{}", row.job_id, row.role, row.index);
-  return {{"__time__", to_unix_ms(row.time)},
-          {"__content__", row.text},
-          {"__source__", pod},
-          {"__package_offset__", std::to_string(row.serial)},
-          {"__tag__mlp_customtask__", row.job_id},
-          {"__tag__role_index__", std::to_string(row.index)},
-          {"__tag__pod_name__", pod}};
+  // A list in braces would take several times as long, for each line of a log.
+  Json::object_t view;
+  view.reserve(7);
+  view.emplace("__time__", to_unix_ms(row.time));
+  view.emplace("__content__", row.text);
+  view.emplace("__source__", pod);
+  view.emplace("__package_offset__", std::to_string(row.serial));
+  view.emplace("__tag__mlp_customtask__", row.job_id);
+  view.emplace("__tag__role_index__", std::to_string(row.index));
+  view.emplace("__tag__pod_name__", pod);
+  return view;
 }
 
 /// The server searches only jobs that are named, so a query for every job gets the one that logged
