@@ -121,13 +121,19 @@ def finished_log(name: str) -> str:
     return "ml_task logs -f " + run(f"{SUBMIT} -n {name} --wait").split("=")[1].strip()
 
 
-def logs() -> None:
-    with server(f"Faults: [{DELAY}]\nOutcomes: [{{StartAfter: 0, RunFor: 20s, NumberedLines: 100000}}]"):
+def long_log(page_rows: int) -> None:
+    with server(f"Faults: [{DELAY}]\nLogRowsPerPage: {page_rows}\n"
+                "Outcomes: [{StartAfter: 0, RunFor: 20s, NumberedLines: 100000}]"):
         read = finished_log("long")
         time.sleep(10)  # until no row could still arrive
-        compare("A log of 100,000 lines, against one page after another",
+        compare(f"A log of 100,000 lines in pages of {page_rows:,}, against one page after another",
                 lambda: cost(read).seconds, lambda: cost(read + ONE_AT_A_TIME).seconds, 3)
         report("Its peak memory", f"{cost(read).megabytes:.0f} MB")
+
+
+def logs() -> None:
+    long_log(1000)
+    long_log(100)
 
 
 def make_tree(name: str, files: int, size: int) -> None:
