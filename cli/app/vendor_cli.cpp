@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "config/profile.hpp"
 #include "config/vendor_program.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
@@ -16,6 +17,18 @@ namespace {
 
 /// Keeps two copies of ml_task from passing a command back and forth.
 constexpr const char* passed_variable = "ML_TASK_PASSED_ON";
+
+/// Returns the profile's name if it has `ReadOnly`. The vendor's CLI does not need our config, so a
+/// fault in that must not stop it.
+std::optional<std::string> read_only_profile(const Variables& environment) {
+  try {
+    Diagnostics ignored;
+    const Profile profile = load_profile(std::nullopt, environment, ignored);
+    return profile.is_read_only ? std::optional(profile.name) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
 
 }  // namespace
 
@@ -39,6 +52,13 @@ void pass_to_vendor(const Strings& words, const std::string& command,
                     command),
         "keep the vendor's binary on your PATH as `volc.vendor`, or name it in ML_TASK_VENDOR_CLI; "
         "`volc --help` lists our commands");
+  }
+  if (const std::optional<std::string> profile = read_only_profile(environment)) {
+    throw Error(ErrorKind::Refused, "read-only",
+                fmt::format("profile `{}` has `ReadOnly: true`, so `{}` is not passed to the "
+                            "vendor's CLI, where it could change something",
+                            *profile, command),
+                "use another profile");
   }
   Strings arguments = words;
   arguments.insert(arguments.begin(), "volc");

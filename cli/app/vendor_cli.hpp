@@ -11,7 +11,7 @@ namespace ml_task::cli {
 bool is_called_volc();
 
 /// Replaces this process with the vendor's own CLI, run with `words`. It is for a command that we
-/// lack. Throws Error if that CLI is not installed.
+/// lack. Throws Error if that CLI is not installed, or if the profile is read-only.
 [[noreturn]] void pass_to_vendor(const Strings& words, const std::string& command,
                                  const Variables& environment);
 

@@ -151,6 +151,12 @@ TEST_CASE("a command that we lack goes to the vendor's binary if there is one") 
   CHECK(passed.status == 9);
   CHECK(passed.out == "--log-level|error|ml_model|list|--name|a b|");
   CHECK(user.shell("volc ml_task attach -t x").out == "ml_task|attach|-t|x|");
+  user.write(".config/ml_task/config.yaml", "Profiles: {viewer: {ReadOnly: true}}\n");
+  const Result refused = user.shell("ML_TASK_PROFILE=viewer volc ml_model delete");
+  CHECK_EXIT(refused, 3);
+  CHECK_HAS(refused.err, "profile `viewer` has `ReadOnly: true`");
+  CHECK(refused.out.empty());
+  CHECK_EXIT(user.shell("ML_TASK_PROFILE=absent volc ml_model list"), 9);
   CHECK(user.shell("volc upgrade").status == 2);
   CHECK(user.shell("ml_task ml_model list").status == 2);
   CHECK(user.shell("cp \"$(readlink bin/volc)\" .volc/bin/volc; volc ml_model list").status == 2);
