@@ -67,6 +67,8 @@ batch::RunOptions read_batch_run_options(const batch::Limits& limits, const Argu
                                          Context& context) {
   return {.limits = limits,
           .max_gpus = context.profile().max_gpus,
+          .recent = recent_submits_folder(context.environment()),
+          .scope = scope_of(context.profile(), context.environment()),
           .is_dry = arguments.flag("dry-run"),
           .retries_failed = arguments.flag("retry-failed"),
           .cancels_on_exit = arguments.flag("cancel-on-exit"),

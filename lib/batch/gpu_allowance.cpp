@@ -16,9 +16,7 @@ void GpuAllowance::require_room(const std::string& subject, std::vector<double> 
   if (!options_.max_gpus) {
     return;
   }
-  if (!survey.are_sizes_known) {
-    throw uncountable_gpus("the task");
-  }
+  survey.require_sizes_for("`MaxGpus`");
   std::ranges::sort(gpus, std::greater());
   // With `--detach`, those that the cap holds back are live too: they wait on the back end.
   if (options_.limits.max_live && !options_.detaches) {
@@ -55,17 +53,31 @@ std::size_t GpuAllowance::count_fitting(const std::vector<Member*>& pending) {
   return pending.size();
 }
 
+void GpuAllowance::note_created(const Member& member) {
+  if (options_.max_gpus && member.gpus > 0) {
+    recent_submits().add(member.attempt.id, member.name);
+  }
+}
+
+RecentSubmits GpuAllowance::recent_submits() {
+  return {options_.recent, options_.scope, backend_.account().login()};
+}
+
 double GpuAllowance::others() {
   constexpr Seconds max_age{10};
   if (counted_at_ && steady_now() - *counted_at_ < max_age) {
     return others_;
   }
   std::set<std::string> names;
+  std::set<std::string> ids;
   for (const Member& member : batch_.members()) {
     names.insert(member.name);
+    ids.insert(member.attempt.id);
   }
+  Strings recent_ids = recent_submits().ids(std::nullopt);
+  std::erase_if(recent_ids, [&](const std::string& id) { return ids.contains(id); });
   const auto is_outside = [&](const Job& job) { return !job.key || !names.contains(job.name); };
-  others_ = count_live_gpus({}, is_outside, backend_);
+  others_ = count_live_gpus(recent_ids, is_outside, backend_);
   counted_at_ = steady_now();
   return others_;
 }

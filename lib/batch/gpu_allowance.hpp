@@ -7,6 +7,7 @@
 #include "batch/batch.hpp"
 #include "batch/survey.hpp"
 #include "batch/work.hpp"
+#include "flows/submit/recent_submits.hpp"
 #include "util/clock.hpp"
 
 namespace ml_task::batch {
@@ -24,8 +25,11 @@ class GpuAllowance {
   /// Returns how many of the pending members, from the first on, fit now. Throws Error if one of
   /// them never can.
   std::size_t count_fitting(const std::vector<Member*>& pending);
+  /// Lets other commands count the member's new task before a listing shows it.
+  void note_created(const Member& member);
 
  private:
+  RecentSubmits recent_submits();
   /// Returns the GPUs of the user's tasks outside the batch. The figure may be some seconds old.
   double others();
 

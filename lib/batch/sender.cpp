@@ -95,6 +95,7 @@ std::optional<Error> Sender::note_outcome(Member& member, const SendOutcome& out
   member.attempt.sent_at = now();
   if (const auto* const created = std::get_if<Created>(&outcome)) {
     tracker_.note_created(member, created->id);
+    allowance_.note_created(member);
     if (!created->warning.empty()) {
       events_.warning("plain-request", fmt::format("{}: {}", subject, created->warning));
     }

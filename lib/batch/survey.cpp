@@ -60,10 +60,10 @@ void Survey::add(const Survey& other) {
   are_sizes_known = are_sizes_known && other.are_sizes_known;
 }
 
-void Survey::require_sizes_for_budget() const {
+void Survey::require_sizes_for(const std::string& limit) const {
   if (!are_sizes_known) {
     throw Error(ErrorKind::Refused, "unknown-flavor",
-                "the budget cannot be kept, because the size of the task's flavor is not known",
+                limit + " cannot be kept, because the size of the task's flavor is not known",
                 "use a `ResourceSpec`, or leave out `--no-check`");
   }
 }

@@ -23,8 +23,8 @@ struct Survey {
   /// Adds one task, and returns its GPUs.
   double add(const Task& task, const QueueFacts& queue, const Jobs& jobs);
   void add(const Survey& other);
-  /// Throws Error unless the tasks' GPU hours can be counted.
-  void require_sizes_for_budget() const;
+  /// Throws Error unless the tasks' GPUs can be counted. `limit` names what needs that.
+  void require_sizes_for(const std::string& limit) const;
 };
 
 /// Lets each kind of problem through once, however many tasks have it.

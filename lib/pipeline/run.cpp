@@ -117,7 +117,7 @@ RunResult run_pipeline(const RunRequest& request, const batch::Site& site,
     result.surveys = tasks.check_all();
     for (const auto& [step, survey] : result.surveys) {
       if (options.limits.max_gpu_hours) {
-        survey.totals.require_sizes_for_budget();
+        survey.totals.require_sizes_for("the budget");
       }
     }
     scheduler.note_earlier_jobs(controller.catch_up());

@@ -98,7 +98,7 @@ class Runner final : private batch::Work {
     warn_of_unused(survey.unused_parameters, events_);
     survey_ = survey.totals;
     if (options_.limits.max_gpu_hours) {
-      survey_.require_sizes_for_budget();
+      survey_.require_sizes_for("the budget");
     }
   }
 

@@ -86,6 +86,8 @@ TEST_CASE("limits: `MaxGpus` counts the live tasks of every profile, but spares 
     CHECK_HAS(result.err, "needs 1 GPU, and the profile's `MaxGpus` is 3");
     CHECK_HAS(result.err, "your other live tasks have 3 GPUs");
   }
+  CHECK_EXIT(user.as("agent", keyed + Strings{"--dry-run"}), 0);
+  CHECK_HAS(user.as("agent", keyed + Strings{"--dry-run", "--nodes", "4"}).err, "needs 4 GPUs");
   CHECK(user.as("agent", keyed).task_id() == second);
   CHECK(user.server.creates().size() == 2);
   CHECK_EXIT(user.as("agent", {"submit", "-c", "task.yaml"}), 0);
@@ -100,6 +102,27 @@ TEST_CASE("limits: `MaxGpus` counts a task that no listing shows yet") {
   LimitedUser user(endless_tasks + std::string("ListingLag: 1h\n"));
   CHECK_EXIT(user.as("agent", submit_to_gpus + Strings{"--nodes", "3"}), 0);
   CHECK_EXIT(user.as("agent", submit_to_gpus), 3);
+  CHECK_HAS(user.as("agent", sweep_of_five + Strings{"--max-concurrent", "1"}).err,
+            "your other live tasks have 3 GPUs");
+  CHECK(user.server.creates().size() == 1);
+}
+
+TEST_CASE("limits: `MaxGpus` counts a trial that no listing shows yet") {
+  LimitedUser user(endless_tasks + std::string("ListingLag: 1h\n"));
+  CHECK_EXIT(user.as("agent", {"sweep", "run", "-c", "gpu.yaml", "--name", "s", "--param",
+                               "a=1,2,3", "--detach"}),
+             0);
+  CHECK_HAS(user.as("agent", submit_to_gpus).err, "your other live tasks have 3 GPUs");
+  CHECK(user.server.creates().size() == 3);
+}
+
+TEST_CASE("limits: `MaxGpus` knows a flavor's size with `--no-check`") {
+  LimitedUser user(endless_tasks);
+  const Strings unchecked = submit_to_gpus + Strings{"--no-check", "--nodes"};
+  CHECK_HAS(user.as("agent", unchecked + Strings{"4"}).err, "the task needs 4 GPUs");
+  CHECK_EXIT(user.as("agent", unchecked + Strings{"3"}), 0);
+  CHECK_EXIT(user.as("agent", {"submit", "-c", "task.yaml", "--no-check"}), 0);
+  CHECK_HAS(user.as("agent", sweep_of_five + Strings{"--no-check"}).err, "leave out `--no-check`");
 }
 
 TEST_CASE("limits: `MaxGpus` does not count the task that a submit waits for") {

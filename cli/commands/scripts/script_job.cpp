@@ -74,7 +74,7 @@ bool ScriptJob::submit(const std::string& command, bool needs_logs) {
   }
   SendOptions sending = default_send_options(context_);
   if (arguments_.flag("dry-run")) {
-    require_gpus_for(preparation, {}, sending, backend);
+    require_gpus_for_dry_run(preparation, sending, backend);
     print_plan(preparation.plan->task, preparation, options, context_);
     return false;
   }

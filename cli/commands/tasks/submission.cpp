@@ -177,9 +177,7 @@ ExitStatus check_and_submit(const SourcePtr& source, const Overrides& overrides,
       task.after = unfinished_among(after, context);
       preparation.plan = backend.jobs().plan(task, preparation.queue, preparation.plan->key);
     }
-    if (!sending.key) {  // The key's task may exist, and count already.
-      require_gpus_for(preparation, preparation.plan->task.after, sending, backend);
-    }
+    require_gpus_for_dry_run(preparation, sending, backend);
     print_plan(file.task(), preparation, options, context, choice);
     return ExitStatus::Done;
   }

@@ -25,6 +25,33 @@ std::string no_check_hint(const Findings& findings) {
          "ML_TASK_NO_CHECK=1)";
 }
 
+double gpus_of_task(const Preparation& preparation, Backend& backend) {
+  const Task& task = preparation.plan->task;
+  // With `--no-check`, the queue's facts have no flavors.
+  const std::optional<double> gpus = are_sizes_known(task.roles, preparation.queue)
+                                         ? demand_of(task.roles, preparation.queue).all_gpus()
+                                         : gpus_of(task.roles, backend.capacity().flavors());
+  if (!gpus) {
+    throw uncountable_gpus("the task");
+  }
+  return backend.jobs().count_gpus(task, *gpus);
+}
+
+/// The tasks that it starts `after` do not count.
+void require_gpus_for(const Preparation& preparation, const Strings& after,
+                      const SendOptions& options, Backend& backend) {
+  if (!options.max_gpus) {
+    return;
+  }
+  GpuRequest request{.subject = "the task", .gpus = gpus_of_task(preparation, backend)};
+  if (request.gpus > 0) {
+    const RecentSubmits recent(options.recent, options.scope, backend.account().login());
+    const auto may_overlap = [&](const Job& job) { return std::ranges::count(after, job.id) == 0; };
+    request.others = count_live_gpus(recent.ids(std::nullopt), may_overlap, backend);
+  }
+  require_within_max_gpus(request, *options.max_gpus);
+}
+
 }  // namespace
 
 Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
@@ -48,23 +75,14 @@ Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend
   return preparation;
 }
 
-void require_gpus_for(const Preparation& preparation, const Strings& after,
-                      const SendOptions& options, Backend& backend) {
-  if (!options.max_gpus) {
-    return;
+void require_gpus_for_dry_run(const Preparation& preparation, const SendOptions& options,
+                              Backend& backend) {
+  if (!options.key) {
+    require_gpus_for(preparation, preparation.plan->task.after, options, backend);
+  } else if (options.max_gpus) {
+    require_within_max_gpus({.subject = "the task", .gpus = gpus_of_task(preparation, backend)},
+                            *options.max_gpus);
   }
-  const Task& task = preparation.plan->task;
-  if (!are_sizes_known(task.roles, preparation.queue)) {
-    throw uncountable_gpus("the task");
-  }
-  const double gpus_of_roles = demand_of(task.roles, preparation.queue).all_gpus();
-  GpuRequest request{.subject = "the task", .gpus = backend.jobs().count_gpus(task, gpus_of_roles)};
-  if (request.gpus > 0) {
-    const RecentSubmits recent(options.recent, options.scope, backend.account().login());
-    const auto may_overlap = [&](const Job& job) { return std::ranges::count(after, job.id) == 0; };
-    request.others = count_live_gpus(recent.ids(std::nullopt), may_overlap, backend);
-  }
-  require_within_max_gpus(request, *options.max_gpus);
 }
 
 std::string upload_and_send(const Preparation& preparation, SendOptions options, Backend& backend,

@@ -14,10 +14,10 @@ namespace ml_task {
 Preparation check_and_plan(TaskFile& file, const SubmitOptions& options, Backend& backend,
                            Events& events);
 
-/// Throws Error, of the kind Refused, if the task would go over `options.max_gpus`. The tasks that
-/// it starts `after` do not count.
-void require_gpus_for(const Preparation& preparation, const Strings& after,
-                      const SendOptions& options, Backend& backend);
+/// Throws Error, of the kind Refused, if the task would go over `options.max_gpus`. With a key,
+/// only its own GPUs count, since the live tasks may include the key's.
+void require_gpus_for_dry_run(const Preparation& preparation, const SendOptions& options,
+                              Backend& backend);
 
 /// Creates the plan's task, unless it exists already, and returns its id. The code is uploaded just
 /// before the create, and after the caller's own `before_sending`. Throws as send_once() does.
