@@ -18,7 +18,7 @@ if [[ ${1:-} == --sanitize ]]; then
   build_sanitized sanitize
   build=$build/sanitize jobs=$(($(nproc) + 1)) reports=$build/reports
 elif [[ ${1:-} == --threads ]]; then
-  set -- -R 'upload|code|forward|breakpoint|dev box|validated side' -E 'memory|signals' "${@:2}"
+  set -- -R 'upload|code|forward|breakpoint|dev box|validated side|sending half|^notify:' -E 'signals' "${@:2}"
   build_static ml_task_tests
   build_sanitized threads
   export ML_TASK_TEST_BINARY=$build/threads/ml_task
