@@ -1,7 +1,6 @@
 """Fits y = 3x + 1 with DistributedDataParallel. Each rank holds only its own part of the data."""
 
 import os
-import sys
 from pathlib import Path
 
 import torch
@@ -12,7 +11,8 @@ def main() -> None:
     distributed.init_process_group("gloo")
     rank = distributed.get_rank()
     if os.environ.get("FAILING_RANK") == str(rank):
-        sys.exit(7)
+        # sys.exit() would close the connections first, and another rank could fail of that sooner.
+        os._exit(7)
     x = torch.full((1, 1), 2.0 * rank - 1)
     model = nn.Linear(1, 1)
     parallel = nn.parallel.DistributedDataParallel(model)
