@@ -59,8 +59,11 @@ void GpuAllowance::note_created(const Member& member) {
   }
 }
 
-RecentSubmits GpuAllowance::recent_submits() {
-  return {options_.recent, options_.scope, backend_.account().login()};
+const RecentSubmits& GpuAllowance::recent_submits() {
+  if (!recent_submits_) {
+    recent_submits_.emplace(options_.recent, options_.scope, backend_.account().login());
+  }
+  return *recent_submits_;
 }
 
 double GpuAllowance::others() {

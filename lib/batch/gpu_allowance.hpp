@@ -29,7 +29,8 @@ class GpuAllowance {
   void note_created(const Member& member);
 
  private:
-  RecentSubmits recent_submits();
+  /// Only its first call can throw, and others() makes that one before a task with GPUs is sent.
+  const RecentSubmits& recent_submits();
   /// Returns the GPUs of the user's tasks outside the batch. The figure may be some seconds old.
   double others();
 
@@ -37,6 +38,7 @@ class GpuAllowance {
   const RunOptions& options_;
   Backend& backend_;
   Events& events_;
+  std::optional<RecentSubmits> recent_submits_;
   double others_ = 0;
   std::optional<Instant> counted_at_;
   bool has_held_back_ = false;
