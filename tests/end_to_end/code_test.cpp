@@ -262,7 +262,7 @@ TEST_CASE("a large upload goes in parts through faults and in little memory") {
       "CutReply, Times: 1}]");
   CHECK_EXIT(user.shell("head -c 130000000 /dev/urandom >project/weights"), 0);
   const Result result = user.submit(task_running("true", "UserCodePath: project/"));
-  // That variable names the binary with ThreadSanitizer, whose use of memory is not its own.
+  // `tests/run.sh --threads` tests another binary, whose use of memory is not its own.
   const bool is_other_binary = process_environment().contains("ML_TASK_TEST_BINARY");
   CHECK((is_instrumented || is_other_binary || result.peak_memory < 100'000'000));
   CHECK(user.server.requests("UploadPart").size() >= 21 + 3);
