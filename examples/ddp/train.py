@@ -11,7 +11,7 @@ def main() -> None:
     distributed.init_process_group("gloo")
     rank = distributed.get_rank()
     if os.environ.get("FAILING_RANK") == str(rank):
-        # sys.exit() would close the connections first, and another rank could fail of that sooner.
+        # sys.exit() would close the connections first, and then another rank could be the first to fail.
         os._exit(7)
     x = torch.full((1, 1), 2.0 * rank - 1)
     model = nn.Linear(1, 1)
