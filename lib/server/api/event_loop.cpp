@@ -150,14 +150,16 @@ void EventLoop::receive(evhttp_request* request) {
   // By default, libevent writes only 16 KiB of a reply in each turn.
   bufferevent_set_max_single_write(
       evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)), max_body_size);
-  unanswered_.push_back(request);
-  if (unanswered_.size() == 1) {
-    after(Duration(), [this] { answer_next(); });
-  }
+  guarded([&] {
+    unanswered_.push_back(request);
+    if (unanswered_.size() == 1) {
+      after(Duration(), [this] { answer_next(); });
+    }
+  });
 }
 
-/// libevent writes replies only between the turns of its loop. So each turn answers one request,
-/// and a client can read the first reply of a burst while the others are being made.
+/// Answers the oldest request, and leaves the next for another turn of the loop. libevent writes
+/// only between turns, so a client can then read one reply while the others are being made.
 void EventLoop::answer_next() {
   evhttp_request* const request = unanswered_.front();
   unanswered_.pop_front();
