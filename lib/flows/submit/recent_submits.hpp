@@ -9,8 +9,8 @@
 namespace ml_task {
 
 /// The tasks that one login has created from this machine in the last few minutes. A listing may
-/// not show them yet, and `cancel @last` would then stop the task before. It is a cache file of
-/// JSON lines, each with `"Version":1`.
+/// not show them yet, but `@last` and `MaxGpus` must know of them. It is a cache file of JSON
+/// lines, each with `"Version":1`.
 class RecentSubmits {
  public:
   /// `folder` and `scope` are those of SendOptions, and `login` is Account::login().
