@@ -29,7 +29,8 @@ class GpuAllowance {
   void note_created(const Member& member);
 
  private:
-  /// Only its first call can throw, and others() makes that one before a task with GPUs is sent.
+  /// Returns this login's recent submits. Only the first call reads the keys, and so can throw.
+  /// others() makes it before a task with GPUs is sent.
   const RecentSubmits& recent_submits();
   /// Returns the GPUs of the user's tasks outside the batch. The figure may be some seconds old.
   double others();

@@ -29,8 +29,8 @@ inline Limits bind_limits(const Node& document) {
 struct RunOptions {
   Limits limits;
   std::optional<std::int64_t> max_gpus;  ///< the profile's, for all of the user's live tasks
-  Path recent;  ///< as in SendOptions, so that `max_gpus` counts tasks that are not listed yet
-  std::string scope;    ///< as in SendOptions
+  Path recent;                           ///< the folder of RecentSubmits; empty for none
+  std::string scope;                     ///< tells this back end's recent submits from others'
   bool is_dry = false;  ///< Controller::run() is not called, and nothing is changed
   bool detaches = false;
   bool retries_failed = false;

@@ -38,6 +38,7 @@ bool has_angle_brackets(std::string_view text, std::string_view opening) {
 /// Returns whether the text looks like a sample that tells the user what to write.
 bool is_sample_text(std::string_view text) {
   const std::string lower = to_lower(text);
+  // People type these two words in place of a value that they mean to fill in later.
   const bool is_filler_word = lower == "placeholder" || lower == "todo";
   return is_filler_word || has_angle_brackets(lower, "<") ||
          contains_any(lower, {"replace with", "replace your", "replace_with", "your-", "your_",

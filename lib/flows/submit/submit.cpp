@@ -25,6 +25,7 @@ std::string no_check_hint(const Findings& findings) {
          "ML_TASK_NO_CHECK=1)";
 }
 
+/// Returns how many GPUs the planned task asks for. Throws Error if its size is not known.
 double gpus_of_task(const Preparation& preparation, Backend& backend) {
   const Task& task = preparation.plan->task;
   // With `--no-check`, the queue's facts have no flavors.
@@ -37,7 +38,8 @@ double gpus_of_task(const Preparation& preparation, Backend& backend) {
   return backend.jobs().count_gpus(task, *gpus);
 }
 
-/// The tasks that it starts `after` do not count.
+/// Throws Error, of the kind Refused, if the task would go over `options.max_gpus`. The tasks that
+/// it starts `after` do not count.
 void require_gpus_for(const Preparation& preparation, const Strings& after,
                       const SendOptions& options, Backend& backend) {
   if (!options.max_gpus) {

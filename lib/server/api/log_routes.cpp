@@ -22,7 +22,7 @@ constexpr const char* other_topic = "web-access-logs";
 /// The pod name's tag is our invention: the platform's own tags for a role are unpublished.
 Json row_view(const LogRow& row) {
   const std::string pod = fmt::format("{}-{}-{}", row.job_id, row.role, row.index);
-  // A list in braces would take several times as long, for each line of a log.
+  // A list in braces would build a temporary array for each field, on every line of a log.
   Json::object_t view;
   view.reserve(7);
   view.emplace("__time__", to_unix_ms(row.time));
